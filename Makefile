@@ -1,0 +1,56 @@
+# Every target installs what it needs under .cache/ and builds under build/.
+
+ENV := $(CURDIR)/.cache/env
+TOOLS := $(ENV)/.installed
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
+
+export PATH := $(ENV)/bin:$(PATH)
+export CMAKE_PREFIX_PATH := $(ENV)
+export CMAKE_CXX_COMPILER_LAUNCHER := ccache
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
+export CCACHE_DIR ?= $(CURDIR)/.cache/ccache
+export CXX := $(ENV)/bin/g++
+
+CXX_FILES = $(shell find src tests -name '*.cc' -o -name '*.h')
+
+.PHONY: all test unit-test sanitize lint format clean
+
+all: build/build.ninja
+	cmake --build --preset release --target lagwatch
+
+$(TOOLS): environment.yml
+	@test -n "$(CONDA)" || { echo "lagwatch builds with micromamba, mamba or conda: get one at https://mamba.readthedocs.io" >&2; exit 1; }
+	rm -rf $(ENV)
+	$(CONDA) env create --yes --quiet --prefix $(ENV) --file environment.yml
+	touch $@
+
+build/build.ninja: $(TOOLS) CMakePresets.json
+	cmake --preset release
+	touch $@
+
+test: unit-test integration-test
+
+unit-test: build/build.ninja
+	cmake --build --preset release
+	ctest --test-dir build --output-on-failure
+
+sanitize: $(TOOLS)
+	cmake --preset asan
+	cmake --build --preset asan --target tests/unit/all
+	ctest --test-dir build/asan --output-on-failure
+
+lint: build/build.ninja
+	clang-format --dry-run --Werror $(CXX_FILES)
+	ruff check
+	ruff format --check
+	shellcheck .ci/run
+	echo $(filter %.cc,$(CXX_FILES)) | xargs -n 1 -P $(CMAKE_BUILD_PARALLEL_LEVEL) clang-tidy -p build --quiet
+
+format: $(TOOLS)
+	clang-format -i $(CXX_FILES)
+	ruff format
+
+clean:
+	rm -rf build
+
+include tests/rig/rig.mk

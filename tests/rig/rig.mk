@@ -1,0 +1,1 @@
+# Targets that need a real Kafka.

@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+
+# One program per layer, from the folder of its name.
+foreach(layer model log config kafka poll lag render http app)
+  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cc)
+  if(sources)
+    add_executable(${layer}_test ${sources})
+    target_link_libraries(${layer}_test PRIVATE lagwatch_${layer} GTest::gmock_main)
+    target_compile_definitions(${layer}_test PRIVATE LAGWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    # Test bodies are slow to optimise and quick to run.
+    target_compile_options(${layer}_test PRIVATE -O0)
+    add_test(NAME ${layer} COMMAND ${layer}_test)
+  endif()
+endforeach()
