@@ -12,6 +12,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(absl REQUIRED)
+find_package(simdutf REQUIRED)
 
 # Makes the current folder a library. Others see its headers only through a link of its own name,
 # so an include that runs against the declared dependencies does not compile.

@@ -1,1 +1,1 @@
-
+lagwatch_layer(model PRIVATE absl::strings simdutf::simdutf)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <expected>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace re2 {
+class RE2;
+}
+
+namespace lagwatch::config {
+
+// An unanchored RE2 expression. Copies share it, and matching is safe from any thread.
+class Pattern {
+ public:
+  // The error says what is wrong with the expression.
+  static std::expected<Pattern, std::string> Compile(std::string_view expression);
+
+  [[nodiscard]] bool Matches(std::string_view text) const;
+  [[nodiscard]] const std::string& Expression() const;
+  bool operator==(const Pattern& other) const { return Expression() == other.Expression(); }
+
+ private:
+  explicit Pattern(std::shared_ptr<const re2::RE2> compiled) : compiled_(std::move(compiled)) {}
+
+  std::shared_ptr<const re2::RE2> compiled_;
+};
+
+// Which names to watch. By default, all.
+struct Filter {
+  std::optional<Pattern> include;
+  std::optional<Pattern> exclude;
+
+  [[nodiscard]] bool Allows(std::string_view name) const {
+    return (!include || include->Matches(name)) && !(exclude && exclude->Matches(name));
+  }
+  bool operator==(const Filter&) const = default;
+};
+
+}  // namespace lagwatch::config

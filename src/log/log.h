@@ -1,0 +1,33 @@
+// Structured logging to standard error. Every function may be called from any thread.
+//
+// A message is fixed text; whatever varies, and above all a stranger's text, goes in fields.
+// Warnings and errors that repeat (same message and fields) are folded into an occasional line
+// with a count, so callers may report a lasting fault at every poll.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace lagwatch::log {
+
+enum class Level : std::uint8_t { kDebug, kInfo, kWarn, kError };
+enum class Format : std::uint8_t { kLogfmt, kJson };
+
+// A field with an empty value is left out.
+struct Field {
+  std::string_view key;
+  std::string value;
+};
+using Fields = std::initializer_list<Field>;
+
+// Until this is called, lines at kInfo and above are written as logfmt.
+void Configure(Level level, Format format);
+
+void Debug(std::string_view message, Fields fields = {});
+void Info(std::string_view message, Fields fields = {});
+void Warn(std::string_view message, Fields fields = {});
+void Error(std::string_view message, Fields fields = {});
+
+}  // namespace lagwatch::log

@@ -1,0 +1,23 @@
+#include "model/group.h"
+
+#include <simdutf.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+#include <string>
+
+namespace lagwatch {
+
+// Kafka takes Java's String.hashCode, which runs over UTF-16 code units.
+PartitionId OffsetsPartitionOf(std::string_view group, PartitionId partition_count) {
+  std::u16string units(group.size(), u'\0');
+  units.resize(simdutf::convert_utf8_to_utf16(group.data(), group.size(), units.data()));
+  std::uint32_t hash = 0;
+  for (const char16_t unit : units) hash = (31 * hash) + unit;
+  const auto signed_hash = static_cast<std::int32_t>(hash);
+  if (signed_hash == std::numeric_limits<std::int32_t>::min()) return 0;
+  return std::abs(signed_hash) % partition_count;
+}
+
+}  // namespace lagwatch

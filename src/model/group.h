@@ -1,0 +1,73 @@
+// A consumer group as its coordinator describes it.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/units.h"
+
+namespace lagwatch {
+
+enum class GroupState : std::uint8_t { kUnknown, kStable, kRebalancing, kEmpty };
+
+std::string_view Name(GroupState state);
+
+// Values of a group's `protocol`. Others, such as Kafka Connect's `connect`, are the client's own.
+inline constexpr std::string_view kClassicProtocol = "classic";
+inline constexpr std::string_view kConsumerProtocol = "consumer";
+inline constexpr std::string_view kStreamsProtocol = "streams";
+inline constexpr std::string_view kShareProtocol = "share";
+inline constexpr std::string_view kNoProtocol = "none";  // Commits without joining.
+
+struct Assignment {
+  std::string topic;
+  std::vector<PartitionId> partitions;  // Ascending.
+
+  bool operator==(const Assignment&) const = default;
+};
+
+struct Member {
+  std::string id;
+  std::string instance_id;  // Empty unless the member is static.
+  std::string client_id;
+  std::string host;
+  std::vector<Assignment> assignments;  // By topic.
+
+  // A static member gets a new id at each restart, and is still the same member.
+  [[nodiscard]] const std::string& Identity() const {
+    return instance_id.empty() ? id : instance_id;
+  }
+  bool operator==(const Member&) const = default;
+};
+
+struct Membership {
+  GroupState state = GroupState::kUnknown;
+  std::vector<Member> members;  // By identity.
+  // False where members share out something other than partitions, as Connect workers do.
+  bool assigns_partitions = true;
+
+  bool operator==(const Membership&) const = default;
+};
+
+struct Commit {
+  PartitionId partition = 0;
+  Offset offset{};
+
+  bool operator==(const Commit&) const = default;
+};
+
+struct TopicCommits {
+  std::string topic;
+  std::vector<Commit> commits;  // By partition.
+
+  bool operator==(const TopicCommits&) const = default;
+};
+
+using Commits = std::vector<TopicCommits>;  // By topic.
+
+// The partition of __consumer_offsets that holds `group`. Its leader is the group's coordinator.
+PartitionId OffsetsPartitionOf(std::string_view group, PartitionId partition_count);
+
+}  // namespace lagwatch

@@ -1,0 +1,156 @@
+// Everything lagwatch knows about one cluster after a poll. It is immutable once published, and
+// every output reads it, so no number is computed twice. What is unknown is absent, never a number.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/group.h"
+#include "model/sample.h"
+#include "model/units.h"
+
+namespace lagwatch {
+
+using Labels = std::map<std::string, std::string>;
+
+// Why a partition's numbers are missing or need care.
+enum class Flag : std::uint8_t {
+  kUncommitted,      // Owned, but without a commit.
+  kUnowned,          // The group has members and none of them owns it.
+  kUnknown,          // This poll could not refresh it.
+  kAheadOfLog,       // The commit is past the end.
+  kBehindLog,        // The commit is before the start: unread records were deleted.
+  kStalled,          // Readable backlog has waited past the grace period.
+  kOpenTransaction,  // The consumer waits for a producer's transaction.
+  kTrailing,         // The backlog may be nothing but transaction markers.
+};
+inline constexpr std::size_t kFlagCount = 8;
+
+class Flags {
+ public:
+  void Set(Flag flag) { bits_ |= Bit(flag); }
+  [[nodiscard]] bool Has(Flag flag) const { return (bits_ & Bit(flag)) != 0; }
+  [[nodiscard]] bool Any() const { return bits_ != 0; }
+
+ private:
+  static std::uint8_t Bit(Flag flag) {
+    return static_cast<std::uint8_t>(1U << std::to_underlying(flag));
+  }
+  std::uint8_t bits_ = 0;
+};
+
+// Worst first.
+enum class Status : std::uint8_t {
+  kDataLoss,
+  kStopped,
+  kStalled,
+  kRebalancing,
+  kFallingBehind,
+  kUnknown,
+  kOk,
+};
+
+std::string_view Name(Flag flag);
+std::string_view Name(Status status);
+
+struct PartitionLag {
+  Maybe<Offset> committed;
+  Maybe<OffsetCount> lag;
+  Maybe<float> seconds;
+  PartitionId partition = 0;
+  Maybe<std::int32_t> owner;  // An index into the group's members.
+  Flags flags;
+};
+
+// One group on one topic. Sums and maxima cover the known partitions.
+struct TopicLag {
+  std::string topic;
+  std::vector<PartitionLag> partitions;  // Ascending.
+  Maybe<OffsetCount> committed_sum;
+  Maybe<OffsetCount> lag_sum;
+  Maybe<OffsetCount> lag_max;
+  OffsetCount lost_offsets = 0;
+  Maybe<double> seconds;
+  Maybe<double> uncertainty_seconds;  // Infinite while `seconds` is only a lower bound.
+  Maybe<double> catchup_seconds;
+  Maybe<double> retention_headroom_seconds;
+  Maybe<double> produce_rate;  // Offsets a second, over the last few polls.
+  Maybe<double> consume_rate;
+  std::optional<WallTime> last_progress;
+  std::array<std::int32_t, kFlagCount> flagged{};  // Partitions, by Flag.
+};
+
+struct Rebalance {
+  static constexpr std::size_t kMaxNames = 8;
+
+  WallTime time;
+  std::int32_t count = 1;  // Above 1 where several could not be told apart.
+  std::int32_t joined_count = 0;
+  std::int32_t left_count = 0;
+  std::vector<std::string> joined;  // The identities of the first kMaxNames.
+  std::vector<std::string> left;
+  std::int32_t partitions_moved = 0;
+};
+
+// Counted since lagwatch first saw the group with members.
+struct MemberCounters {
+  std::int64_t joined = 0;
+  std::int64_t left = 0;
+  std::int64_t partition_moves = 0;
+  Duration rebalancing{};
+};
+
+struct GroupReport {
+  std::string name;
+  std::string protocol;
+  std::shared_ptr<const Labels> labels;  // From [[group]] tables; may be null.
+  GroupState state = GroupState::kUnknown;
+  Status status = Status::kUnknown;
+  std::string reason;  // The status in plain words; empty for a plain `ok`.
+  std::shared_ptr<const Membership> membership;  // Null when the members are unknown.
+  Maybe<std::int32_t> idle_members;
+  std::vector<TopicLag> topics;  // By name.
+  Maybe<OffsetCount> lag_sum;    // These three are over all topics.
+  Maybe<OffsetCount> lag_max;
+  Maybe<double> seconds;
+  Maybe<std::int64_t> rebalances;
+  std::int64_t rewinds = 0;
+  std::optional<MemberCounters> member_counters;
+  std::shared_ptr<const std::vector<Rebalance>> recent_rebalances;  // Oldest first; may be null.
+};
+
+struct PartitionReport {
+  Placement placement;
+  Maybe<Offset> start;
+  Maybe<Offset> end;
+};
+
+struct TopicReport {
+  std::string name;
+  bool exported = true;                 // False when another shard serves this topic's own series.
+  bool described = true;                // False when the placements are too old to show.
+  std::int32_t unknown_partitions = 0;  // Those whose end this poll could not refresh.
+  std::vector<PartitionReport> partitions;
+};
+
+struct Report {
+  Moment taken;
+  Duration poll_duration{};
+  bool up = false;  // The poll got an answer from the cluster.
+  std::optional<WallTime> last_success;
+  bool exports_brokers = true;  // False on other shards, and when the list is too old to show.
+  RebalanceSource rebalance_source = RebalanceSource::kPoll;
+  std::size_t dropped_groups = 0;
+  std::vector<Broker> brokers;      // By id.
+  std::vector<TopicReport> topics;  // By name.
+  std::vector<GroupReport> groups;  // By name.
+};
+
+}  // namespace lagwatch

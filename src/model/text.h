@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace lagwatch {
+
+// `bytes` as valid UTF-8, which is all that Prometheus and JSON accept. Valid text is unchanged;
+// anything else is C-escaped, so that different names stay different.
+std::string ValidText(std::string_view bytes);
+
+}  // namespace lagwatch
