@@ -25,9 +25,18 @@ using Fields = std::initializer_list<Field>;
 // Until this is called, lines at kInfo and above are written as logfmt.
 void Configure(Level level, Format format);
 
+// For callers whose fields are costly to build.
+bool DebugEnabled();
+
 void Debug(std::string_view message, Fields fields = {});
 void Info(std::string_view message, Fields fields = {});
 void Warn(std::string_view message, Fields fields = {});
 void Error(std::string_view message, Fields fields = {});
+
+// Writes the counts of folded lines whose period has ended. Calling it every so often reports the
+// last repeats of a fault that has gone away.
+void WriteDueRepeats();
+// Writes every count that is still held, before the program exits.
+void Flush();
 
 }  // namespace lagwatch::log
