@@ -1,0 +1,93 @@
+"""Fetches Kafka's jars and compiles the rig's Java, once, into .cache/."""
+
+import fcntl
+import functools
+import hashlib
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from rig.processes import ROOT
+
+KAFKA_4 = "4.4.0"
+KAFKA_3 = "3.9.2"
+
+_CACHE = ROOT / ".cache"
+_SOURCES = Path(__file__).parent / "java"
+_POM = _SOURCES / "pom.xml"
+_SYSTEM_TRUST_STORES = [Path("/etc/ssl/certs/java/cacerts"), Path("/etc/pki/java/cacerts")]
+
+# These JVMs live for seconds and share few cores: start fast, compile little.
+_FRUGAL = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
+
+
+def java(version: str, options: Sequence[str], main: str) -> list[str]:
+    """The command that runs class `main` on one Kafka release. Later options beat earlier ones."""
+    return [
+        "java",
+        *_FRUGAL,
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote",
+        "-Xms128m",
+        "-Xmx1g",
+        "-Djava.net.preferIPv4Stack=true",
+        "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+        "-Dorg.slf4j.simpleLogger.showDateTime=true",
+        *options,
+        "-cp",
+        f"{_jars(version)}/*:{_classes()}:{_SOURCES}",
+        main,
+    ]
+
+
+def _cached(name: str, inputs: Iterable[Path], build: Callable[[Path], None]) -> Path:
+    """A directory that `build` fills once per content of `inputs`, however many processes ask."""
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()[:12]
+    target = _CACHE / "kafka" / f"{name}-{digest}"
+    if target.exists():
+        return target
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with (target.parent / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not target.exists():
+            partial = target.parent / "partial"
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            build(partial)
+            partial.rename(target)
+    return target
+
+
+@functools.cache
+def _jars(version: str) -> Path:
+    def download(directory: Path) -> None:
+        # The toolchain's JDK has a trust store of its own, which lacks the machine's private authorities.
+        trust = [f"-Djavax.net.ssl.trustStore={store}" for store in _SYSTEM_TRUST_STORES if store.exists()]
+        subprocess.run(
+            [
+                *("mvn", "--batch-mode", "--quiet", "--update-snapshots", "--file", _POM),
+                f"-Dmaven.repo.local={_CACHE / 'maven'}",
+                f"-Dkafka.version={version}",
+                f"-DoutputDirectory={directory}",
+                *(["-Pclients"] if version == KAFKA_4 else []),
+                "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
+            ],
+            env=os.environ | {"MAVEN_OPTS": " ".join([*trust, os.environ.get("MAVEN_OPTS", "")])},
+            check=True,
+        )
+
+    return _cached(version, [_POM], download)
+
+
+@functools.cache
+def _classes() -> Path:
+    sources = sorted(_SOURCES.rglob("*.java"))
+    jars = _jars(KAFKA_4)
+
+    def compile_into(directory: Path) -> None:
+        options = [f"-J{option}" for option in _FRUGAL] + ["-proc:none", "-Xlint:deprecation", "-Werror"]
+        subprocess.run(["javac", *options, "-cp", f"{jars}/*", "-d", directory, *sources], check=True)
+
+    return _cached("classes", [_POM, *sources], compile_into)
