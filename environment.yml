@@ -9,6 +9,7 @@ dependencies:
   - ninja
   - ccache
   - pkg-config
+  - patchelf
   # The program
   - librdkafka=2.14.1
   - prometheus-cpp=1.3.0
@@ -23,6 +24,9 @@ dependencies:
   - simdutf
   - libxcrypt
   - aws-c-auth
+  - libcurl
+  - openssl
+  - krb5
   # Tests
   - gtest=1.18
   - openjdk=21
