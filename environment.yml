@@ -34,6 +34,7 @@ dependencies:
   - python=3.13
   - pytest
   - pytest-xdist
+  - prometheus=2.34
   # Linters
   - clang-tools=22
   - clangxx=22

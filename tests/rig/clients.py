@@ -120,6 +120,7 @@ class Clients(Admin):
         *,
         protocol: str = "classic",
         exactly_once: bool = False,
+        paused: bool = False,
         properties: Settings | None = None,
     ) -> StreamsApp:
         """Starts a Streams application that copies `source` to `sink`; `protocol` may be "streams"."""
@@ -131,7 +132,7 @@ class Clients(Admin):
             "state.dir": str(self.directory / f"streams-{uuid.uuid4()}"),
             **(_CLASSIC if protocol == "classic" else {}),
         }
-        return self._start(StreamsApp, "streams", defaults, properties, source=source, sink=sink)
+        return self._start(StreamsApp, "streams", defaults, properties, source=source, sink=sink, paused=paused)
 
     def connect_worker(self, group: str, properties: Settings | None = None) -> ConnectWorker:
         url = f"http://127.0.0.1:{free_port()}"

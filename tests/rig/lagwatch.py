@@ -6,7 +6,9 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -46,8 +48,9 @@ class Lagwatch(Process):
         interval: str | None = "400ms",
         env: Mapping[str, str] | None = None,
         binary: Path = BINARY,
+        port: int | None = None,
     ) -> None:
-        self.port = free_port()
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         # For an endpoint behind TLS or a password, change `url` and these.
         self.opener = web.DIRECT
@@ -113,6 +116,26 @@ class Lagwatch(Process):
             assert polls(page) >= target, f"{polls(page):g} polls have ended, not {target:g}"
 
         return self.eventually(check, timeout=TIMEOUT + count)
+
+    @contextlib.contextmanager
+    def watching(self, check: Callable[[Metrics], object]) -> Iterator[None]:
+        """Holds every page served during the block to `check`, as eventually() does the last."""
+        ended = threading.Event()
+
+        def watch() -> None:
+            while True:
+                last = ended.wait(0.1)
+                self.eventually(check, timeout=0)
+                if last:
+                    return
+
+        with ThreadPoolExecutor(max_workers=1) as pool:
+            watcher = pool.submit(watch)
+            try:
+                yield
+            finally:
+                ended.set()
+                watcher.result()
 
     def complaints(self) -> list[str]:
         """The warnings and errors in a logfmt log."""

@@ -1,5 +1,6 @@
 """Child processes that cannot outlive the rig, and ports for them."""
 
+import contextlib
 import random
 import signal
 import socket
@@ -18,21 +19,26 @@ _forker = ThreadPoolExecutor(max_workers=1)
 _port_claims: list[socket.socket] = []
 
 
+def port_is_free(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
+
+
 def free_port() -> int:
     """A loopback port that stays ours until this process ends, also while nothing listens on it."""
     while True:
         # Below the range that the kernel hands to outgoing connections.
         port = random.SystemRandom().randrange(10000, 32000)
         claim = socket.socket(socket.AF_UNIX)
-        try:
+        with contextlib.suppress(OSError):
             claim.bind(f"\0lagwatch-rig-port-{port}")  # Keeps other rigs off it.
-            with socket.socket() as probe:
-                probe.bind(("127.0.0.1", port))
-        except OSError:
-            claim.close()
-        else:
-            _port_claims.append(claim)
-            return port
+            if port_is_free(port):
+                _port_claims.append(claim)
+                return port
+        claim.close()
 
 
 class Process:

@@ -20,7 +20,7 @@ def eventually[T](
         try:
             return check()
         except tolerate as failure:
-            if time.monotonic() > deadline:
+            if time.monotonic() >= deadline:
                 failure.add_note(f"still so after {timeout:g} s")
                 raise
         time.sleep(pause)

@@ -16,6 +16,7 @@ final class StreamsApp implements Actor {
     var builder = new StreamsBuilder();
     builder.stream(request.text("source"), Consumed.with(Serdes.ByteArray(), Serdes.ByteArray())).to(request.text("sink"));
     streams = new KafkaStreams(builder.build(), new StreamsConfig(request.properties(Map.of())));
+    if (request.flag("paused")) streams.pause();
     streams.start();
   }
 
