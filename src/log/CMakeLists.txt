@@ -4,4 +4,4 @@ find_package(spdlog REQUIRED)
 
 lagwatch_layer(log
   PUBLIC lagwatch_model
-  PRIVATE nlohmann_json::nlohmann_json re2::re2 spdlog::spdlog)
+  PRIVATE absl::strings nlohmann_json::nlohmann_json re2::re2 spdlog::spdlog)

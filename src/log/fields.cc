@@ -1,5 +1,6 @@
 #include "log/fields.h"
 
+#include <absl/strings/escaping.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -16,12 +17,16 @@ bool IsBareWord(std::string_view text) {
   });
 }
 
-// JSON's string syntax is also logfmt's.
-std::string Quote(const std::string& text) {
-  // JSON would let DEL, the C1 controls and bidirectional overrides through. Other text is easier
-  // to read unescaped.
+// Control characters, line separators, bidirectional overrides and the like.
+bool HasInvisible(std::string_view text) {
   static const auto* const kInvisible = new RE2(R"([\p{C}\p{Zl}\p{Zp}])");
-  return nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/RE2::PartialMatch(text, *kInvisible),
+  return RE2::PartialMatch(text, *kInvisible);
+}
+
+// JSON's string syntax is also logfmt's. JSON itself would let most invisible characters through;
+// text that has none is easier to read unescaped.
+std::string Quote(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/HasInvisible(text),
                                    nlohmann::json::error_handler_t::ignore);
 }
 
@@ -40,6 +45,10 @@ std::string Encode(Fields fields, Format format) {
     }
   }
   return line;
+}
+
+std::string Printable(std::string_view bytes) {
+  return HasInvisible(bytes) ? absl::CHexEscape(bytes) : ValidText(bytes);
 }
 
 }  // namespace lagwatch::log

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 #include "log/log.h"
 
@@ -13,5 +14,8 @@ inline constexpr std::size_t kMaxValueBytes = 4096;
 // `fields` as they continue a line: ` key=value` or `,"key":"value"`. Whatever bytes a value holds,
 // the result is valid UTF-8 on one line, with nothing that a terminal would act on.
 std::string Encode(Fields fields, Format format);
+
+// `bytes` for a terminal: unchanged if they are visible text on one line, and otherwise C-escaped.
+std::string Printable(std::string_view bytes);
 
 }  // namespace lagwatch::log

@@ -1,0 +1,59 @@
+#include "app/commands.h"
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "config/error.h"
+#include "log/fields.h"
+
+namespace lagwatch::app {
+namespace {
+
+struct Command {
+  config::CommandUsage usage;
+  int (*run)(const config::CommandLine&);
+};
+
+constexpr std::array kCommands{
+    Command{{.summary = "Serve metrics."}, Serve},
+    Command{{.name = "check-config", .summary = "Check the settings, without connecting."},
+            CheckConfig},
+};
+
+int Dispatch(const std::vector<std::string>& arguments) {
+  std::array<config::CommandUsage, kCommands.size()> usages;
+  std::ranges::transform(kCommands, usages.begin(), &Command::usage);
+  const config::CommandLine line = config::ParseCommandLine(arguments, usages, LAGWATCH_VERSION);
+  if (line.answer) {
+    std::cout << *line.answer;
+    return kExitDone;
+  }
+  return std::ranges::find(kCommands, line.command, [](const Command& c) { return c.usage.name; })
+      ->run(line);
+}
+
+int Fail(int status, const std::exception& error) {
+  std::cerr << "lagwatch: " + log::Printable(error.what()) + "\n";
+  return status;
+}
+
+}  // namespace
+
+int Run(std::span<char* const> argv) {
+  const std::span<char* const> given = argv.empty() ? argv : argv.subspan(1);
+  const std::vector<std::string> arguments(given.begin(), given.end());
+  config::WipeSecrets(given);
+  try {
+    return Dispatch(arguments);
+  } catch (const config::Error& error) {
+    return Fail(kExitBadUsage, error);
+  } catch (const std::exception& error) {
+    return Fail(kExitFailed, error);
+  }
+}
+
+}  // namespace lagwatch::app

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "app/cluster_watch.h"
+#include "app/publication.h"
+#include "config/settings.h"
+
+namespace lagwatch::app {
+
+// One ClusterWatch for each configured cluster. For use from one thread.
+class Fleet {
+ public:
+  // `publication` must outlive this.
+  explicit Fleet(Publication& publication) : publication_(publication) {}
+
+  // Starts, reconfigures and stops watches until they match `clusters`. A cluster is known by its
+  // name, and keeps its history and counters for as long as it keeps that.
+  void Match(std::span<const config::Cluster> clusters);
+
+ private:
+  struct Member {
+    config::Cluster settings;
+    std::unique_ptr<ClusterWatch> watch;
+  };
+
+  Publication& publication_;
+  std::map<std::string, Member> members_;
+  // A watch can take a broker's time-out to stop, so each stops on a thread of its own.
+  std::map<std::string, std::future<void>> stopping_;
+};
+
+}  // namespace lagwatch::app

@@ -1,0 +1,55 @@
+#include "app/routes.h"
+
+#include <functional>
+#include <memory>
+
+#include "render/scrape.h"
+
+namespace lagwatch::app {
+namespace {
+
+using http::Request;
+using http::Response;
+
+Response Metrics(const Publication& publication, const Request& request) {
+  const auto scrape = std::make_shared<const render::Scrape>(publication.Scrape());
+  const bool gzip = request.accepts_gzip;
+  Response response{.content_type = "text/plain; version=0.0.4; charset=utf-8",
+                    .headers = {{"Vary", "Accept-Encoding"}},
+                    .size = gzip ? scrape->GzipSize() : scrape->PlainSize(),
+                    .write = [scrape, gzip](const Response::Sink& sink) {
+                      return gzip ? scrape->WriteGzip(sink) : scrape->WritePlain(sink);
+                    }};
+  if (gzip) response.headers.emplace("Content-Encoding", "gzip");
+  return response;
+}
+
+Response Healthy(const Request& /*request*/) { return Response::Text(200, "ok"); }
+
+Response Ready(const Publication& publication, const Request& /*request*/) {
+  return publication.Ready() ? Response::Text(200, "ok")
+                             : Response::Text(503, "The first poll has not ended yet.\n");
+}
+
+// The path has no character that is special in HTML. The link is relative, for proxies.
+Response Home(const std::string& telemetry_path, const Request& /*request*/) {
+  return Response::Text(200,
+                        R"(<!doctype html><html lang="en"><title>lagwatch</title>)"
+                        R"(<h1>lagwatch</h1><p><a href=".)" +
+                            telemetry_path + "\">Metrics</a></p></html>\n",
+                        "text/html; charset=utf-8");
+}
+
+}  // namespace
+
+std::vector<http::Route> Routes(const std::string& telemetry_path, const Publication& publication) {
+  return {
+      {.path = telemetry_path, .answer = std::bind_front(Metrics, std::cref(publication))},
+      {.path = "/healthz", .open = true, .answer = Healthy},
+      {.path = "/-/healthy", .open = true, .answer = Healthy},
+      {.path = "/-/ready", .open = true, .answer = std::bind_front(Ready, std::cref(publication))},
+      {.path = "/", .answer = std::bind_front(Home, telemetry_path)},
+  };
+}
+
+}  // namespace lagwatch::app

@@ -1,0 +1,24 @@
+#include "app/setup.h"
+
+#include <utility>
+
+#include "config/error.h"
+#include "config/load.h"
+#include "kafka/credentials.h"
+
+namespace lagwatch::app {
+
+Setup ReadSetup(const config::Assignments& flags) {
+  config::Configuration configuration = config::Load(flags, config::ProcessEnvironment());
+  for (const config::Cluster& cluster : configuration.clusters) {
+    const auto credentials = kafka::Credentials::Read(cluster.connection);
+    if (credentials) continue;
+    if (cluster.name.empty()) throw config::Error(credentials.error());
+    throw config::Error("cluster " + cluster.name, credentials.error());
+  }
+  auto protection = http::Protection::Read(configuration.process.web.access);
+  if (!protection) throw config::Error(protection.error());
+  return {.configuration = std::move(configuration), .protection = *std::move(protection)};
+}
+
+}  // namespace lagwatch::app

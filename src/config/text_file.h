@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <expected>
+#include <string>
+
+namespace lagwatch::config {
+
+inline constexpr std::size_t kMaxTextFileBytes = std::size_t{4} << 20;
+
+// The file's content, without a byte order mark. The error names the file and the cause, and shows
+// none of the content.
+std::expected<std::string, std::string> ReadTextFile(const std::string& path);
+
+}  // namespace lagwatch::config

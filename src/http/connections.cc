@@ -1,0 +1,105 @@
+#include "http/connections.h"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <exception>
+#include <ranges>
+#include <string>
+#include <system_error>
+
+#include "log/log.h"
+
+namespace lagwatch::http {
+namespace {
+
+// A client is not slow until it has had this long. It also paces a flood of connections, which
+// waits in the kernel's backlog meanwhile.
+constexpr Duration kGrace = std::chrono::milliseconds(50);
+
+}  // namespace
+
+Connections::~Connections() {
+  std::unique_lock lock(mutex_);
+  std::ranges::for_each(connections_, Cut);
+  finished_.wait(lock, [this] {
+    ForgetFinished();
+    return connections_.empty();
+  });
+}
+
+void Connections::Adopt(int socket) {
+  std::unique_lock lock(mutex_);
+  while (!MakeRoom()) finished_.wait_for(lock, kGrace / 5);
+  Connection& connection =
+      connections_.emplace_back(Connection{.socket = socket, .since = SteadyNow()});
+  try {
+    connection.thread = std::jthread([this, &connection] { Run(connection); });
+  } catch (const std::system_error& error) {
+    connections_.pop_back();
+    close(socket);
+    log::Warn("cannot start a thread for an HTTP client", {{"error", error.what()}});
+  }
+}
+
+void Connections::CutOverdue() {
+  const std::scoped_lock lock(mutex_);
+  ForgetFinished();
+  const Instant now = SteadyNow();
+  for (Connection& connection : connections_) {
+    const bool answering = connection.phase == Phase::kAnswering;
+    if (now - connection.since > (answering ? limits_.response_time : limits_.request_time)) {
+      Cut(connection);
+    }
+  }
+}
+
+void Connections::Run(Connection& connection) {
+  try {
+    talk_(connection.socket, [&](Phase phase) {
+      const std::scoped_lock lock(mutex_);
+      connection.phase = phase;
+      connection.since = SteadyNow();
+    });
+  } catch (const std::exception& error) {
+    log::Error("an HTTP connection failed", {{"error", error.what()}});
+  }
+  // Under the lock, so that Cut never meets a number that has been reused.
+  const std::scoped_lock lock(mutex_);
+  close(std::exchange(connection.socket, -1));
+  finished_.notify_all();
+}
+
+void Connections::Cut(Connection& connection) {
+  if (connection.socket >= 0) shutdown(connection.socket, SHUT_RDWR);
+  connection.cut = true;
+}
+
+void Connections::ForgetFinished() {
+  connections_.remove_if([](const Connection& connection) { return connection.socket < 0; });
+}
+
+bool Connections::MakeRoom() {
+  ForgetFinished();
+  // A thread outlives its cut connection while it waits for a password check.
+  if (connections_.size() >= 2 * limits_.max_open) return false;
+  auto open = connections_ | std::views::filter([](const Connection& c) { return !c.cut; });
+  const auto count = static_cast<std::size_t>(std::ranges::distance(open));
+  if (count < limits_.max_open) return true;
+
+  // Taking from the larger crowd keeps silent clients from displacing scrapes that are under way,
+  // and slow readers from displacing probes that are about to speak.
+  const auto answering =
+      static_cast<std::size_t>(std::ranges::count(open, Phase::kAnswering, &Connection::phase));
+  const Phase crowd = 2 * answering > count ? Phase::kAnswering : Phase::kAwaitingRequest;
+  Connection& slowest = *std::ranges::min_element(
+      open, {}, [&](const Connection& c) { return std::pair(c.phase != crowd, c.since); });
+  if (SteadyNow() - slowest.since < kGrace) return false;
+  Cut(slowest);
+  log::Warn("too many HTTP connections; closing the slowest",
+            {{"limit", std::to_string(limits_.max_open)}});
+  return true;
+}
+
+}  // namespace lagwatch::http
