@@ -1,29 +1,106 @@
 #include "kafka/credentials.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
-#include <librdkafka/rdkafka.h>
+#include <absl/strings/str_split.h>
+#include <re2/re2.h>
 
-#include <array>
+#include "kafka/flags.h"
+#include "kafka/library_properties.h"
+#include "kafka/properties_file.h"
 
 namespace lagwatch::kafka {
+namespace {
 
-std::expected<Credentials, std::string> Credentials::Read(const config::Connection& connection) {
-  Credentials credentials;
-  credentials.servers_ = absl::StrJoin(connection.servers, ",");
-  for (const auto& [key, secret] : connection.properties)
-    credentials.properties_[key] = secret.value;
-  return credentials;
-}
-
-std::expected<void, std::string> Credentials::Install(rd_kafka_conf_t* conf) const {
-  std::array<char, 512> error{};
-  for (const auto& [key, value] : properties_) {
-    if (rd_kafka_conf_set(conf, key.c_str(), value.c_str(), error.data(), error.size()) !=
-        RD_KAFKA_CONF_OK) {
-      return std::unexpected("the client library refuses the property " + key);
+std::string TakeServers(ClientSettings& settings) {
+  const Setting given = settings.Take("bootstrap.servers").value_or(Setting{});
+  // Java accepts a listener's name before an address, and makes nothing of it.
+  static const RE2 server(R"((?:\w+://)?((?:[\w.-]+|\[[[:xdigit:]:.]+(?:%\w+)?\]):(\d{1,5})))");
+  std::vector<std::string> servers;
+  for (const std::string_view each :
+       absl::StrSplit(given.value, absl::ByAnyChar(", \t"), absl::SkipEmpty())) {
+    int port = 0;
+    if (!RE2::FullMatch(each, server, &servers.emplace_back(), &port) || port < 1 || port > 65535) {
+      throw BadSetting(given, "write each broker as HOST:PORT, with commas between them");
     }
   }
-  return {};
+  if (servers.empty()) {
+    throw BadSetting(
+        "no broker is named: set --kafka.server=HOST:PORT, or bootstrap.servers in "
+        "--kafka.properties-file");
+  }
+  return absl::StrJoin(servers, ",");
+}
+
+struct Protocol {
+  bool tls = false;
+  bool sasl = false;
+};
+
+// The two switches add to what security.protocol says, and never take away.
+Protocol TakeProtocol(const config::Connection& connection, ClientSettings& settings) {
+  const std::string stated = absl::AsciiStrToLower(settings.TakeValue("security.protocol"));
+  const Protocol protocol{.tls = connection.tls.enabled || stated.ends_with("ssl"),
+                          .sasl = connection.sasl.enabled || stated.starts_with("sasl")};
+  settings.library["security.protocol"] =
+      std::string(protocol.sasl ? "sasl_" : "") + (protocol.tls ? "ssl" : "plaintext");
+  return protocol;
+}
+
+// A properties file that has keys for TLS or SASL, with nothing to switch either on, would
+// otherwise connect in the clear.
+void RequireProtocolForFile(const config::Connection& connection, const ClientSettings& settings,
+                            bool file_has_security_keys) {
+  if (file_has_security_keys && !connection.tls.enabled && !connection.sasl.enabled &&
+      settings.Find("security.protocol") == nullptr) {
+    throw BadSetting(connection.properties_file +
+                     " has TLS or SASL settings but no security.protocol; set it to SSL, SASL_SSL "
+                     "or SASL_PLAINTEXT");
+  }
+}
+
+ClientSettings Gather(const config::Connection& connection) {
+  ClientSettings settings;
+  if (connection.debug) settings.Set("debug", {"broker,security,metadata,admin"});
+  if (!connection.properties_file.empty()) AddPropertiesFile(connection.properties_file, settings);
+  const bool file_has_security_keys = settings.HasPrefix("ssl.") || settings.HasPrefix("sasl.");
+  for (const auto& [key, secret] : connection.properties) {
+    AddLibraryProperty(key, {secret.value, "--kafka.property " + key}, settings);
+  }
+  RequireProtocolForFile(connection, settings, file_has_security_keys);
+  AddFlags(connection, settings);
+  return settings;
+}
+
+}  // namespace
+
+Credentials::Credentials(const config::Connection& connection) {
+  ClientSettings settings = Gather(connection);
+  servers_ = TakeServers(settings);
+  const Protocol protocol = TakeProtocol(connection, settings);
+  if (protocol.tls) tls_ = TakeTls(settings);
+  if (protocol.sasl) login_ = TakeSasl(settings, servers_);
+  for (const char* prefix : {"ssl.", "enable.ssl."}) {
+    settings.RefuseRest(prefix, "TLS is off; add --tls.enabled, or remove this");
+  }
+  for (const char* prefix : {"sasl.", "enable.sasl."}) {
+    settings.RefuseRest(prefix, "SASL is off; add --sasl.enabled, or remove this");
+  }
+  settings.PassOn("");
+  properties_ = std::move(settings.library);
+  warnings_ = std::move(settings.warnings);
+}
+
+std::expected<Credentials, std::string> Credentials::Read(const config::Connection& connection) {
+  try {
+    return Credentials(connection);
+  } catch (const BadSetting& bad) {
+    return std::unexpected(bad.what());
+  }
+}
+
+std::expected<void, std::string> Credentials::Install(rd_kafka_conf_s* conf) const {
+  return SetProperties(conf, properties_);
 }
 
 }  // namespace lagwatch::kafka

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <expected>
-#include <map>
 #include <string>
+#include <vector>
 
 #include "config/settings.h"
+#include "kafka/client_settings.h"
+#include "kafka/sasl.h"
+#include "kafka/tls.h"
 
 struct rd_kafka_s;
 struct rd_kafka_conf_s;
@@ -13,11 +16,12 @@ namespace lagwatch::kafka {
 
 // A connection's settings together with the present content of every file they name. The client
 // library reads these once, so the poller reads them again at each poll and reconnects when the
-// result differs. No error shows a secret.
+// result differs. Tokens and tickets are no part of it: a Client renews those. No error shows a
+// secret.
 class Credentials {
  public:
-  // Reads and checks everything without touching the network. The error names the cause and the
-  // fix.
+  // Reads and checks everything without touching the network. A flag beats a property, which beats
+  // the properties file. The error names the cause and the fix.
   static std::expected<Credentials, std::string> Read(const config::Connection& connection);
 
   // Comma-separated host:port.
@@ -26,11 +30,24 @@ class Credentials {
   // Sets all but the servers on a new handle's configuration.
   [[nodiscard]] std::expected<void, std::string> Install(rd_kafka_conf_s* conf) const;
 
+  // What a Client must do itself, beyond Install.
+  [[nodiscard]] const TlsChecks& Tls() const { return tls_; }
+  [[nodiscard]] const Login& Sasl() const { return login_; }
+  [[nodiscard]] bool Traced() const { return properties_.contains("debug"); }
+
+  // Settings that are accepted, but that the user should know the effect of.
+  [[nodiscard]] const std::vector<std::string>& Warnings() const { return warnings_; }
+
   bool operator==(const Credentials&) const = default;
 
  private:
+  explicit Credentials(const config::Connection& connection);
+
   std::string servers_;
-  std::map<std::string, std::string> properties_;
+  Properties properties_;
+  TlsChecks tls_;
+  Login login_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace lagwatch::kafka

@@ -1,0 +1,42 @@
+// Amazon MSK's IAM login: an OAUTHBEARER token that is a presigned request to connect.
+#pragma once
+
+#include <chrono>
+#include <expected>
+#include <stop_token>
+#include <string>
+
+#include "kafka/oauth.h"
+
+namespace lagwatch::kafka {
+
+struct AwsIam {
+  std::string region;
+  std::string profile;  // Empty for AWS_PROFILE, or the default.
+
+  bool operator==(const AwsIam&) const = default;
+};
+
+// Signs with the first credentials in AWS's default chain. Blocks for up to kTokenTimeout, or until
+// `stop`.
+std::expected<Token, std::string> FetchToken(const AwsIam& iam, const std::stop_token& stop);
+
+struct AwsKeys {
+  std::string id;
+  std::string secret;
+  std::string session_token;
+};
+
+struct AwsRequest {
+  std::string host;
+  std::string target;  // Path and query of a GET.
+  std::string region;
+  std::string service;
+  std::chrono::sys_seconds time;
+  std::chrono::seconds valid_for;
+};
+
+// The request's URL, with a Signature Version 4 in its query.
+std::expected<std::string, std::string> Presign(const AwsRequest& request, const AwsKeys& keys);
+
+}  // namespace lagwatch::kafka

@@ -1,0 +1,145 @@
+#include "kafka/certificates.h"
+
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/pkcs12.h>
+#include <openssl/provider.h>
+#include <re2/re2.h>
+
+#include <format>
+#include <map>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "kafka/owned.h"
+
+namespace lagwatch::kafka {
+namespace {
+
+using Bio = Owned<BIO, BIO_free>;
+using Certificate = Owned<X509, X509_free>;
+using Key = Owned<EVP_PKEY, EVP_PKEY_free>;
+
+struct Contents {
+  std::vector<Certificate> certificates;
+  Key key;  // Null if there is none, or it cannot be decrypted.
+};
+
+[[noreturn]] void Refuse(const Store& store, std::string_view problem) {
+  ERR_clear_error();
+  const std::string& path = store.source.value;
+  throw BadSetting(store.source, std::format("{} {}", path.empty() ? "the value" : path, problem));
+}
+
+Bio Reader(const std::string& bytes) {
+  return Bio(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())));
+}
+
+Contents ParsePem(const Store& store) {
+  // A properties file folds PEM onto one line, and joined files may lack a line break.
+  static const RE2 boundary(R"(\s*(-----(?:BEGIN|END) [A-Z0-9 ]+-----)\s*)", RE2::Latin1);
+  std::string text = store.content;
+  RE2::GlobalReplace(&text, boundary, "\n\\1\n");
+
+  Contents contents;
+  // Without a password OpenSSL would ask the terminal.
+  std::string password = store.password;
+  const Bio reader = Reader(text);
+  ERR_clear_error();
+  while (X509* next = PEM_read_bio_X509_AUX(reader.get(), nullptr, nullptr, password.data())) {
+    contents.certificates.emplace_back(next);
+  }
+  if (ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
+    Refuse(store, "is cut short or damaged");
+  }
+  contents.key.reset(
+      PEM_read_bio_PrivateKey(Reader(text).get(), nullptr, nullptr, password.data()));
+  ERR_clear_error();
+  return contents;
+}
+
+Contents ParsePkcs12(const Store& store) {
+  // Java 8 encrypts its stores with RC2.
+  [[maybe_unused]] static const OSSL_PROVIDER* const legacy =
+      OSSL_PROVIDER_try_load(nullptr, "legacy", /*retain_fallbacks=*/1);
+  const Owned<PKCS12, PKCS12_free> archive(d2i_PKCS12_bio(Reader(store.content).get(), nullptr));
+  if (!archive) Refuse(store, "is neither PEM nor PKCS#12, or is cut short");
+  EVP_PKEY* key = nullptr;
+  X509* leaf = nullptr;
+  STACK_OF(X509)* others = nullptr;
+  if (PKCS12_parse(archive.get(), store.password.c_str(), &key, &leaf, &others) != 1) {
+    Refuse(store, "cannot be opened: its password is missing or wrong");
+  }
+  Contents contents{.key = Key(key)};
+  if (leaf != nullptr) contents.certificates.emplace_back(leaf);
+  while (sk_X509_num(others) > 0) contents.certificates.emplace_back(sk_X509_shift(others));
+  sk_X509_free(others);
+  return contents;
+}
+
+Contents Parse(const Store& store) {
+  const std::string& bytes = store.content;
+  if (bytes.starts_with("\xFE\xED\xFE\xED") || bytes.starts_with("\xCE\xCE\xCE\xCE")) {
+    Refuse(store,
+           std::format("is in a format that only Java reads (JKS or JCEKS); convert it with: "
+                       "keytool -importkeystore -srckeystore '{0}' -destkeystore '{0}.p12' "
+                       "-deststoretype PKCS12",
+                       store.source.value));
+  }
+  return bytes.contains("-----BEGIN ") ? ParsePem(store) : ParsePkcs12(store);
+}
+
+std::string Written(const Bio& writer) {
+  char* data = nullptr;
+  const auto size = BIO_get_mem_data(writer.get(), &data);
+  return {data, static_cast<std::size_t>(size)};
+}
+
+std::string CertificatesAsPem(const Store& store, const Contents& contents) {
+  if (contents.certificates.empty()) Refuse(store, "holds no certificate");
+  const Bio writer(BIO_new(BIO_s_mem()));
+  for (const auto& each : contents.certificates) PEM_write_bio_X509(writer.get(), each.get());
+  return Written(writer);
+}
+
+// Each caller's lambda has its own type, and so its own memory.
+template <typename Input, typename Compute>
+auto Remembered(const Input& input, const Compute& compute) {
+  constexpr std::size_t kMaxResults = 64;
+  static std::mutex mutex;
+  static std::map<Input, decltype(compute())> results;
+  const std::scoped_lock lock(mutex);
+  if (const auto found = results.find(input); found != results.end()) return found->second;
+  if (results.size() >= kMaxResults) results.clear();
+  return results.emplace(input, compute()).first->second;
+}
+
+}  // namespace
+
+std::string ReadAuthorities(const Store& store) {
+  return Remembered(store, [&] { return CertificatesAsPem(store, Parse(store)); });
+}
+
+Identity ReadIdentity(const Store& chain, const Store& key) {
+  return Remembered(std::pair(chain, key), [&] {
+    const Contents certificates = Parse(chain);
+    Identity identity{.chain = CertificatesAsPem(chain, certificates)};
+    const Key secret = Parse(key).key;
+    if (!secret) {
+      Refuse(key, key.content.contains("ENCRYPTED")
+                      ? "is encrypted, and its password (--tls.key-password-file or "
+                        "ssl.key.password) is missing or wrong"
+                      : "holds no private key");
+    }
+    if (X509_check_private_key(certificates.certificates.front().get(), secret.get()) != 1) {
+      Refuse(key, "holds a key that does not match the certificate in " + chain.source.origin);
+    }
+    const Bio writer(BIO_new(BIO_s_mem()));
+    PEM_write_bio_PrivateKey(writer.get(), secret.get(), nullptr, nullptr, 0, nullptr, nullptr);
+    identity.key = Written(writer);
+    return identity;
+  });
+}
+
+}  // namespace lagwatch::kafka

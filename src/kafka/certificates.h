@@ -1,0 +1,31 @@
+// Turns certificates and keys, as users keep them, into plain PEM. Both functions throw BadSetting,
+// and remember their results, so that unchanged files cost no parsing or key derivation.
+#pragma once
+
+#include <string>
+
+#include "kafka/client_settings.h"
+
+namespace lagwatch::kafka {
+
+// The content of a PEM or PKCS#12 file, or PEM given in place.
+struct Store {
+  Setting source;  // The value is the path, or empty.
+  std::string content;
+  std::string password;
+
+  auto operator<=>(const Store&) const = default;
+};
+
+struct Identity {
+  std::string chain;  // The leaf first.
+  std::string key;    // Not encrypted.
+};
+
+// At least one certificate.
+std::string ReadAuthorities(const Store& store);
+
+// The key must belong to the first certificate. The two stores may be the same.
+Identity ReadIdentity(const Store& chain, const Store& key);
+
+}  // namespace lagwatch::kafka

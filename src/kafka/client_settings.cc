@@ -1,0 +1,70 @@
+#include "kafka/client_settings.h"
+
+#include <expected>
+#include <utility>
+
+#include "config/read_file.h"
+
+namespace lagwatch::kafka {
+namespace {
+
+std::string OrThrow(const Setting& path, std::expected<std::string, std::string> content) {
+  if (!content) throw BadSetting(path, content.error());
+  if (content->empty()) throw BadSetting(path, path.value + " is empty");
+  return *std::move(content);
+}
+
+}  // namespace
+
+void ClientSettings::Set(std::string_view key, Setting setting) {
+  if (!setting.value.empty()) settings_[std::string(key)] = std::move(setting);
+}
+
+const Setting* ClientSettings::Find(std::string_view key) const {
+  const auto found = settings_.find(key);
+  return found == settings_.end() ? nullptr : &found->second;
+}
+
+bool ClientSettings::HasPrefix(std::string_view prefix) const {
+  const auto first = settings_.lower_bound(prefix);
+  return first != settings_.end() && first->first.starts_with(prefix);
+}
+
+std::optional<Setting> ClientSettings::Take(std::string_view key) {
+  const auto found = settings_.find(key);
+  if (found == settings_.end()) return std::nullopt;
+  return std::move(settings_.extract(found).mapped());
+}
+
+std::string ClientSettings::TakeValue(std::string_view key) {
+  return Take(key).value_or(Setting{}).value;
+}
+
+void ClientSettings::PassOn(std::string_view prefix) {
+  while (HasPrefix(prefix)) {
+    const auto node = settings_.extract(settings_.lower_bound(prefix));
+    library[node.key()] = node.mapped().value;
+  }
+}
+
+void ClientSettings::RefuseRest(std::string_view prefix, const std::string& reason) {
+  while (HasPrefix(prefix)) {
+    const auto node = settings_.extract(settings_.lower_bound(prefix));
+    if (!node.mapped().may_go_unused) throw BadSetting(node.mapped(), reason);
+  }
+}
+
+std::string BytesOf(const Setting& path) { return OrThrow(path, config::ReadBytes(path.value)); }
+
+std::string TextOf(const Setting& path) { return OrThrow(path, config::ReadText(path.value)); }
+
+std::string SecretOf(const Setting& path) {
+  std::string text = TextOf(path);
+  text.erase(text.find_last_not_of("\r\n") + 1);
+  if (text.contains('\n')) {
+    throw BadSetting(path, path.value + " has several lines; it must hold the secret alone");
+  }
+  return OrThrow(path, std::move(text));
+}
+
+}  // namespace lagwatch::kafka

@@ -1,0 +1,76 @@
+// Connection settings from every source, in one vocabulary: librdkafka's property names, and the
+// names below for what it lacks. Each step of Credentials::Read takes the settings it deals with,
+// so one that nothing took can be refused instead of ignored.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lagwatch::kafka {
+
+using Properties = std::map<std::string, std::string>;
+
+inline constexpr std::string_view kServerName = "ssl.server.name";
+inline constexpr std::string_view kTruststorePassword = "ssl.truststore.password";
+inline constexpr std::string_view kNoHandshake = "sasl.no.handshake";
+inline constexpr std::string_view kKerberosConfig = "sasl.kerberos.config";
+inline constexpr std::string_view kKerberosRealm = "sasl.kerberos.realm";
+inline constexpr std::string_view kKerberosAuthType = "sasl.kerberos.auth.type";
+inline constexpr std::string_view kTokenFile = "sasl.oauthbearer.token.file";
+inline constexpr std::string_view kAwsRegion = "sasl.aws.region";
+inline constexpr std::string_view kAwsProfile = "sasl.aws.profile";
+// A value of sasl.mechanisms.
+inline constexpr std::string_view kAwsMechanism = "AWS_MSK_IAM";
+
+struct Setting {
+  std::string value;
+  std::string origin;  // What the user wrote: a flag, or a key and its file.
+  // True for what other programs share: the environment and the properties file.
+  bool may_go_unused = false;
+
+  auto operator<=>(const Setting&) const = default;
+};
+
+// Ends Credentials::Read, which returns the text as its error. It must not hold a secret.
+class BadSetting : public std::runtime_error {
+ public:
+  explicit BadSetting(const std::string& problem) : std::runtime_error(problem) {}
+  BadSetting(const Setting& setting, const std::string& problem)
+      : BadSetting(setting.origin + ": " + problem) {}
+};
+
+class ClientSettings {
+ public:
+  // Replaces an earlier setting. An empty value sets nothing.
+  void Set(std::string_view key, Setting setting);
+
+  [[nodiscard]] const Setting* Find(std::string_view key) const;
+  [[nodiscard]] bool HasPrefix(std::string_view prefix) const;
+
+  std::optional<Setting> Take(std::string_view key);
+  // Empty when not set.
+  std::string TakeValue(std::string_view key);
+  // Moves the settings that begin with `prefix` to what the client library will be given.
+  void PassOn(std::string_view prefix);
+  // Drops the settings that begin with `prefix`; throws for one that may not go unused.
+  void RefuseRest(std::string_view prefix, const std::string& reason);
+
+  Properties library;                 // What the client library will be given.
+  std::vector<std::string> warnings;  // For the log, once for each new connection.
+
+ private:
+  std::map<std::string, Setting, std::less<>> settings_;
+};
+
+// The content of the file that `path` names. These throw BadSetting.
+std::string BytesOf(const Setting& path);
+std::string TextOf(const Setting& path);
+// One line, without its line ending.
+std::string SecretOf(const Setting& path);
+
+}  // namespace lagwatch::kafka

@@ -1,0 +1,102 @@
+#include "kafka/library_properties.h"
+
+#include <absl/strings/strip.h>
+#include <librdkafka/rdkafka.h>
+
+#include <array>
+#include <utility>
+
+#include "kafka/owned.h"
+
+namespace lagwatch::kafka {
+namespace {
+
+constexpr std::string_view kWrites = "lagwatch only reads: it joins no group and writes nothing";
+constexpr std::string_view kMisreads = "it would change what lagwatch reads";
+constexpr std::string_view kHidesCauses = "lagwatch needs the library's log to explain failures";
+
+// Beginnings of names, each with the reason.
+constexpr auto kRefused = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"group.", kWrites},
+    {"allow.auto.create.topics", kWrites},
+    {"enable.auto.", kWrites},
+    {"auto.commit.", kWrites},
+    {"offset.store.", kWrites},
+    {"transactional.id", kWrites},
+    {"enable.metrics.push", kWrites},
+    {"plugin.library.paths", kWrites},
+    {"isolation.level", kMisreads},
+    {"auto.offset.reset", kMisreads},
+    {"enable.partition.eof", kMisreads},
+    {"blacklist", kMisreads},
+    {"api.version.request", kMisreads},
+    {"enabled_events", kMisreads},
+    {"internal.", kMisreads},
+    {"test.", kMisreads},
+    {"ut_", kMisreads},
+    {"log.", kHidesCauses},
+    {"log_", kHidesCauses},
+    {"sasl.kerberos.kinit.cmd", "lagwatch gets its tickets itself and runs no command"},
+    {"sasl.kerberos.min.time.before.relogin", "lagwatch renews its tickets itself"},
+});
+
+rd_kafka_conf_res_t SetProperty(rd_kafka_conf_t* conf, const std::string& key,
+                                const std::string& value) {
+  std::array<char, 512> unused{};  // The library's message quotes the value.
+  return rd_kafka_conf_set(conf, key.c_str(), value.c_str(), unused.data(), unused.size());
+}
+
+void RefuseIfHarmful(std::string_view key, const Setting& setting) {
+  const auto forced = ReadOnlyProperties().find(std::string(key));
+  if (forced != ReadOnlyProperties().end() && forced->second == setting.value) return;
+  if (key.ends_with(".timeout.ms")) return;
+  // The library takes a topic property with or without this prefix.
+  const std::string_view name = absl::StripPrefix(key, "topic.");
+  for (const auto& [prefix, reason] : kRefused) {
+    if (name.starts_with(prefix)) throw BadSetting(setting, std::string(reason) + "; remove it");
+  }
+}
+
+}  // namespace
+
+const Properties& ReadOnlyProperties() {
+  static const Properties properties{{"allow.auto.create.topics", "false"},
+                                     {"enable.auto.commit", "false"},
+                                     {"enable.auto.offset.store", "false"},
+                                     {"enable.metrics.push", "false"}};
+  return properties;
+}
+
+std::expected<void, std::string> SetProperties(rd_kafka_conf_t* conf,
+                                               const Properties& properties) {
+  for (const auto& [key, value] : properties) {
+    if (SetProperty(conf, key, value) != RD_KAFKA_CONF_OK) {
+      return std::unexpected("librdkafka refuses the property " + key);
+    }
+  }
+  return {};
+}
+
+void AddLibraryProperty(std::string_view key, Setting setting, ClientSettings& settings) {
+  RefuseIfHarmful(key, setting);
+  const Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> conf(rd_kafka_conf_new());
+  const auto result = SetProperty(conf.get(), std::string(key), setting.value);
+  if (result == RD_KAFKA_CONF_UNKNOWN) {
+    throw BadSetting(setting, "lagwatch does not know this setting; correct or remove it");
+  }
+  if (result != RD_KAFKA_CONF_OK) {
+    throw BadSetting(setting,
+                     "librdkafka refuses it; see its CONFIGURATION.md for the values, and give "
+                     "Java's settings in --kafka.properties-file");
+  }
+
+  static const std::map<std::string_view, std::string_view> main_names{
+      {"metadata.broker.list", "bootstrap.servers"},
+      {"sasl.mechanism", "sasl.mechanisms"},
+      {"sasl.oauthbearer.client.credentials.client.id", "sasl.oauthbearer.client.id"},
+      {"sasl.oauthbearer.client.credentials.client.secret", "sasl.oauthbearer.client.secret"}};
+  const auto alias = main_names.find(key);
+  settings.Set(alias == main_names.end() ? key : alias->second, std::move(setting));
+}
+
+}  // namespace lagwatch::kafka

@@ -1,0 +1,171 @@
+#include "kafka/oauth.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <curl/curl.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <format>
+#include <nlohmann/json.hpp>
+
+#include "config/read_file.h"
+#include "kafka/environment.h"
+#include "kafka/owned.h"
+
+namespace lagwatch::kafka {
+namespace {
+
+using std::chrono::seconds;
+
+constexpr std::size_t kMaxResponseBytes = std::size_t{256} << 10;
+constexpr seconds kFileLifetime{2};
+constexpr seconds kUnstatedLifetime{60};
+// A token can be revoked long before it expires.
+constexpr seconds kMaxLifetime{900};
+
+struct Response {
+  long status = 0;
+  std::string body;
+};
+
+enum class SecretIn : std::uint8_t { kHeader, kBody };
+
+bool IsToken(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, absl::ascii_isgraph);
+}
+
+std::string FormEncoded(const std::string& text) {
+  const Owned<char, curl_free> encoded(
+      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
+  return encoded.get();
+}
+
+std::size_t Append(const char* data, std::size_t /*size*/, std::size_t count, void* target) {
+  auto& body = *static_cast<std::string*>(target);
+  if (body.size() + count > kMaxResponseBytes) return CURL_WRITEFUNC_ERROR;
+  body.append(data, count);
+  return count;
+}
+
+int AbortIfStopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+  return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
+}
+
+void SetTrust(CURL* curl, const TokenServer& server) {
+  SystemTrust trust;
+  std::error_code error;
+  if (!server.ca_pem.empty()) {
+    std::string pem = server.ca_pem;
+    curl_blob blob{.data = pem.data(), .len = pem.size(), .flags = CURL_BLOB_COPY};
+    curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB, &blob);
+  } else if (server.ca_location.empty() || server.ca_location == "probe") {
+    trust = FindSystemTrust();
+  } else if (std::filesystem::is_directory(server.ca_location, error)) {
+    trust.directories = server.ca_location;
+  } else {
+    trust.file = server.ca_location;
+  }
+  const auto or_null = [](const std::string& path) {
+    return path.empty() ? nullptr : path.c_str();
+  };
+  curl_easy_setopt(curl, CURLOPT_CAINFO, or_null(trust.file));
+  curl_easy_setopt(curl, CURLOPT_CAPATH, or_null(trust.directories));
+}
+
+std::expected<Response, std::string> Post(const TokenServer& server, SecretIn place,
+                                          const std::stop_token& stop) {
+  const Owned<CURL, curl_easy_cleanup> owner(curl_easy_init());
+  CURL* curl = owner.get();
+  const std::string id = FormEncoded(server.client_id);
+  const std::string secret = FormEncoded(server.client_secret);
+  std::string form = "grant_type=client_credentials";
+  if (!server.scope.empty()) form += "&scope=" + FormEncoded(server.scope);
+  if (place == SecretIn::kBody) {
+    form += std::format("&client_id={}&client_secret={}", id, secret);
+  } else {
+    curl_easy_setopt(curl, CURLOPT_USERNAME, id.c_str());
+    curl_easy_setopt(curl, CURLOPT_PASSWORD, secret.c_str());
+  }
+  Response response;
+  curl_easy_setopt(curl, CURLOPT_URL, server.url.c_str());
+  curl_easy_setopt(curl, CURLOPT_POSTFIELDS, form.c_str());
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "lagwatch");
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT, static_cast<long>(kTokenTimeout.count()));
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, Append);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response.body);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, AbortIfStopped);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &stop);
+  SetTrust(curl, server);
+
+  const CURLcode result = curl_easy_perform(curl);
+  if (result == CURLE_WRITE_ERROR) {
+    return std::unexpected(
+        std::format("the token server's answer is larger than {} KiB", kMaxResponseBytes >> 10));
+  }
+  if (result != CURLE_OK) {
+    return std::unexpected(
+        std::format("no answer from the token server: {}; {}", curl_easy_strerror(result),
+                    result == CURLE_PEER_FAILED_VERIFICATION
+                        ? "give its CA in SSL_CERT_FILE or --kafka.property=https.ca.location=FILE"
+                        : "check --sasl.oauthbearer-token-url"));
+  }
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
+  return response;
+}
+
+// A member as text: some servers send expires_in as a string.
+std::string Member(const nlohmann::json& object, const char* name) {
+  const auto found = object.find(name);
+  if (found == object.end()) return "";
+  if (found->is_number()) return found->dump();
+  return found->is_string() ? found->get<std::string>() : "";
+}
+
+std::expected<Token, std::string> TokenIn(const Response& response) {
+  const auto answer = nlohmann::json::parse(response.body, nullptr, /*allow_exceptions=*/false);
+  if (response.status != 200) {
+    // The rest of the answer may quote the request, secret and all.
+    static const RE2 standard_code(
+        "invalid_(request|client|grant|scope)|unauthorized_client|unsupported_grant_type|"
+        "access_denied");
+    const std::string code = Member(answer, "error");
+    return std::unexpected(std::format(
+        "the token server answered HTTP {}{}; check its URL, the client id, secret and scopes",
+        response.status, RE2::FullMatch(code, standard_code) ? " " + code : ""));
+  }
+  Token token{.value = Member(answer, "access_token"), .lifetime = kUnstatedLifetime};
+  if (!IsToken(token.value)) {
+    return std::unexpected("the token server's answer holds no access_token; check its URL");
+  }
+  if (double stated = 0; absl::SimpleAtod(Member(answer, "expires_in"), &stated) && stated >= 1) {
+    token.lifetime = seconds(static_cast<int>(std::min<double>(stated, kMaxLifetime.count())));
+  }
+  return token;
+}
+
+}  // namespace
+
+std::expected<Token, std::string> FetchToken(const TokenServer& server,
+                                             const std::stop_token& stop) {
+  // The RFC allows both ways to authenticate, and many servers take only one.
+  auto response = Post(server, SecretIn::kHeader, stop);
+  if (response && (response->status == 400 || response->status == 401)) {
+    response = Post(server, SecretIn::kBody, stop);
+  }
+  return response.and_then(TokenIn);
+}
+
+std::expected<Token, std::string> FetchToken(const TokenFile& file,
+                                             const std::stop_token& /*stop*/) {
+  const auto text = config::ReadText(file.path);
+  if (!text) return std::unexpected(text.error());
+  const std::string_view value = absl::StripAsciiWhitespace(*text);
+  if (!IsToken(value)) return std::unexpected(file.path + " must hold one token and nothing else");
+  return Token{.value = std::string(value), .lifetime = kFileLifetime};
+}
+
+}  // namespace lagwatch::kafka

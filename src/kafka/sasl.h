@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kafka/aws_iam.h"
+#include "kafka/client_settings.h"
+#include "kafka/kerberos.h"
+#include "kafka/oauth.h"
+
+namespace lagwatch::kafka {
+
+// The part of a login that lagwatch renews for the client library. Empty for a password.
+struct Login {
+  std::optional<KerberosLogin> kerberos;
+  std::optional<std::variant<TokenServer, TokenFile, AwsIam>> tokens;
+  std::vector<std::string> token_extensions;  // Names and values in turn.
+
+  bool operator==(const Login&) const = default;
+};
+
+// Takes the SASL settings. Throws BadSetting for one that is missing, or that the mechanism has no
+// use for. The names of MSK's `servers` give its region.
+Login TakeSasl(ClientSettings& settings, const std::string& servers);
+
+}  // namespace lagwatch::kafka

@@ -1,0 +1,119 @@
+#include "kafka/tls.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
+#include <openssl/x509v3.h>
+
+#include <format>
+
+#include "kafka/certificates.h"
+#include "kafka/environment.h"
+#include "kafka/owned.h"
+
+namespace lagwatch::kafka {
+namespace {
+
+// A file wins over PEM given in place, since the flags name files.
+std::optional<Store> TakeStore(ClientSettings& settings, const std::string& name,
+                               const std::string& password) {
+  const auto path = settings.Take(name + ".location");
+  const auto pem = settings.Take(name + ".pem");
+  if (path) return Store{*path, BytesOf(*path), password};
+  if (pem) return Store{{.origin = pem->origin}, pem->value, password};
+  return std::nullopt;
+}
+
+void TakeIdentity(ClientSettings& settings) {
+  const std::string key_password = settings.TakeValue("ssl.key.password");
+  const std::string store_password = settings.TakeValue("ssl.keystore.password");
+  auto chain = TakeStore(settings, "ssl.certificate", key_password);
+  auto key = TakeStore(settings, "ssl.key", key_password);
+  if (const auto keystore = settings.Take("ssl.keystore.location"); keystore && !chain && !key) {
+    chain = key = Store{*keystore, BytesOf(*keystore),
+                        store_password.empty() ? key_password : store_password};
+  }
+  if (!chain && !key) return;
+  if (!key) throw BadSetting(chain->source, "a certificate needs its key; set --tls.key-file");
+  if (!chain) throw BadSetting(key->source, "a key needs its certificate; set --tls.cert-file");
+  const Identity identity = ReadIdentity(*chain, *key);
+  settings.library["ssl.certificate.pem"] = identity.chain;
+  settings.library["ssl.key.pem"] = identity.key;
+}
+
+// False if none are given, which leaves the system's.
+bool TakeAuthorities(ClientSettings& settings) {
+  const std::string password = settings.TakeValue(kTruststorePassword);
+  if (const Setting* location = settings.Find("ssl.ca.location")) {
+    std::error_code error;
+    if (location->value == "probe" || std::filesystem::is_directory(location->value, error)) {
+      settings.PassOn("ssl.ca.");
+      return true;
+    }
+  }
+  const auto store = TakeStore(settings, "ssl.ca", password);
+  if (store) settings.library["ssl.ca.pem"] = ReadAuthorities(*store);
+  return store.has_value();
+}
+
+bool Names(std::string_view der, std::string_view name) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(der.data());
+  const Owned<X509, X509_free> leaf(d2i_X509(nullptr, &bytes, std::ssize(der)));
+  const std::string host(absl::StripSuffix(name, "."));
+  return leaf && (X509_check_ip_asc(leaf.get(), host.c_str(), 0) == 1 ||
+                  X509_check_host(leaf.get(), host.data(), host.size(),
+                                  X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS, nullptr) == 1);
+}
+
+std::string_view FixFor(int error) {
+  switch (error) {
+    case X509_V_ERR_HOSTNAME_MISMATCH:
+    case X509_V_ERR_IP_ADDRESS_MISMATCH:
+      return "set --tls.server-name to a name that it holds";
+    case X509_V_ERR_CERT_HAS_EXPIRED:
+    case X509_V_ERR_CERT_NOT_YET_VALID:
+      return "renew it, or check this machine's clock";
+    default:
+      return "give the CA that signed it in --tls.ca-file";
+  }
+}
+
+}  // namespace
+
+TlsChecks TakeTls(ClientSettings& settings) {
+  TlsChecks checks{.server_name = settings.TakeValue(kServerName)};
+  TakeIdentity(settings);
+  if (!TakeAuthorities(settings)) {
+    std::error_code error;
+    checks.system_trust_changed = std::filesystem::last_write_time(FindSystemTrust().file, error);
+  }
+
+  const auto verify = settings.Take("enable.ssl.certificate.verification");
+  // The library's spellings of false are false, f and 0.
+  if (verify && std::string_view("f0").contains(absl::ascii_tolower(verify->value.front()))) {
+    settings.library["enable.ssl.certificate.verification"] = "false";
+    settings.warnings.push_back(
+        std::format("{} is set: brokers' certificates{} are not checked", verify->origin,
+                    checks.server_name.empty() ? "" : " and --tls.server-name"));
+    checks.verify = false;
+  }
+  settings.PassOn("ssl.");
+  if (!checks.server_name.empty()) {
+    settings.library["ssl.endpoint.identification.algorithm"] = "none";
+  }
+  return checks;
+}
+
+std::string CertificateFault(std::string_view der, int depth, const std::string& server_name,
+                             int& error) {
+  // OpenSSL says this of a chain that ends in a trusted certificate which is not a root. Go and
+  // Java accept that, so users' CA files often hold only the issuing CA.
+  if (error == X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT) error = X509_V_OK;
+  if (error == X509_V_OK && depth == 0 && !server_name.empty() && !Names(der, server_name)) {
+    error = X509_V_ERR_HOSTNAME_MISMATCH;
+  }
+  if (error == X509_V_OK) return "";
+  return std::format("the broker's TLS certificate is refused: {}; {}",
+                     X509_verify_cert_error_string(error), FixFor(error));
+}
+
+}  // namespace lagwatch::kafka
