@@ -1,1 +1,1 @@
-lagwatch_layer(model PRIVATE absl::strings simdutf::simdutf)
+lagwatch_layer(model PRIVATE absl::strings absl::time simdutf::simdutf)

@@ -2,12 +2,21 @@
 
 #include <simdutf.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
 #include <string>
 
 namespace lagwatch {
+
+void Sort(Membership& membership) {
+  std::ranges::sort(membership.members, {}, &Member::Identity);
+  for (Member& member : membership.members) {
+    std::ranges::sort(member.assignments, {}, &Assignment::topic);
+    for (Assignment& assignment : member.assignments) std::ranges::sort(assignment.partitions);
+  }
+}
 
 // Kafka takes Java's String.hashCode, which runs over UTF-16 code units.
 PartitionId OffsetsPartitionOf(std::string_view group, PartitionId partition_count) {

@@ -14,6 +14,8 @@ enum class GroupState : std::uint8_t { kUnknown, kStable, kRebalancing, kEmpty }
 
 std::string_view Name(GroupState state);
 
+inline constexpr std::string_view kOffsetsTopic = "__consumer_offsets";
+
 // Values of a group's `protocol`. Others, such as Kafka Connect's `connect`, are the client's own.
 inline constexpr std::string_view kClassicProtocol = "classic";
 inline constexpr std::string_view kConsumerProtocol = "consumer";
@@ -66,6 +68,9 @@ struct TopicCommits {
 };
 
 using Commits = std::vector<TopicCommits>;  // By topic.
+
+// Puts members, their topics and their partitions in the order stated above.
+void Sort(Membership& membership);
 
 // The partition of __consumer_offsets that holds `group`. Its leader is the group's coordinator.
 PartitionId OffsetsPartitionOf(std::string_view group, PartitionId partition_count);

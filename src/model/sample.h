@@ -19,9 +19,9 @@ namespace lagwatch {
 
 struct Broker {
   BrokerId id{};
-  std::string address;  // host:port, as advertised.
-  bool up = true;       // It answered in this poll.
-  bool listed = true;   // False once the cluster has fenced it, while it still holds replicas.
+  std::string address;     // host:port, as advertised.
+  std::optional<bool> up;  // Whether it answers; unknown if it has never been asked.
+  bool listed = true;      // False once the cluster has fenced it, while it still holds replicas.
 };
 
 struct Placement {
@@ -65,11 +65,9 @@ struct EpochEvent {
 
   std::string group;
   Kind kind = Kind::kClassic;
-  Maybe<std::int32_t> epoch;  // Unknown for a tombstone.
-  WallTime written;           // By the coordinator's clock.
-  // Classic groups only.
-  std::optional<WallTime> state_changed;
-  std::shared_ptr<const Membership> membership;
+  Maybe<std::int32_t> epoch;                     // Unknown for a tombstone.
+  WallTime written;                              // By the coordinator's clock.
+  std::shared_ptr<const Membership> membership;  // Classic groups only.
 };
 
 enum class RebalanceSource : std::uint8_t { kNone, kPoll, kLog };

@@ -3,10 +3,15 @@
 #include <string>
 #include <string_view>
 
+#include "model/units.h"
+
 namespace lagwatch {
 
 // `bytes` as valid UTF-8, which is all that Prometheus and JSON accept. Valid text is unchanged;
 // anything else is C-escaped, so that different names stay different.
 std::string ValidText(std::string_view bytes);
+
+// Such as "2m10s", to the second unless it is shorter than one.
+std::string ReadableDuration(Duration duration);
 
 }  // namespace lagwatch

@@ -36,6 +36,10 @@ constexpr double Seconds(Duration duration) {
   return std::chrono::duration<double>(duration).count();
 }
 
+constexpr Duration FromSeconds(double seconds) {
+  return std::chrono::round<Duration>(std::chrono::duration<double>(seconds));
+}
+
 enum class Offset : std::int64_t {};
 enum class BrokerId : std::int32_t {};
 using OffsetCount = std::int64_t;
