@@ -1,0 +1,207 @@
+#include "poll/group_directory.h"
+
+#include <algorithm>
+
+#include "log/log.h"
+#include "poll/shard.h"
+
+namespace lagwatch::poll {
+namespace {
+
+using Family = KnownGroup::Family;
+
+bool InScope(const config::Scope& scope, const std::string& name, PartitionId log_partitions) {
+  return (scope.group_names.empty() || std::ranges::contains(scope.group_names, name)) &&
+         scope.groups.Allows(name) && OwnsGroup(scope, name, log_partitions);
+}
+
+bool HasMembers(GroupState state) {
+  return state == GroupState::kStable || state == GroupState::kRebalancing;
+}
+
+bool HasMembers(const GroupSample& group) {
+  return group.membership ? !group.membership->members.empty() : HasMembers(group.state);
+}
+
+// About what the default detail serves for the group.
+std::size_t SeriesOf(const KnownGroup& group) {
+  std::size_t series = 11;
+  if (!group.commits) return series;
+  for (const TopicCommits& topic : *group.commits) series += 8 + (2 * topic.commits.size());
+  return series;
+}
+
+// Neither the listing nor the description tells a streams group from a share group, but a share
+// group never commits. The offsets log, where it is followed, may have settled it already.
+void NameOpaqueProtocol(KnownGroup& group, const TopicDirectory& topics) {
+  if ((group.commits && !group.commits->empty()) || !topics.MayHaveShareGroups()) {
+    group.protocol = kStreamsProtocol;
+  } else if (group.protocol != kStreamsProtocol) {
+    group.protocol = kShareProtocol;
+  }
+}
+
+// Leaves out the groups past the cap on series, those without members first.
+std::size_t EnforceSeriesCap(std::vector<GroupSample>& groups,
+                             const std::vector<std::size_t>& series, std::size_t room) {
+  std::vector<bool> kept(groups.size());
+  for (const bool with_members : {true, false}) {
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      if (HasMembers(groups[i]) != with_members || series[i] > room) continue;
+      room -= series[i];
+      kept[i] = true;
+    }
+  }
+  const GroupSample* first = groups.data();
+  return std::erase_if(groups, [&](const GroupSample& group) { return !kept[&group - first]; });
+}
+
+}  // namespace
+
+KnownGroup* GroupDirectory::Admit(const Round& round, const std::string& name, bool has_members) {
+  auto place = groups_.lower_bound(name);
+  if (place != groups_.end() && place->first == name) return &place->second;
+  const config::Scope& scope = round.settings.scope;
+  if (!InScope(scope, name, log_partitions_)) return nullptr;
+  if (groups_.size() >= scope.max_groups && !has_members) {
+    ++dropped_;
+    return nullptr;
+  }
+  const KnownGroup group{.log_partition = OffsetsPartitionOf(name, log_partitions_),
+                         .discovered = round.Number()};
+  return &groups_.emplace_hint(place, name, group)->second;
+}
+
+void GroupDirectory::Update(const Round& round, const TopicDirectory& topics,
+                            GroupListings listings) {
+  const config::Scope& scope = round.settings.scope;
+  const TopicSample* log = topics.OffsetsTopic();
+  const auto log_partitions =
+      log != nullptr ? static_cast<PartitionId>(log->partitions.size()) : kDefaultOffsetsPartitions;
+  if (scope_ != scope || log_partitions_ != log_partitions) {
+    scope_ = scope;
+    log_partitions_ = log_partitions;
+    std::erase_if(groups_,
+                  [&](const auto& group) { return !InScope(scope, group.first, log_partitions); });
+    for (auto& [name, group] : groups_) {
+      group.log_partition = OffsetsPartitionOf(name, log_partitions);
+      group.commits_cover = std::nullopt;
+    }
+  }
+  dropped_ = 0;
+  for (auto& [name, group] : groups_) group.fingerprint.reset();
+
+  for (const std::string& name : scope.group_names) Admit(round, name, true);
+  for (const auto& [broker, listed] : listings.by_broker) {
+    for (const kafka::GroupListing& listing : listed) {
+      KnownGroup* group = Admit(round, listing.name, HasMembers(listing.state));
+      if (group == nullptr) continue;
+      group->family = Family::kConsumers;
+      group->protocol = listing.protocol;
+      group->coordinator = broker;
+      group->listed = round.Number();
+      group->listed_state = listing.state;
+    }
+  }
+  if (listings.survey) TakeSurvey(round, listings);
+  EnforceGroupCap(round);
+}
+
+void GroupDirectory::TakeSurvey(const Round& round, GroupListings& listings) {
+  if (listings.survey_is_fresh && listings.survey->complete) surveyed_ = round.Number();
+  std::set<std::string_view> dropped_consumers;
+  if (dropped_ > 0) {
+    for (const auto& [broker, listed] : listings.by_broker) {
+      for (const auto& listing : listed) dropped_consumers.insert(listing.name);
+    }
+  }
+  for (kafka::SurveyedGroup& surveyed : listings.survey->groups) {
+    const auto known = groups_.find(surveyed.name);
+    if (known != groups_.end() && known->second.listed == round.Number()) {
+      if (!surveyed.classic || !listings.survey_is_fresh) continue;
+      known->second.fingerprint = surveyed.fingerprint;
+      known->second.surveyed_members = surveyed.member_count;
+      if (known->second.listed_state == GroupState::kUnknown)
+        known->second.listed_state = surveyed.state;
+      continue;
+    }
+    // A consumer group that ListGroups did not name has just come or gone; the next poll will tell.
+    if ((surveyed.classic && !surveyed.foreign_membership) ||
+        dropped_consumers.contains(surveyed.name))
+      continue;
+    KnownGroup* group = Admit(round, surveyed.name, HasMembers(surveyed.state));
+    if (group == nullptr) continue;
+    group->coordinator = surveyed.coordinator;
+    group->listed = round.Number();
+    group->listed_state = surveyed.state;
+    if (surveyed.foreign_membership) {
+      group->family = Family::kForeign;
+      group->protocol = std::move(surveyed.foreign_protocol);
+      group->membership = std::move(surveyed.foreign_membership);
+      group->membership_read = round.Number();
+    } else if (group->family != Family::kOpaque) {
+      group->family = Family::kUnsure;
+    }
+  }
+}
+
+void GroupDirectory::EnforceGroupCap(const Round& round) {
+  const std::size_t cap = round.settings.scope.max_groups;
+  for (const bool with_members : {false, true}) {
+    for (auto group = groups_.end(); groups_.size() > cap && group != groups_.begin();) {
+      if (HasMembers((--group)->second.listed_state) != with_members) continue;
+      group = groups_.erase(group);
+      ++dropped_;
+    }
+  }
+}
+
+bool GroupDirectory::Gone(const Round& round, const KnownGroup& group) const {
+  const std::int64_t now = round.Number();
+  if (group.listed == now) return false;
+  if (group.denied) return round.ListsCluster();
+  // Only the group's coordinator answers OffsetFetch, so this is its word.
+  if (group.commits_read != now || !group.commits->empty()) return false;
+  if (!round.ListsCluster()) return group.found_absent == now;
+  return group.family == Family::kConsumers ? group.membership_read != now : surveyed_ == now;
+}
+
+void GroupDirectory::Conclude(const Round& round, const TopicDirectory& topics, Sample& sample) {
+  const std::int64_t now = round.Number();
+  std::erase_if(groups_, [&](const auto& group) {
+    if (!Gone(round, group.second)) return false;
+    if (!round.ListsCluster()) {
+      log::Warn("a group named by --group has no members and no commits",
+                {{"cluster", round.faults.Cluster()}, {"group", group.first}});
+    }
+    return true;
+  });
+
+  std::vector<std::size_t> series;
+  sample.groups.reserve(groups_.size());
+  for (auto& [name, group] : groups_) {
+    if (group.family == Family::kOpaque) NameOpaqueProtocol(group, topics);
+    // Until it is seen twice, such a group may be a consumer group that was deleted in mid-survey.
+    const bool doubtful =
+        group.protocol.empty() || (group.discovered == now && group.family == Family::kOpaque &&
+                                   (!group.commits || group.commits->empty()));
+    if (round.ListsCluster() && (group.denied || doubtful)) continue;
+    series.push_back(SeriesOf(group));
+    GroupSample& out = sample.groups.emplace_back(name, group.protocol);
+    if (group.commits_read == now) out.commits = group.commits;
+    if (group.membership_read == now) out.membership = group.membership;
+    if (group.listed == now) out.state = group.listed_state;
+    if (out.membership) out.state = out.membership->state;
+  }
+
+  sample.dropped_groups =
+      dropped_ + EnforceSeriesCap(sample.groups, series, round.settings.scope.max_series);
+  if (sample.dropped_groups > 0) {
+    log::Warn(
+        "some groups are left out; filter them, or raise --limits.max-groups or "
+        "--limits.max-series",
+        {{"cluster", round.faults.Cluster()}});
+  }
+}
+
+}  // namespace lagwatch::poll
