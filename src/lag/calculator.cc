@@ -1,0 +1,85 @@
+#include "lag/calculator.h"
+
+#include <algorithm>
+
+namespace lagwatch::lag {
+namespace {
+
+// Calls `visit(entry, item)` for each of `items`, which are sorted by name, and erases the entries
+// that no item names. `entry` is where the item's entry is or would be; `visit` returns where it
+// is.
+template <typename Map, typename Item, typename Visit>
+void Merge(Map& entries, const std::vector<Item>& items, Visit visit) {
+  auto entry = entries.begin();
+  for (const Item& item : items) {
+    while (entry != entries.end() && entry->first < item.name) entry = entries.erase(entry);
+    entry = std::next(visit(entry, item));
+  }
+  entries.erase(entry, entries.end());
+}
+
+}  // namespace
+
+Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
+  inquiry_.reset();
+  if (settings_ != settings) {
+    settings_ = settings;
+    for (auto& [name, group] : groups_) group.Configure(name, settings);
+  }
+  precision_ = {.now = sample.taken, .interval = settings.poll.interval};
+  if (sample.answered) last_success_ = sample.taken;
+  const Instant oldest_shown = sample.taken.steady - settings.poll.stale_after;
+
+  Report report{.taken = sample.taken,
+                .poll_duration = sample.duration,
+                .up = sample.answered,
+                .last_success = last_success_.transform([](Moment time) { return time.wall; }),
+                .exports_brokers = sample.exports_brokers && last_success_ &&
+                                   last_success_->steady >= oldest_shown,
+                .rebalance_source = sample.rebalance_source,
+                .dropped_groups = sample.dropped_groups,
+                .brokers = sample.brokers};
+  std::vector<Doubt> doubts;
+  FoldTopics(sample);
+  FoldGroups(sample, {settings, precision_, oldest_shown, sample.rebalance_source, topics_, doubts},
+             report);
+  report.topics.reserve(topics_.size());
+  for (auto& [name, topic] : topics_) {
+    topic.Thin(precision_);
+    report.topics.push_back(topic.MakeReport(oldest_shown));
+  }
+  inquiry_.emplace(std::move(doubts), topics_, precision_, sample.brokers,
+                   settings.poll.probe_budget);
+  return report;
+}
+
+void Calculator::FoldTopics(const Sample& sample) {
+  Merge(topics_, sample.topics, [&](auto place, const TopicSample& topic) {
+    if (place == topics_.end() || place->first != topic.name || !place->second.IsSameTopic(topic)) {
+      place = topics_.insert_or_assign(place, topic.name, TopicLog(topic.name, ++lives_));
+    }
+    place->second.Update(topic, precision_);
+    return place;
+  });
+}
+
+void Calculator::FoldGroups(const Sample& sample, const Surroundings& surroundings,
+                            Report& report) {
+  std::vector<const EpochEvent*> events;
+  events.reserve(sample.epoch_events.size());
+  for (const EpochEvent& event : sample.epoch_events) events.push_back(&event);
+  std::ranges::stable_sort(events, {}, &EpochEvent::group);
+
+  report.groups.reserve(sample.groups.size());
+  Merge(groups_, sample.groups, [&](auto place, const GroupSample& group) {
+    if (place == groups_.end() || place->first != group.name) {
+      place = groups_.try_emplace(place, group.name);
+      place->second.Configure(group.name, surroundings.settings);
+    }
+    const auto own_events = std::ranges::equal_range(events, group.name, {}, &EpochEvent::group);
+    report.groups.push_back(place->second.Update(group, own_events, surroundings));
+    return place;
+  });
+}
+
+}  // namespace lagwatch::lag

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "lag/group_history.h"
+#include "lag/inquiry.h"
+#include "lag/topic_log.h"
+#include "model/question.h"
+#include "model/report.h"
+#include "model/sample.h"
+
+namespace lagwatch::lag {
+
+// Folds one cluster's samples into its history. It does no I/O and has no clock: the time is the
+// sample's, and when it needs more facts it returns the questions.
+//
+//   Report report = calculator.Fold(sample, settings);
+//   for (Questions questions; !(questions = calculator.Ask()).empty(); calculator.Learn(questions))
+//   {
+//     ...answer some or all...
+//   }
+//
+// Answers show in the next report. The rounds may be broken off at any point.
+class Calculator {
+ public:
+  Calculator() = default;
+  Calculator(const Calculator&) = delete;
+  Calculator& operator=(const Calculator&) = delete;
+
+  // `settings` may differ from call to call.
+  Report Fold(const Sample& sample, const config::Cluster& settings);
+
+  Questions Ask() { return inquiry_ ? inquiry_->Ask() : Questions{}; }
+  void Learn(const Questions& questions) { inquiry_->Learn(questions); }
+
+ private:
+  void FoldTopics(const Sample& sample);
+  void FoldGroups(const Sample& sample, const Surroundings& surroundings, Report& report);
+
+  std::optional<config::Cluster> settings_;
+  Precision precision_;
+  TopicLogs topics_;
+  std::uint64_t lives_ = 0;
+  std::map<std::string, GroupHistory> groups_;
+  std::optional<Moment> last_success_;
+  std::optional<Inquiry> inquiry_;
+};
+
+}  // namespace lagwatch::lag

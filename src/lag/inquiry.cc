@@ -1,0 +1,124 @@
+#include "lag/inquiry.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+
+namespace lagwatch::lag {
+namespace {
+
+using Kind = Question::Kind;
+
+constexpr int kPollsBetweenRetentionChecks = 60;
+constexpr int kPollsBetweenFailedRetentionChecks = 10;
+
+PartitionLog& LogOf(const Doubt& doubt) { return *doubt.topic->Partition(doubt.reader->partition); }
+
+}  // namespace
+
+Inquiry::Inquiry(std::vector<Doubt> doubts, TopicLogs& topics, const Precision& precision,
+                 const std::vector<Broker>& brokers, std::size_t probes_per_broker)
+    : doubts_(std::move(doubts)), topics_(topics), precision_(precision) {
+  for (const Broker& broker : brokers) {
+    if (broker.up != false) probes_left_[broker.id] = probes_per_broker;
+  }
+}
+
+// The most urgent wish of each kind for each partition. Readers with none left are let go.
+std::vector<Inquiry::Request> Inquiry::GatherWishes() {
+  std::vector<Request> requests;
+  absl::flat_hash_map<std::pair<const PartitionLog*, Kind>, std::size_t> places;
+  std::erase_if(doubts_, [&](const Doubt& doubt) {
+    const PartitionLog& log = LogOf(doubt);
+    const auto budget =
+        log.placement.leader ? probes_left_.find(*log.placement.leader) : probes_left_.end();
+    if (budget == probes_left_.end()) return true;
+    const auto wish = doubt.reader->NextWish(log, *doubt.circumstances, peeks_left_ > 0);
+    if (!wish || (wish->kind == Kind::kFirstAtTime && budget->second == 0)) return true;
+
+    const auto [place, added] = places.try_emplace({&log, wish->kind}, requests.size());
+    if (added) requests.push_back({.wish = *wish, .doubt = doubt});
+    Request& request = requests[place->second];
+    if (wish->kind == Kind::kNextReadable) {
+      if (wish->offset == request.wish.offset) request.peekers.push_back(doubt);
+    } else if (wish->urgency > request.wish.urgency) {
+      request.wish = *wish;
+    }
+    return false;
+  });
+  return requests;
+}
+
+Questions Inquiry::Ask() {
+  Questions questions;
+  if (!std::exchange(retentions_asked_, true)) AskRetentions(questions);
+  asked_ = GatherWishes();
+  std::ranges::stable_sort(asked_, std::greater(),
+                           [](const Request& request) { return request.wish.urgency; });
+  std::erase_if(asked_, [&](const Request& request) {
+    const auto& [kind, offset, time, urgency] = request.wish;
+    PartitionLog& log = LogOf(request.doubt);
+    if (kind == Kind::kStableOffset) {
+      log.stable_asked = precision_.now.steady;
+    } else {
+      std::size_t& left =
+          kind == Kind::kNextReadable ? peeks_left_ : probes_left_[*log.placement.leader];
+      if (left == 0) return true;
+      --left;
+    }
+    questions.partitions.push_back({.kind = kind,
+                                    .topic = request.doubt.topic->Name(),
+                                    .partition = request.doubt.reader->partition,
+                                    .leader = *log.placement.leader,
+                                    .time = precision_.now.ToWall(time),
+                                    .from = offset});
+    return false;
+  });
+  return questions;
+}
+
+void Inquiry::AskRetentions(Questions& questions) {
+  for (auto& [name, topic] : topics_) {
+    if (!topic.has_backlog || precision_.now.steady < topic.retention_due) continue;
+    topic.retention_due =
+        precision_.now.steady + (kPollsBetweenFailedRetentionChecks * precision_.interval);
+    questions.retentions.push_back({.topic = name});
+  }
+}
+
+void Inquiry::Learn(const Questions& questions) {
+  const Moment now = precision_.now;
+  for (const auto& [name, answer] : questions.retentions) {
+    if (!answer) continue;
+    TopicLog& topic = topics_.at(name);
+    topic.retention = answer;
+    topic.retention_due = now.steady + (kPollsBetweenRetentionChecks * precision_.interval);
+  }
+
+  absl::flat_hash_set<const PartitionLog*> silent;
+  for (std::size_t i = 0; i < asked_.size(); ++i) {
+    const Question& question = questions.partitions.at(i);
+    PartitionLog& log = LogOf(asked_[i].doubt);
+    if (question.kind == Kind::kNextReadable) {
+      for (const Doubt& doubt : asked_[i].peekers)
+        doubt.reader->LearnNextReadable(question, *doubt.circumstances);
+    } else if (!question.answered) {
+      silent.insert(&log);
+    } else if (question.kind == Kind::kFirstAtTime) {
+      // Clamped, because a producer can stamp a record with the largest time there is.
+      const auto stamp = question.timestamp.transform([&](WallTime time) {
+        return now.ToSteady(std::min(time, now.wall + std::chrono::days(365)));
+      });
+      log.timeline.Learn(question.from, asked_[i].wish.time, question.offset, stamp, precision_);
+    } else if (question.offset) {
+      log.stable = question.offset;
+      log.held_until =
+          log.stable < log.end ? now.steady + (precision_.interval * 5 / 2) : Instant::min();
+    }
+  }
+  asked_.clear();
+  std::erase_if(doubts_, [&](const Doubt& doubt) { return silent.contains(&LogOf(doubt)); });
+}
+
+}  // namespace lagwatch::lag

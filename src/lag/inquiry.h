@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <vector>
+
+#include "lag/topic_log.h"
+#include "lag/topic_progress.h"
+#include "model/question.h"
+
+namespace lagwatch::lag {
+
+// Turns readers' wishes into rounds of questions between two polls, most uncertain first and within
+// a budget, and takes in the answers.
+class Inquiry {
+ public:
+  static constexpr std::size_t kPeeksPerPoll = 500;
+
+  // `topics` and `precision` must outlive it. Brokers that are down are asked nothing.
+  Inquiry(std::vector<Doubt> doubts, TopicLogs& topics, const Precision& precision,
+          const std::vector<Broker>& brokers, std::size_t probes_per_broker);
+
+  // Empty when there is nothing more to ask in this poll.
+  Questions Ask();
+  // Takes back what the last Ask returned.
+  void Learn(const Questions& questions);
+
+ private:
+  struct Request {
+    Wish wish;
+    std::vector<Doubt> peekers;  // All the readers that an answer about the same offset serves.
+    Doubt doubt;
+  };
+
+  std::vector<Request> GatherWishes();
+  void AskRetentions(Questions& questions);
+
+  std::vector<Doubt> doubts_;
+  TopicLogs& topics_;
+  const Precision& precision_;
+  std::map<BrokerId, std::size_t> probes_left_;
+  std::size_t peeks_left_ = kPeeksPerPoll;
+  bool retentions_asked_ = false;
+  std::vector<Request> asked_;  // In the order of the last round's questions.
+};
+
+}  // namespace lagwatch::lag

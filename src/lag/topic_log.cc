@@ -1,0 +1,64 @@
+#include "lag/topic_log.h"
+
+namespace lagwatch::lag {
+namespace {
+
+void UpdatePartition(PartitionLog& log, const PartitionSample& sample, const Precision& precision) {
+  log.placement = sample.placement;
+  log.first_reader = std::nullopt;
+  log.growth = log.fresh && sample.end ? std::max<OffsetCount>(0, *sample.end - *log.end) : 0;
+  log.fresh = bool(sample.end);
+  if (sample.end) {
+    if (sample.end < log.end) log.start = log.stable = std::nullopt;  // The log was cut back.
+    log.end = sample.end;
+    log.end_read = precision.now.steady;
+    log.timeline.Observe(*sample.end, sample.asked, sample.answered, precision);
+  }
+  if (sample.start) {
+    log.start = sample.start;
+    log.start_read = precision.now.steady;
+  }
+}
+
+}  // namespace
+
+bool TopicLog::IsSameTopic(const TopicSample& sample) const {
+  if (!sample.described) return true;
+  // Without topic ids, only a loss of partitions gives a new topic away.
+  return id_ == TopicId{} ? sample.partitions.size() >= partitions_.size() : sample.id == id_;
+}
+
+void TopicLog::Update(const TopicSample& sample, const Precision& precision) {
+  exported_ = sample.exported;
+  has_backlog = false;
+  if (sample.described) {
+    id_ = sample.id;
+    described_ = precision.now.steady;
+  }
+  if (sample.partitions.size() > partitions_.size()) partitions_.resize(sample.partitions.size());
+  for (std::size_t i = 0; i < partitions_.size(); ++i) {
+    PartitionLog& log = partitions_[i];
+    UpdatePartition(
+        log, i < sample.partitions.size() ? sample.partitions[i] : PartitionSample{log.placement},
+        precision);
+  }
+}
+
+void TopicLog::Thin(const Precision& precision) {
+  for (PartitionLog& log : partitions_)
+    log.timeline.Thin(log.start.Or(Offset{0}), log.first_reader, precision);
+}
+
+TopicReport TopicLog::MakeReport(Instant oldest_shown) const {
+  TopicReport report{.name = name_, .exported = exported_, .described = described_ >= oldest_shown};
+  report.partitions.reserve(partitions_.size());
+  for (const PartitionLog& log : partitions_) {
+    report.partitions.push_back({.placement = log.placement,
+                                 .start = log.start_read >= oldest_shown ? log.start : std::nullopt,
+                                 .end = log.end_read >= oldest_shown ? log.end : std::nullopt});
+    if (!log.fresh) ++report.unknown_partitions;
+  }
+  return report;
+}
+
+}  // namespace lagwatch::lag

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lag/timeline.h"
+#include "model/question.h"
+#include "model/report.h"
+#include "model/sample.h"
+
+namespace lagwatch::lag {
+
+// What is known of one partition, shared by all the groups that read it.
+struct PartitionLog {
+  Placement placement;
+  Maybe<Offset> start;
+  Maybe<Offset> end;
+  bool fresh = false;      // This poll read `end`.
+  OffsetCount growth = 0;  // Since the poll before, if both read it.
+  Instant start_read;
+  Instant end_read;
+  Timeline timeline;
+  Maybe<Offset> first_reader;  // The lowest position in this poll that is expected to move.
+
+  Maybe<Offset>
+      stable;  // The last stable offset, which only rises. Asked for only when it matters.
+  Instant stable_asked = Instant::min();
+  Instant held_until = Instant::min();  // Till then a transaction counts as open at `stable`.
+};
+
+// One life of a topic: a re-created topic is another TopicLog.
+class TopicLog {
+ public:
+  TopicLog(std::string name, std::uint64_t life) : name_(std::move(name)), life_(life) {}
+
+  [[nodiscard]] bool IsSameTopic(const TopicSample& sample) const;
+  void Update(const TopicSample& sample, const Precision& precision);
+  // Call once every reader has been updated.
+  void Thin(const Precision& precision);
+  [[nodiscard]] TopicReport MakeReport(Instant oldest_shown) const;
+
+  [[nodiscard]] const std::string& Name() const { return name_; }
+  [[nodiscard]] std::uint64_t Life() const { return life_; }
+  // Null for a partition that the topic is not known to have.
+  PartitionLog* Partition(PartitionId id) {
+    return std::cmp_less(id, partitions_.size()) ? &partitions_[id] : nullptr;
+  }
+
+  std::optional<Retention> retention;
+  Instant retention_due = Instant::min();
+  bool has_backlog = false;  // For some group, in this poll.
+
+ private:
+  std::string name_;
+  std::uint64_t life_;
+  TopicId id_{};
+  bool exported_ = true;
+  Instant described_ = Instant::min();
+  std::vector<PartitionLog> partitions_;
+};
+
+using TopicLogs = std::map<std::string, TopicLog, std::less<>>;
+
+}  // namespace lagwatch::lag
