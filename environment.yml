@@ -21,6 +21,7 @@ dependencies:
   - libabseil
   - nlohmann_json=3.12
   - isa-l
+  - zlib
   - simdutf
   - libxcrypt
   - aws-c-auth

@@ -8,5 +8,5 @@ lagwatch_layer(app
 add_executable(lagwatch main.cc)
 target_link_libraries(lagwatch PRIVATE lagwatch_app)
 
-set_source_files_properties(commands.cc publication.cc serve.cc PROPERTIES
+set_source_files_properties(commands.cc own_metrics.cc serve.cc PROPERTIES
   COMPILE_DEFINITIONS LAGWATCH_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,20 @@
+#include "app/inquire.h"
+
+#include <algorithm>
+
+namespace lagwatch::app {
+
+void Inquire(lag::Calculator& calculator, poll::Poller& poller, const config::Cluster& settings,
+             Instant deadline, const std::function<bool(std::size_t probes)>& carry_on) {
+  while (SteadyNow() < deadline) {
+    Questions questions = calculator.Ask();
+    if (questions.empty()) return;
+    poller.Answer(settings, questions, deadline);
+    calculator.Learn(questions);
+    if (!carry_on(std::ranges::count(questions.partitions, Question::Kind::kFirstAtTime,
+                                     &Question::kind)))
+      return;
+  }
+}
+
+}  // namespace lagwatch::app

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "config/settings.h"
+#include "lag/calculator.h"
+#include "poll/poller.h"
+
+namespace lagwatch::app {
+
+// Has `poller` answer the questions that the last sample left `calculator` with, round by round,
+// until there are none, `deadline` has come, or `carry_on` says no. That is told how many
+// timestamps the round looked up.
+void Inquire(lag::Calculator& calculator, poll::Poller& poller, const config::Cluster& settings,
+             Instant deadline, const std::function<bool(std::size_t probes)>& carry_on);
+
+}  // namespace lagwatch::app

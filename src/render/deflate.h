@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct isal_zstream;
+
+namespace lagwatch::render {
+
+// Compressed text that refers to nothing before it and ends on a byte, so that any run of such
+// pieces is a valid part of a deflate stream.
+struct Deflated {
+  std::string blocks;
+  std::size_t plain_size = 0;
+  std::uint32_t crc = 0;
+};
+
+class Deflater {
+ public:
+  Deflater();
+  ~Deflater();
+
+  void Append(std::string_view text, Deflated& out);
+
+ private:
+  std::unique_ptr<isal_zstream> stream_;
+  std::unique_ptr<std::uint8_t[]> workspace_;
+  std::string output_;
+};
+
+Deflated Deflate(std::string_view text);
+
+}  // namespace lagwatch::render

@@ -1,0 +1,285 @@
+#include "render/metric_table.h"
+
+#include <algorithm>
+#include <functional>
+#include <string>
+
+namespace lagwatch::render {
+namespace {
+
+using Detail = config::Metrics::Detail;
+constexpr auto kExporter = config::Metrics::Names::kKafkaExporter;
+constexpr auto kLagExporter = config::Metrics::Names::kKafkaLagExporter;
+
+// Each `Per…` walks one level of the report and writes what `Value` gives for each item. A `Value`
+// that also takes the writer adds labels and writes by itself.
+template <auto Value, typename Item>
+void Emit(const Item& item, SeriesWriter& out) {
+  if constexpr (std::is_invocable_v<decltype(Value), const Item&, SeriesWriter&>) {
+    Value(item, out);
+  } else {
+    out.Write(std::invoke(Value, item));
+  }
+}
+
+template <auto Value>
+void PerTopic(const Report& report, SeriesWriter& out) {
+  for (const TopicReport& topic : report.topics) {
+    if (!topic.exported) continue;
+    const auto label = out.Label("topic", topic.name);
+    Emit<Value>(topic, out);
+  }
+}
+
+template <auto Value>
+void Partitions(const TopicReport& topic, SeriesWriter& out) {
+  for (PartitionId id = 0; const PartitionReport& partition : topic.partitions)
+    out.Write(id++, std::invoke(Value, partition));
+}
+
+template <auto Value>
+void Placements(const TopicReport& topic, SeriesWriter& out) {
+  if (topic.described)
+    Partitions<[](const PartitionReport& p) { return std::invoke(Value, p.placement); }>(topic,
+                                                                                         out);
+}
+
+template <auto Value, auto Names = kExporter>
+void PerGroup(const Report& report, SeriesWriter& out) {
+  for (const GroupReport& group : report.groups) {
+    const auto label = out.Label(Names == kExporter ? "consumergroup" : "group", group.name);
+    Emit<Value>(group, out);
+  }
+}
+
+template <auto Value>
+void Topics(const GroupReport& group, SeriesWriter& out) {
+  for (const TopicLag& topic : group.topics) {
+    const auto label = out.Label("topic", topic.topic);
+    Emit<Value>(topic, out);
+  }
+}
+
+template <auto Value>
+void Rows(const TopicLag& topic, SeriesWriter& out) {
+  for (const PartitionLag& row : topic.partitions)
+    out.Write(row.partition, std::invoke(Value, row));
+}
+
+template <auto WriteRow>
+void RowsWithOwners(const GroupReport& group, SeriesWriter& out) {
+  for (const TopicLag& topic : group.topics) {
+    const auto label = out.Label("topic", topic.topic);
+    for (const PartitionLag& row : topic.partitions) {
+      WriteRow(row, row.owner ? &group.membership->members[*row.owner] : nullptr, out);
+    }
+  }
+}
+
+void OwnerInfo(const PartitionLag& row, const Member* owner, SeriesWriter& out) {
+  if (owner == nullptr) return;
+  const auto client = out.Label("client_id", owner->client_id);
+  const auto host = out.Label("client_host", owner->host);
+  const auto member = out.Label("member_id", owner->id);
+  out.Write(row.partition, 1);
+}
+
+template <auto Value>
+void LagExporterRow(const PartitionLag& row, const Member* owner, SeriesWriter& out) {
+  static const Member nobody{.id = "unknown", .client_id = "unknown", .host = "unknown"};
+  const Member& shown = owner != nullptr ? *owner : nobody;
+  const auto host = out.Label("member_host", shown.host);
+  const auto member = out.Label("consumer_id", shown.id);
+  const auto client = out.Label("client_id", shown.client_id);
+  out.Write(row.partition, std::invoke(Value, row));
+}
+
+void BrokerCount(const Report& report, SeriesWriter& out) {
+  if (report.exports_brokers) out.Write(std::ranges::count(report.brokers, true, &Broker::listed));
+}
+
+void BrokerInfo(const Report& report, SeriesWriter& out) {
+  for (const Broker& broker : report.brokers) {
+    if (!report.exports_brokers || !broker.listed) continue;
+    const auto address = out.Label("address", broker.address);
+    const auto id = out.Label("id", std::to_string(std::to_underlying(broker.id)));
+    out.Write(1);
+  }
+}
+
+void PollTime(const Report& report, SeriesWriter& out) { out.Write(report.poll_duration.count()); }
+
+Maybe<std::int64_t> AboveZero(std::int64_t count) {
+  return count > 0 ? Maybe(count) : std::nullopt;
+}
+
+void PartitionCount(const TopicReport& topic, SeriesWriter& out) {
+  if (topic.described) out.Write(topic.partitions.size());
+}
+
+Maybe<std::int64_t> UnknownPartitions(const TopicReport& topic) {
+  return AboveZero(topic.unknown_partitions);
+}
+
+bool UnderReplicated(const Placement& placement) { return placement.in_sync < placement.replicas; }
+
+Maybe<std::int64_t> LostOffsets(const TopicLag& topic) { return AboveZero(topic.lost_offsets); }
+
+void LastProgress(const TopicLag& topic, SeriesWriter& out) {
+  if (topic.last_progress) out.Write(Seconds(topic.last_progress->time_since_epoch()));
+}
+
+void FlaggedPartitions(const TopicLag& topic, SeriesWriter& out) {
+  for (std::size_t flag = 0; flag < kFlagCount; ++flag) {
+    if (topic.flagged[flag] == 0) continue;
+    const auto reason = out.Label("reason", Name(static_cast<Flag>(flag)));
+    out.Write(topic.flagged[flag]);
+  }
+}
+
+void MemberCount(const GroupReport& group, SeriesWriter& out) {
+  if (group.membership) out.Write(group.membership->members.size());
+}
+
+void GroupInfo(const GroupReport& group, SeriesWriter& out) {
+  const auto protocol = out.Label("protocol", group.protocol);
+  const auto labels = out.Label(group.labels.get());
+  out.Write(1);
+}
+
+void StateOfGroup(const GroupReport& group, SeriesWriter& out) {
+  const auto state = out.Label("state", Name(group.state));
+  out.Write(1);
+}
+
+void StatusOfGroup(const GroupReport& group, SeriesWriter& out) {
+  const auto status = out.Label("status", Name(group.status));
+  out.Write(1);
+}
+
+void MemberChanges(const GroupReport& group, SeriesWriter& out) {
+  if (!group.member_counters) return;
+  for (const auto& [change, count] : {std::pair("joined", group.member_counters->joined),
+                                      std::pair("left", group.member_counters->left)}) {
+    const auto label = out.Label("change", change);
+    out.Write(count);
+  }
+}
+
+void PartitionMoves(const GroupReport& group, SeriesWriter& out) {
+  if (group.member_counters) out.Write(group.member_counters->partition_moves);
+}
+
+void RebalancingTime(const GroupReport& group, SeriesWriter& out) {
+  if (group.member_counters) out.Write(Seconds(group.member_counters->rebalancing));
+}
+
+constexpr Metric kMetrics[] = {
+    {"kafka_brokers", "Brokers in the cluster.", BrokerCount, Detail::kTopic, kExporter},
+    {"kafka_broker_info", "A broker's id and advertised address.", BrokerInfo, Detail::kTopic,
+     kExporter},
+    {"kafka_topic_partitions", "Partitions of the topic.", PerTopic<PartitionCount>, Detail::kTopic,
+     kExporter},
+    {"kafka_topic_unknown_partitions", "Partitions whose end the last poll could not read.",
+     PerTopic<UnknownPartitions>},
+    {"kafka_topic_partition_current_offset", "The high watermark.",
+     PerTopic<Partitions<&PartitionReport::end>>, Detail::kPartition, kExporter},
+    {"kafka_topic_partition_oldest_offset", "The first offset still in the log.",
+     PerTopic<Partitions<&PartitionReport::start>>, Detail::kPartition, kExporter},
+    {"kafka_topic_partition_leader", "The id of the leading broker.",
+     PerTopic<Placements<&Placement::leader>>, Detail::kPartition, kExporter},
+    {"kafka_topic_partition_replicas", "Replicas of the partition.",
+     PerTopic<Placements<&Placement::replicas>>, Detail::kPartition, kExporter},
+    {"kafka_topic_partition_in_sync_replica", "Replicas that are in sync.",
+     PerTopic<Placements<&Placement::in_sync>>, Detail::kPartition, kExporter},
+    {"kafka_topic_partition_leader_is_preferred", "1 if the first replica leads.",
+     PerTopic<Placements<&Placement::leader_is_preferred>>, Detail::kPartition, kExporter},
+    {"kafka_topic_partition_under_replicated_partition", "1 if some replica is out of sync.",
+     PerTopic<Placements<UnderReplicated>>, Detail::kPartition, kExporter},
+
+    {"kafka_consumergroup_current_offset", "The committed offset.",
+     PerGroup<Topics<Rows<&PartitionLag::committed>>>, Detail::kPartition, kExporter},
+    {"kafka_consumergroup_lag", "Offsets between the commit and the high watermark.",
+     PerGroup<Topics<Rows<&PartitionLag::lag>>>, Detail::kPartition, kExporter},
+    {"kafka_consumergroup_partition_lag_seconds",
+     "How long the partition's oldest unread record has waited.",
+     PerGroup<Topics<Rows<&PartitionLag::seconds>>>, Detail::kFull, kExporter},
+    {"kafka_consumergroup_partition_owner_info", "The member that owns the partition.",
+     PerGroup<RowsWithOwners<OwnerInfo>>, Detail::kFull, kExporter},
+
+    {"kafka_consumergroup_current_offset_sum", "The sum of the committed offsets.",
+     PerGroup<Topics<&TopicLag::committed_sum>>, Detail::kTopic, kExporter},
+    {"kafka_consumergroup_lag_sum", "Lag summed over the known partitions.",
+     PerGroup<Topics<&TopicLag::lag_sum>>, Detail::kTopic, kExporter},
+    {"kafka_consumergroup_lag_max", "The worst partition's lag.",
+     PerGroup<Topics<&TopicLag::lag_max>>},
+    {"kafka_consumergroup_lag_seconds", "How long the oldest unread record has waited.",
+     PerGroup<Topics<&TopicLag::seconds>>},
+    {"kafka_consumergroup_lag_uncertainty_seconds",
+     "The true lag in seconds is within this of the reported one.",
+     PerGroup<Topics<&TopicLag::uncertainty_seconds>>},
+    {"kafka_consumergroup_last_progress_timestamp_seconds", "When a commit was last seen to move.",
+     PerGroup<Topics<LastProgress>>},
+    {"kafka_consumergroup_catchup_seconds",
+     "Time to reach the end at the present rates, while lag shrinks.",
+     PerGroup<Topics<&TopicLag::catchup_seconds>>},
+    {"kafka_consumergroup_retention_headroom_seconds",
+     "Time until retention can delete unread records.",
+     PerGroup<Topics<&TopicLag::retention_headroom_seconds>>},
+    {"kafka_consumergroup_lost_offsets", "Offsets that were deleted before they were read.",
+     PerGroup<Topics<LostOffsets>>},
+    {"kafka_consumergroup_flagged_partitions", "Partitions whose numbers are missing or need care.",
+     PerGroup<Topics<FlaggedPartitions>>},
+
+    {"kafka_consumergroup_members", "Members of the group.", PerGroup<MemberCount>, Detail::kTopic,
+     kExporter},
+    {"kafka_consumergroup_info", "The group's protocol, and the labels set for it.",
+     PerGroup<GroupInfo>},
+    {"kafka_consumergroup_state", "The state that the coordinator reports.",
+     PerGroup<StateOfGroup>},
+    {"kafka_consumergroup_status", "The worst status that applies.", PerGroup<StatusOfGroup>},
+    {"kafka_consumergroup_idle_members", "Members that own no partition.",
+     PerGroup<&GroupReport::idle_members>},
+    {"kafka_consumergroup_rebalances_total", "Rebalances since lagwatch first saw the group.",
+     PerGroup<&GroupReport::rebalances>},
+    {"kafka_consumergroup_rewinds_total", "Polls in which a commit moved backwards.",
+     PerGroup<&GroupReport::rewinds>},
+    {"kafka_consumergroup_member_changes_total", "Members seen to join or leave between polls.",
+     PerGroup<MemberChanges>},
+    {"kafka_consumergroup_partition_moves_total",
+     "Partitions seen to pass from one member to another.", PerGroup<PartitionMoves>},
+    {"kafka_consumergroup_rebalancing_seconds_total",
+     "Time for which the group was seen rebalancing.", PerGroup<RebalancingTime>},
+
+    {"kafka_partition_latest_offset", "The high watermark.",
+     PerTopic<Partitions<&PartitionReport::end>>, Detail::kPartition, kLagExporter},
+    {"kafka_partition_earliest_offset", "The first offset still in the log.",
+     PerTopic<Partitions<&PartitionReport::start>>, Detail::kPartition, kLagExporter},
+    {"kafka_consumergroup_group_offset", "The committed offset.",
+     PerGroup<RowsWithOwners<LagExporterRow<&PartitionLag::committed>>, kLagExporter>,
+     Detail::kPartition, kLagExporter},
+    {"kafka_consumergroup_group_lag", "Offsets between the commit and the high watermark.",
+     PerGroup<RowsWithOwners<LagExporterRow<&PartitionLag::lag>>, kLagExporter>, Detail::kPartition,
+     kLagExporter},
+    {"kafka_consumergroup_group_lag_seconds",
+     "How long the partition's oldest unread record has waited.",
+     PerGroup<RowsWithOwners<LagExporterRow<&PartitionLag::seconds>>, kLagExporter>,
+     Detail::kPartition, kLagExporter},
+    {"kafka_consumergroup_group_topic_sum_lag", "Lag summed over the known partitions.",
+     PerGroup<Topics<&TopicLag::lag_sum>, kLagExporter>, Detail::kTopic, kLagExporter},
+    {"kafka_consumergroup_group_sum_lag", "Lag summed over all the group's topics.",
+     PerGroup<&GroupReport::lag_sum, kLagExporter>, Detail::kTopic, kLagExporter},
+    {"kafka_consumergroup_group_max_lag", "The worst lag on any of the group's topics.",
+     PerGroup<&GroupReport::lag_max, kLagExporter>, Detail::kTopic, kLagExporter},
+    {"kafka_consumergroup_group_max_lag_seconds",
+     "The worst lag in seconds on any of the group's topics.",
+     PerGroup<&GroupReport::seconds, kLagExporter>, Detail::kTopic, kLagExporter},
+    {"kafka_consumergroup_poll_time_ms", "How long the last poll took.", PollTime, Detail::kTopic,
+     kLagExporter},
+};
+
+}  // namespace
+
+std::span<const Metric> KafkaMetrics() { return kMetrics; }
+
+}  // namespace lagwatch::render
