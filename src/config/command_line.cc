@@ -29,10 +29,7 @@ bool IsSecretFlag(std::string_view argument) {
 }
 
 void Declare(CLI::App& app, const Section& section, const Option& option) {
-  std::string help(option.help);
-  if (option.Repeatable()) {
-    help += option.comma_separated ? " Repeatable, or comma-separated." : " Repeatable.";
-  }
+  std::string help = option.Meaning();
   if (!option.default_value.empty()) absl::StrAppend(&help, " Default: ", option.default_value);
   const std::string group(section.title);
   if (option.kind == Kind::kBoolean) {
@@ -70,16 +67,25 @@ void DescribeUsage(CLI::App& app, std::span<const CommandUsage> commands) {
   formatter->enable_footer_formatting(false);
 }
 
-// CLI11 takes its arguments last first, and would give "--name=" the next one as its value.
+// CLI11 takes its arguments last first, and would give "--name=" the next one as its value. It also
+// unpacks values such as [a,b] and [[aa]], which are good regexes and passwords, so each value is
+// handed over behind a "=" of its own.
 std::vector<std::string> ForCli11(std::span<const std::string> arguments) {
   std::vector<std::string> result;
-  for (const std::string& argument : arguments) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    std::string& argument = result.emplace_back(arguments[i]);
     const Option* option = OptionOf(argument);
-    if (option != nullptr && argument == option->Flag() + "=") {
-      if (option->kind == Kind::kBoolean) throw Error(option->Flag(), "write =true or =false");
-      result.insert(result.end(), {option->Flag(), ""});
+    if (option == nullptr) continue;
+    const std::string flag = option->Flag();
+    if (option->kind == Kind::kBoolean) {
+      if (argument == flag + "=") throw Error(flag, "write =true or =false");
+    } else if (argument != flag) {
+      argument.insert(flag.size(), "=");
+    } else if (++i < arguments.size() && OptionOf(arguments[i]) == nullptr) {
+      argument += "==" + arguments[i];
     } else {
-      result.push_back(argument);
+      throw Error(flag,
+                  absl::StrCat("its value is missing; write ", flag, "=", option->placeholder));
     }
   }
   std::ranges::reverse(result);
@@ -93,17 +99,58 @@ Assignments CollectFlags(const CLI::App& app) {
     if (results.empty()) continue;
     Assignment& flag = flags.emplace_back(Assignment{.option = option, .origin = option->Flag()});
     for (const std::string& result : results) {
-      // The flag that was taken for a value may hold a secret.
-      if (OptionOf(result) != nullptr) throw Error(flag.origin, "its value is missing");
       if (!option->Repeatable()) flag.values.clear();
-      flag.Add(result);
+      flag.Add(option->kind == Kind::kBoolean ? result : result.substr(1));
     }
   }
   return flags;
 }
 
+// `shown` is false where the argument may be the rest of a password that has a space in it.
+[[noreturn]] void RefuseUnknown(std::string_view kind, const std::string& name,
+                                std::span<const std::string> known, bool shown) {
+  if (shown)
+    throw Error(absl::StrCat("unknown ", kind, " ", name, "; ", Suggest(name, known, kSeeHelp)));
+  throw Error(absl::StrCat("unknown ", kind, " after a secret, so it is not shown; ",
+                           Suggest(name, known, "quote a value that has spaces")));
+}
+
+// Whether only plain words stand between a secret option and `word`.
+bool FollowsSecret(std::span<const std::string> arguments, const std::string& word) {
+  bool follows = false;
+  for (const std::string& argument : arguments) {
+    if (argument == word) break;
+    if (OptionOf(argument) != nullptr) follows = IsSecretFlag(argument);
+  }
+  return follows;
+}
+
+[[noreturn]] void RefuseFlag(const std::string& word, std::span<const std::string> arguments) {
+  // A list of arguments in YAML often has "--name value" as one item.
+  std::string flag = word.substr(0, word.find_first_of("= :"));
+  if (OptionOf(flag) != nullptr) throw Error(flag, "put = between the flag and its value");
+  std::vector<std::string> known{"--help", "--version"};
+  for (const Option* option : Options()) known.push_back(option->Flag());
+  // What follows a short flag is its value.
+  if (!flag.starts_with("--") && !Nearest(flag, known)) flag = flag.substr(0, 2);
+  RefuseUnknown("flag", flag, known, !FollowsSecret(arguments, word));
+}
+
+[[noreturn]] void RefuseWord(const std::string& word, std::span<const std::string> arguments,
+                             std::span<const CommandUsage> commands) {
+  const std::string unexpected = "unexpected argument " + word;
+  if (word == "true" || word == "false") throw Error(unexpected + "; write --NAME=" + word);
+  if (word.ends_with(".toml")) throw Error(unexpected + "; write --config=" + word);
+  std::vector<std::string> known;
+  for (const CommandUsage& command : commands) {
+    if (!command.name.empty()) known.emplace_back(command.name);
+  }
+  for (const Option* option : Options()) known.push_back(option->Flag());
+  RefuseUnknown("argument", std::string(BeforeValue(word)), known, !FollowsSecret(arguments, word));
+}
+
 // The arguments that are not options.
-std::vector<std::string> CollectWords(const CLI::App& app) {
+std::vector<std::string> CollectWords(const CLI::App& app, std::span<const std::string> arguments) {
   std::vector<std::string> words;
   bool after_dashes = false;
   for (const std::string& word : app.remaining()) {
@@ -112,32 +159,10 @@ std::vector<std::string> CollectWords(const CLI::App& app) {
     } else if (word == "--") {
       after_dashes = true;
     } else {
-      std::vector<std::string> flags{"--help", "--version"};
-      for (const Option* option : Options()) flags.push_back(option->Flag());
-      // A list of arguments in YAML often has "--name value" as one item.
-      const std::string flag = word.substr(0, word.find_first_of("= :"));
-      if (OptionOf(flag) != nullptr) throw Error(flag, "put = between the flag and its value");
-      throw Error(absl::StrCat("unknown flag ", flag, "; ", Suggest(flag, flags, kSeeHelp)));
+      RefuseFlag(word, arguments);
     }
   }
   return words;
-}
-
-[[noreturn]] void RefuseWord(const std::string& word, std::span<const std::string> arguments,
-                             std::span<const CommandUsage> commands) {
-  if (word == "true" || word == "false") {
-    throw Error(absl::StrCat("unexpected argument \"", word, "\"; write --NAME=", word));
-  }
-  std::vector<std::string> names;
-  for (const CommandUsage& command : commands) {
-    if (!command.name.empty()) names.emplace_back(command.name);
-  }
-  // It may be the rest of a password that has a space in it.
-  if (std::ranges::any_of(arguments, IsSecretFlag)) {
-    throw Error("unexpected argument; " + Suggest(word, names, "quote a value that has spaces"));
-  }
-  throw Error(absl::StrCat("unexpected argument \"", BeforeValue(word), "\"; ",
-                           Suggest(word, names, kSeeHelp)));
 }
 
 }  // namespace
@@ -164,7 +189,7 @@ CommandLine ParseCommandLine(std::span<const std::string> arguments,
   }
 
   CommandLine line{.flags = CollectFlags(app)};
-  line.operands = CollectWords(app);
+  line.operands = CollectWords(app, arguments);
   if (line.operands.empty()) return line;
   const auto command = std::ranges::find(commands, line.operands.front(), &CommandUsage::name);
   if (command == commands.end()) RefuseWord(line.operands.front(), arguments, commands);

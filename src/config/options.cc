@@ -397,6 +397,11 @@ std::string Option::Variable() const {
   return "LAGWATCH_" + absl::AsciiStrToUpper(absl::StrReplaceAll(name, {{".", "_"}, {"-", "_"}}));
 }
 
+std::string Option::Meaning() const {
+  if (!Repeatable() || set == nullptr) return std::string(help);
+  return absl::StrCat(help, comma_separated ? " Repeatable, or comma-separated." : " Repeatable.");
+}
+
 const std::vector<Section>& Sections() {
   static const std::vector<Section> kSections = MakeSections();
   return kSections;

@@ -50,6 +50,7 @@ struct Option {
   [[nodiscard]] bool Repeatable() const { return kind == Kind::kList || kind == Kind::kPairs; }
   [[nodiscard]] std::string Flag() const { return "--" + std::string(name); }
   [[nodiscard]] std::string Variable() const;
+  [[nodiscard]] std::string Meaning() const;  // The help, and whether it can be repeated.
 };
 
 struct Section {

@@ -11,6 +11,7 @@
 
 #include "config/error.h"
 #include "config/text_file.h"
+#include "model/text.h"
 
 namespace lagwatch::config {
 namespace {
@@ -49,15 +50,15 @@ std::string_view LikelyFix(std::string_view problem, std::string_view line) {
       RE2::PartialMatch(problem, "exists|failed to insert|already|conflict")) {
     return R"(TOML cannot have both [group] and [[group]]: write "group.filter" = ..., in quotes)";
   }
-  if (problem.contains("escape")) return "put text that has backslashes in 'single quotes'";
+  if (line.contains('\\')) return "put text that has backslashes in 'single quotes'";
   if (RE2::PartialMatch(problem, "exists|already")) return "set each key and table once";
-  if (problem.contains("utf")) return "save the file as UTF-8";
   return R"(write key = "value", with text and durations in straight quotes)";
 }
 
 toml::value Parse(const std::string& path) {
   auto text = ReadTextFile(path);
   if (!text) throw Error(text.error());
+  if (ValidText(*text) != *text) throw Error(path, "it is not UTF-8; save it as UTF-8 text");
   CheckShape(path, *text);
   auto parsed = toml::try_parse_str(*std::move(text));
   if (parsed.is_ok()) return std::move(parsed.unwrap());
@@ -114,7 +115,7 @@ class Reader {
       } else if (key == "group" && value.is_array_of_tables()) {
         for (const toml::value& item : value.as_array()) table.rules.push_back(ReadRule(item));
       } else if (const Option* option = OptionAt(key, in_cluster);
-                 value.is_table() && (option == nullptr || option->kind != Kind::kPairs)) {
+                 value.is_table() && (option == nullptr || key == "group")) {
         Walk(key + ".", value, table);
       } else if (option != nullptr) {
         Assign(*option, key, value, table);
@@ -133,13 +134,14 @@ class Reader {
 
   [[noreturn]] void RefuseKey(const std::string& key, const toml::value& value,
                               bool in_cluster) const {
-    std::vector<std::string> keys{"group.names"};
-    if (in_cluster) keys.emplace_back("name");
+    const std::string origin = Origin(value, key);
+    if (key == "group.match" || (key.starts_with("cluster.") && FindOption(key.substr(8)))) {
+      const std::string heading = key.substr(0, key.find('.'));
+      throw Error(origin, "unknown key; the heading is [[" + heading + "]], in double brackets");
+    }
+    std::vector<std::string> keys{"group.names", in_cluster ? "name" : "cluster"};
     for (const Option* option : Options()) keys.emplace_back(option->name);
-    throw Error(Origin(value, key),
-                "unknown key; " + (key == "group.match"
-                                       ? "a rule's heading is [[group]], with double brackets"
-                                       : Suggest(key, keys, "see lagwatch --help")));
+    throw Error(origin, "unknown key; " + Suggest(key, keys, "see lagwatch --help"));
   }
 
   void Assign(const Option& option, const std::string& key, const toml::value& value,
@@ -154,7 +156,7 @@ class Reader {
     if (earlier != table.assignments.end())
       throw Error(origin, "already set at " + earlier->origin);
 
-    if (value.is_table()) {
+    if (value.is_table() && option.kind == Kind::kPairs) {
       AddPairs("", value, assignment.values);
     } else if (value.is_array() && option.Repeatable()) {
       for (const toml::value& item : value.as_array()) {

@@ -49,6 +49,7 @@ std::optional<absl::Duration> ReadDuration(std::string_view text) {
     total += count * absl::Hours(24) * (unit == 'y' ? 365 : unit == 'w' ? 7 : 1);
   }
   absl::Duration rest;
+  if (text.starts_with('-')) return std::nullopt;
   if (!text.empty() && !absl::ParseDuration(text, &rest)) return std::nullopt;
   return total + rest;
 }

@@ -1,0 +1,185 @@
+#include "log/log.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <random>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "log/fields.h"
+#include "log/folder.h"
+#include "model/text.h"
+
+namespace lagwatch::log {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::EndsWith;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::MatchesRegex;
+using Verdict = Folder::Verdict;
+
+std::string Logfmt(std::string value) { return Encode({{"k", std::move(value)}}, Format::kLogfmt); }
+
+TEST(Fields, OnlyPlainWordsGoUnquoted) {
+  EXPECT_EQ(Logfmt("kafka-1:9092"), " k=kafka-1:9092");
+  EXPECT_EQ(Logfmt("two words"), R"( k="two words")");
+  EXPECT_EQ(Logfmt("level=error"), R"( k="level=error")");
+  EXPECT_EQ(Logfmt(R"(a"b\c)"), R"( k="a\"b\\c")");
+  EXPECT_EQ(Logfmt("заказы"), R"( k="заказы")");
+  EXPECT_EQ(Logfmt(""), "");
+}
+
+TEST(Fields, NothingReachesTheTerminalAsAControl) {
+  EXPECT_EQ(Logfmt("a\r\nb"), R"( k="a\r\nb")");
+  EXPECT_EQ(Logfmt("\x1b[2J\x7f"), R"( k="\u001b[2J\u007f")");
+  EXPECT_EQ(Logfmt("\xc2\x9b"), " k=\"\\u009b\"");
+  EXPECT_EQ(Logfmt("\xe2\x80\xa8"), " k=\"\\u2028\"");
+  EXPECT_EQ(Logfmt(std::string("a\0b", 3)), R"( k="a\u0000b")");
+  EXPECT_EQ(Logfmt("\xff\xfe"), R"( k="\\xff\\xfe")");
+}
+
+TEST(Fields, LongValueIsCutBetweenCharacters) {
+  std::string value = "x";
+  while (value.size() < 3 * kMaxValueBytes) value += "é";
+  const std::string line = Logfmt(value);
+  EXPECT_THAT(line, EndsWith("é...\""));
+  EXPECT_LT(line.size(), kMaxValueBytes + 10);
+  EXPECT_EQ(ValidText(line), line);
+}
+
+TEST(Fields, AnyBytesGiveValidTextOnOneLine) {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  for (int round = 0; round < 2000; ++round) {
+    std::string bytes(1 + (random() % 6), 0);
+    std::ranges::generate(bytes, [&] { return static_cast<char>(random()); });
+    for (const std::string& text :
+         {Logfmt(bytes), Encode({{"k", bytes}}, Format::kJson), Printable(bytes)}) {
+      ASSERT_EQ(ValidText(text), text);
+      ASSERT_TRUE(std::ranges::none_of(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }));
+    }
+  }
+}
+
+TEST(Fields, PrintableLeavesVisibleTextAlone) {
+  EXPECT_EQ(Printable(R"(заказы "^\d+$")"), R"(заказы "^\d+$")");
+  EXPECT_EQ(Printable("a\x1b[0m\n"), R"(a\x1b[0m\n)");
+}
+
+constexpr Instant kStart{1h};
+
+Line Numbered(std::size_t number) { return {.text = std::to_string(number)}; }
+
+TEST(Folder, LastingFaultGetsOneCountPerPeriod) {
+  Folder folder;
+  EXPECT_EQ(folder.Admit("down", Numbered(1), kStart), Verdict::kWrite);
+  std::vector<std::size_t> counts;
+  for (Instant now = kStart + 10s; now <= kStart + 15min; now += 10s) {
+    ASSERT_EQ(folder.Admit("down", Numbered(1), now), Verdict::kHold);
+    for (const auto& summary : folder.TakeDue(now)) counts.push_back(summary.count);
+  }
+  EXPECT_THAT(counts, ::testing::ElementsAre(30, 30, 30));
+}
+
+TEST(Folder, FaultThatReturnsAfterAQuietPeriodIsWrittenAgain) {
+  Folder folder;
+  folder.Admit("down", Numbered(1), kStart);
+  EXPECT_THAT(folder.TakeDue(kStart + 5min), IsEmpty());
+  EXPECT_EQ(folder.Admit("down", Numbered(1), kStart + 6min), Verdict::kWrite);
+}
+
+TEST(Folder, FloodOfOneMessageIsCountedAndHidesNoOther) {
+  Folder folder;
+  std::vector<Verdict> verdicts;
+  verdicts.reserve(10'000);
+  for (std::size_t group = 0; group < 10'000; ++group) {
+    verdicts.push_back(folder.Admit("denied", Numbered(group), kStart));
+  }
+  EXPECT_EQ(std::ranges::count(verdicts, Verdict::kWrite), Folder::kMaxLinesPerMessage - 1);
+  EXPECT_EQ(std::ranges::count(verdicts, Verdict::kWriteLast), 1);
+  EXPECT_EQ(folder.Admit("down", Numbered(0), kStart), Verdict::kWrite);
+
+  const auto due = folder.TakeDue(kStart + 5min);
+  ASSERT_EQ(due.size(), 1U);
+  EXPECT_EQ(due[0].count, 10'000 - Folder::kMaxLinesPerMessage);
+  EXPECT_FALSE(due[0].identical);
+  EXPECT_EQ(due[0].line, Numbered(9'999));
+}
+
+TEST(Folder, FloodOfDifferentMessagesIsBoundedToo) {
+  Folder folder;
+  std::size_t remembered = 0;
+  for (std::size_t i = 0; i < 10'000; ++i) {
+    if (folder.Admit(std::to_string(i), Numbered(i), kStart) != Verdict::kHold) ++remembered;
+  }
+  EXPECT_EQ(remembered, Folder::kMaxMessages + Folder::kMaxLinesPerMessage);
+}
+
+TEST(Folder, EveryLineIsWrittenOrCounted) {
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
+  Folder folder;
+  std::size_t accounted = 0;
+  Instant now = kStart;
+  for (int i = 0; i < 20'000; ++i) {
+    now += Duration(random() % 400);
+    for (const auto& summary : folder.TakeDue(now)) accounted += summary.count;
+    const std::string message = std::to_string(random() % 3);
+    if (folder.Admit(message, Numbered(random() % 500), now) != Verdict::kHold) ++accounted;
+  }
+  for (const auto& summary : folder.TakeDue(now + Folder::kPeriod)) accounted += summary.count;
+  EXPECT_EQ(accounted, 20'000U);
+}
+
+std::string Captured(Level level, Format format, const std::function<void()>& action) {
+  Configure(level, format);
+  ::testing::internal::CaptureStderr();
+  action();
+  Flush();
+  return ::testing::internal::GetCapturedStderr();
+}
+
+TEST(Log, WritesLogfmt) {
+  EXPECT_THAT(
+      Captured(Level::kInfo, Format::kLogfmt, [] { Info("poll ended", {{"group", "{} %v"}}); }),
+      MatchesRegex(R"(time=[0-9-]{10}T[0-9:.]{12}Z level=info msg="poll ended" group="\{\} %v".)"));
+}
+
+TEST(Log, WritesJson) {
+  EXPECT_THAT(
+      Captured(Level::kInfo, Format::kJson, [] { Error("failed", {{"id", "2"}, {"none", ""}}); }),
+      MatchesRegex(R"(\{"time":"[^"]+Z","level":"error","msg":"failed","id":"2"\}.)"));
+}
+
+TEST(Log, DropsLinesBelowTheLevel) {
+  const auto write = [] {
+    Debug("detail");
+    Info("news");
+  };
+  EXPECT_EQ(Captured(Level::kWarn, Format::kLogfmt, write), "");
+  EXPECT_FALSE(DebugEnabled());
+  EXPECT_THAT(Captured(Level::kDebug, Format::kLogfmt, write), HasSubstr("level=debug msg=detail"));
+  EXPECT_TRUE(DebugEnabled());
+}
+
+TEST(Log, FoldsRepeatsFromAllThreads) {
+  const std::string text = Captured(Level::kInfo, Format::kLogfmt, [] {
+    std::vector<std::jthread> threads(4);
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([] {
+        for (int i = 0; i < 250; ++i) Warn("unreachable", {{"broker", "2"}});
+      });
+    }
+  });
+  EXPECT_EQ(std::ranges::count(text, '\n'), 2);
+  EXPECT_THAT(text, HasSubstr(" level=warn msg=unreachable broker=2\n"));
+  EXPECT_THAT(text, EndsWith(" level=warn msg=unreachable broker=2 repeated=999\n"));
+}
+
+}  // namespace
+}  // namespace lagwatch::log
