@@ -12,3 +12,8 @@ foreach(layer model log config kafka poll lag render http app)
     add_test(NAME ${layer} COMMAND ${layer}_test)
   endif()
 endforeach()
+
+# Independent references for the writer and its gzip stream.
+find_package(prometheus-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+target_link_libraries(render_test PRIVATE prometheus-cpp::core ZLIB::ZLIB)
