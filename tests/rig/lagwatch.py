@@ -103,7 +103,7 @@ class Lagwatch(Process):
 
         return self.eventually(check, timeout=timeout)
 
-    def wait_polls(self, count: int = 2, **labels: object) -> Metrics:
+    def wait_polls(self, count: int = 2, *, timeout: float = TIMEOUT, **labels: object) -> Metrics:
         """The page after `count` more polls. The second is the first that surely began after this call."""
         __tracebackhide__ = True
 
@@ -115,7 +115,7 @@ class Lagwatch(Process):
         def check(page: Metrics) -> None:
             assert polls(page) >= target, f"{polls(page):g} polls have ended, not {target:g}"
 
-        return self.eventually(check, timeout=TIMEOUT + count)
+        return self.eventually(check, timeout=timeout)
 
     @contextlib.contextmanager
     def watching(self, check: Callable[[Metrics], object]) -> Iterator[None]:

@@ -1,9 +1,10 @@
-"""Waiting on conditions. The limits are generous, since only a failing test reaches them."""
+"""Waiting on conditions. The limit is generous, since only a failing test reaches it; $RIG_TIMEOUT changes it."""
 
+import os
 import time
 from collections.abc import Callable
 
-TIMEOUT = 60.0
+TIMEOUT = float(os.environ.get("RIG_TIMEOUT", 60))
 
 
 def eventually[T](
