@@ -116,3 +116,20 @@ def test_connect_workers_and_their_sinks(any_kafka, unique, start_lagwatch):
     seen = page.group(f"connect-{sink}")
     assert (seen.lags(topic), seen.value("current_offset"), seen.value("members")) == ({0: 0}, 50, 1)
     assert lagwatch.complaints() == []
+
+
+def test_group_on_over_a_thousand_partitions(kafka, unique, start_lagwatch):
+    """From that size on, lagwatch asks for a group's commits in pieces."""
+    wide, later, group = kafka.create_topic(unique("wide"), 1100), kafka.create_topic(unique("later")), unique("mirror")
+    commits = {(wide, index): index for index in range(1100) if index != 600}
+    kafka.commit(group, commits)
+    lagwatch = start_lagwatch(kafka, "--poll.timeout=30s")
+
+    def served(page):
+        samples = page.select("kafka_consumergroup_current_offset", consumergroup=group)
+        return {(sample.labels["topic"], int(sample.labels["partition"])): sample.value for sample in samples}
+
+    assert served(lagwatch.wait_polls(1)) == commits
+    moved = {(wide, 0): 5, (wide, 600): 6, (wide, 1099): 7, (later, 0): 0}
+    kafka.commit(group, moved)
+    assert served(lagwatch.wait_polls()) == commits | moved
