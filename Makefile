@@ -54,3 +54,4 @@ clean:
 	rm -rf build
 
 include tests/rig/rig.mk
+include tests/bench/bench.mk

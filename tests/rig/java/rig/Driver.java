@@ -67,6 +67,7 @@ public final class Driver {
       case "streams" -> new StreamsApp(request);
       case "connect" -> new ConnectWorker(request);
       case "traffic" -> new Traffic(request);
+      case "crowd" -> new Crowd(request);
       case "transactions" -> new Transactions(request);
       default -> throw new IllegalArgumentException("no such client: " + request.text("kind"));
     };

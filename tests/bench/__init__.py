@@ -1,0 +1,1 @@
+"""Benchmarks against real Kafka. `python -m bench --help` lists them."""
