@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 
 from rig import KAFKA_3, Cluster, Lagwatch
+from rig.secured import Secured, secured_cluster
 
 _serial = itertools.count(1)
 _STARTED = pytest.StashKey[list[Lagwatch]]()
@@ -23,6 +24,12 @@ def shared_kafka() -> Iterator[Cluster]:
 @pytest.fixture(scope="session")
 def shared_kafka_3() -> Iterator[Cluster]:
     with Cluster(version=KAFKA_3) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def secured(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Secured]:
+    with secured_cluster(tmp_path_factory.mktemp("secured")) as cluster:
         yield cluster
 
 

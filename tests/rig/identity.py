@@ -1,0 +1,130 @@
+"""An identity provider on loopback: it issues tokens, and judges logins for the broker."""
+
+import base64
+import hashlib
+import hmac
+import json
+import secrets
+import ssl
+import threading
+import time
+from collections import Counter
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Self
+from urllib.parse import parse_qsl, quote, unquote_plus, urlsplit
+
+from rig.pki import Certificate
+
+AWS_REGION = "eu-west-1"
+
+
+class IdentityProvider:
+    """Serves `url` and, with TLS, `tls_url`. Tests fill the dictionaries.
+
+    POST /token is OAuth's client credentials grant; /token-in-body refuses basic authentication.
+    GET /aws/ID gives that key as a container's credentials. POST /judge is for RemoteValidator.java.
+    """
+
+    def __init__(self, certificate: Certificate) -> None:
+        self.clients: dict[str, str] = {}  # Secrets by client id.
+        self.token_seconds: dict[str, int] = {}  # By client id; an hour if absent.
+        self.scopes: dict[str, str | None] = {}  # What each client last asked for.
+        self.aws_keys: dict[str, tuple[str, str]] = {}  # Secret and session token by key id.
+        self.valid: dict[str, tuple[str, float]] = {}  # User and expiry by token or password.
+        self.logins: Counter[str] = Counter()  # Accepted ones, by token or password.
+        self._servers = [ThreadingHTTPServer(("127.0.0.1", 0), _Handler) for _ in range(2)]
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(certificate.cert, certificate.key)
+        self._servers[1].socket = context.wrap_socket(self._servers[1].socket, server_side=True)
+        self.url = f"http://127.0.0.1:{self._servers[0].server_port}"
+        self.tls_url = f"https://127.0.0.1:{self._servers[1].server_port}"
+
+    def __enter__(self) -> Self:
+        for server in self._servers:
+            server.provider = self
+            threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for server in self._servers:
+            server.shutdown()
+            server.server_close()
+
+    def issue(self, user: str, seconds: int = 3600) -> str:
+        """A new secret for `user`, good as a token or as a password."""
+        token = f"s3cret-{secrets.token_hex(12)}"
+        self.valid[token] = (user, time.time() + seconds)
+        return token
+
+    def grant(self, client: str, secret: str, form: dict[str, str]) -> tuple[int, object]:
+        if self.clients.get(client) != secret or form.get("grant_type") != "client_credentials":
+            # As careless as some real ones.
+            return 401, {"error": "invalid_client", "error_description": f"bad secret {secret}"}
+        self.scopes[client] = form.get("scope")
+        seconds = self.token_seconds.get(client, 3600)
+        return 200, {"access_token": self.issue(client, seconds), "token_type": "Bearer", "expires_in": seconds}
+
+    def judge(self, secret: str) -> tuple[int, object]:
+        user, expiry = self.valid.get(secret) or self._judge_msk_token(secret) or ("", 0)
+        if expiry < time.time():
+            return 401, None
+        self.logins[secret] += 1
+        return 200, [user, int(expiry * 1000)]
+
+    def _judge_msk_token(self, token: str) -> tuple[str, float] | None:
+        """Signature Version 4, worked out here without AWS's code."""
+        try:
+            url = urlsplit(base64.urlsafe_b64decode(token + "==").decode())
+            query = dict(parse_qsl(url.query))
+            signature, _agent = query.pop("X-Amz-Signature"), query.pop("User-Agent")
+            key_id = query["X-Amz-Credential"].partition("/")[0]
+            secret, session = self.aws_keys[key_id]
+        except (KeyError, ValueError):
+            return None
+        date = query["X-Amz-Date"]
+        scope = [date[:8], AWS_REGION, "kafka-cluster", "aws4_request"]
+        ordered = "&".join(f"{name}={quote(value, safe='')}" for name, value in sorted(query.items()))
+        host = f"kafka.{AWS_REGION}.amazonaws.com"
+        request = f"GET\n/\n{ordered}\nhost:{host}\n\nhost\n{hashlib.sha256().hexdigest()}"
+        signed = f"AWS4-HMAC-SHA256\n{date}\n{'/'.join(scope)}\n{hashlib.sha256(request.encode()).hexdigest()}"
+        key = f"AWS4{secret}".encode()
+        for part in [*scope, signed]:
+            key = hmac.digest(key, part.encode(), "sha256")
+        found = (signature, url.netloc, query["Action"], query.get("X-Amz-Security-Token", ""))
+        if "=" in token or found != (key.hex(), host, "kafka-cluster:Connect", session):
+            return None
+        return key_id, time.time() + int(query["X-Amz-Expires"])
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        key_id = self.path.removeprefix("/aws/")
+        secret, session = self.server.provider.aws_keys[key_id]
+        expiry = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 3))
+        self._answer(200, {"AccessKeyId": key_id, "SecretAccessKey": secret, "Token": session, "Expiration": expiry})
+
+    def do_POST(self) -> None:
+        provider = self.server.provider
+        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        form = dict(parse_qsl(body))
+        if self.path == "/judge":
+            self._answer(*provider.judge(body))
+        elif self.path == "/token":
+            pair = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
+            client, _, secret = pair.partition(":")
+            self._answer(*provider.grant(unquote_plus(client), unquote_plus(secret), form))
+        elif self.path == "/token-in-body":
+            self._answer(*provider.grant(form.get("client_id", ""), form.get("client_secret", ""), form))
+        else:
+            self._answer(200, "x" * (1 << 20 if self.path == "/huge" else 1))
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+    def _answer(self, status: int, value: object) -> None:
+        body = json.dumps(value).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)

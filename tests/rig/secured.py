@@ -1,0 +1,111 @@
+"""One broker with the authorizer on and a listener for each way to log in."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from rig.admin import Settings
+from rig.cluster import Cluster
+from rig.identity import IdentityProvider
+from rig.kdc import REALM, Kdc
+from rig.lagwatch import Lagwatch
+from rig.pki import Certificate
+
+# The user alice's, for PLAIN and SCRAM. Every secret in these tests holds "s3cret".
+PASSWORD = "s3cret pä=ss,w#rd"
+SERVER_NAME = "kafka.lagwatch.test"
+
+_LISTENERS = {
+    "TLS": "SSL",
+    "MUTUAL": "SSL",
+    "NAMED": "SSL",  # Its certificate holds only SERVER_NAME, and comes from an intermediate CA.
+    "EXPIRED": "SSL",
+    "SASL": "SASL_PLAINTEXT",
+    "SASLTLS": "SASL_SSL",
+    "RELOGIN": "SASL_PLAINTEXT",  # Sessions last a second; the identity provider judges PLAIN too.
+}
+_MODULES = "org.apache.kafka.common.security"
+
+
+@dataclass
+class Secured:
+    """The group `readable` has a lag of 42 on the topic `readable`, which every user may describe."""
+
+    kafka: Cluster
+    ca: Certificate
+    intermediate: Certificate
+    kdc: Kdc
+    identity: IdentityProvider
+
+    def assert_reads(self, lagwatch: Lagwatch) -> None:
+        __tracebackhide__ = True
+        lagwatch.wait_for("kafka_consumergroup_lag_sum", 42, consumergroup="readable")
+        assert "s3cret" not in lagwatch.log
+
+    def assert_refused(self, lagwatch: Lagwatch, *words: str) -> None:
+        """One warning or error holds all the words, and nothing was read."""
+        __tracebackhide__ = True
+        page = lagwatch.eventually(
+            lambda page: page.value("lagwatch_up") == 0
+            and any(all(word in line for word in words) for line in lagwatch.complaints())
+        )
+        assert not page.select("kafka_consumergroup_lag_sum")
+        assert "s3cret" not in lagwatch.log + page.text
+
+    def allow_group(self, user: str, group: str) -> None:
+        """Makes a group with a lag of 1 that only `user` can see, to tell who is logged in."""
+        self.kafka.commit(group, {("readable", 0): 49})
+        self.kafka.create_acl(f"User:{user}", "describe", "group", group)
+
+
+@contextlib.contextmanager
+def secured_cluster(directory: Path) -> Iterator[Secured]:
+    ca = Certificate(directory, "ca", authority=True)
+    intermediate = Certificate(directory, "intermediate", ca, authority=True)
+    broker = Certificate(directory, "broker", ca, names="IP:127.0.0.1")
+    named = Certificate(directory, "named", intermediate, names=f"DNS:{SERVER_NAME}")
+    expired = Certificate(directory, "expired", ca, names="IP:127.0.0.1", expired=True)
+    with Kdc(directory) as kdc, IdentityProvider(broker) as identity:
+        properties = {
+            "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+            "super.users": "User:ANONYMOUS",
+            "connection.failed.authentication.delay.ms": 0,
+            "ssl.keystore.type": "PEM",
+            "ssl.keystore.location": broker.keystore(),
+            "ssl.truststore.type": "PEM",
+            "ssl.truststore.location": ca.cert,
+            "listener.name.mutual.ssl.client.auth": "required",
+            "listener.name.named.ssl.keystore.location": named.keystore(intermediate),
+            "listener.name.expired.ssl.keystore.location": expired.keystore(),
+            "listener.name.relogin.connections.max.reauth.ms": 1000,
+            "listener.name.relogin.plain.sasl.server.callback.handler.class": "rig.RemoteValidator",
+            **_sasl_settings(kdc.add_keytab("kafka/127.0.0.1")),
+        }
+        options = [f"-Djava.security.krb5.conf={kdc.config}", f"-Drig.judge={identity.url}/judge"]
+        with Cluster(properties=properties, listeners=_LISTENERS, jvm_options=options) as kafka:
+            for mechanism in ("SCRAM-SHA-256", "SCRAM-SHA-512"):
+                kafka.set_scram_password("alice", PASSWORD, mechanism)
+            for kind in ("topic", "group"):
+                kafka.create_acl("User:*", "describe", kind, "readable")
+            kafka.produce(kafka.create_topic("readable"), 50)
+            kafka.commit("readable", {("readable", 0): 8})
+            yield Secured(kafka, ca, intermediate, kdc, identity)
+
+
+def _sasl_settings(keytab: Path) -> Settings:
+    logins = {
+        # Java reads the broker's file as Latin-1.
+        "plain": f'{_MODULES}.plain.PlainLoginModule required user_alice="{PASSWORD.replace("ä", r"\344")}";',
+        "scram-sha-256": f"{_MODULES}.scram.ScramLoginModule required;",
+        "scram-sha-512": f"{_MODULES}.scram.ScramLoginModule required;",
+        "oauthbearer": f"{_MODULES}.oauthbearer.OAuthBearerLoginModule required;",
+        "gssapi": "com.sun.security.auth.module.Krb5LoginModule required useKeyTab=true storeKey=true "
+        f'isInitiator=false keyTab="{keytab}" principal="kafka/127.0.0.1@{REALM}";',
+    }
+    settings = {"sasl.enabled.mechanisms": ",".join(logins).upper(), "sasl.kerberos.service.name": "kafka"}
+    for listener in ("sasl", "sasltls", "relogin"):
+        prefix = f"listener.name.{listener}"
+        settings |= {f"{prefix}.{mechanism}.sasl.jaas.config": login for mechanism, login in logins.items()}
+        settings[f"{prefix}.oauthbearer.sasl.server.callback.handler.class"] = "rig.RemoteValidator"
+    return settings
