@@ -13,10 +13,22 @@ export CXX := $(ENV)/bin/g++
 
 CXX_FILES = $(shell find src tests -name '*.cc' -o -name '*.h')
 
-.PHONY: all test unit-test sanitize lint format clean
+.PHONY: all install package test unit-test sanitize lint format clean
 
 all: build/build.ninja
 	cmake --build --preset release --target lagwatch
+
+PREFIX ?= /usr/local
+PACKAGE = lagwatch-$(shell sed -n 's/^project.lagwatch VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)-linux-$(shell uname -m)
+
+install: all
+	deploy/bundle.sh build/lagwatch "$(DESTDIR)$(PREFIX)"
+
+package: all
+	rm -rf build/$(PACKAGE)
+	deploy/bundle.sh build/lagwatch build/$(PACKAGE)
+	tar --create --gzip --owner=0 --group=0 --directory build --file build/$(PACKAGE).tar.gz $(PACKAGE)
+	@echo "Wrote build/$(PACKAGE).tar.gz"
 
 $(TOOLS): environment.yml
 	@test -n "$(CONDA)" || { echo "lagwatch builds with micromamba, mamba or conda: get one at https://mamba.readthedocs.io" >&2; exit 1; }
@@ -43,7 +55,7 @@ lint: build/build.ninja
 	clang-format --dry-run --Werror $(CXX_FILES)
 	ruff check
 	ruff format --check
-	shellcheck .ci/run
+	shellcheck .ci/run deploy/*.sh
 	echo $(filter %.cc,$(CXX_FILES)) | xargs -n 1 -P $(CMAKE_BUILD_PARALLEL_LEVEL) clang-tidy -p build --quiet
 
 format: $(TOOLS)

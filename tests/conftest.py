@@ -71,6 +71,12 @@ def start_lagwatch(request: pytest.FixtureRequest) -> Iterator[Callable[..., Lag
                 assert lagwatch.stop() == 0, lagwatch.log[-6000:]
 
 
+@pytest.fixture
+def connect(secured: Secured, start_lagwatch: Callable[..., Lagwatch]) -> Callable[..., Lagwatch]:
+    """Like `start_lagwatch`, with a listener of the secured broker as the first argument."""
+    return lambda listener, *args, **options: start_lagwatch(secured.kafka.address(listener), *args, **options)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Iterator[None]:
     report = yield

@@ -9,11 +9,15 @@
 #include <system_error>
 
 namespace lagwatch::config {
+namespace {
 
-std::expected<std::string, std::string> ReadTextFile(const std::string& path) {
-  const auto refuse = [&](std::string_view cause) {
-    return std::unexpected(absl::StrCat("cannot read ", path, ": ", cause));
-  };
+std::unexpected<std::string> Refuse(const std::string& path, std::string_view cause) {
+  return std::unexpected(absl::StrCat("cannot read ", path, ": ", cause));
+}
+
+}  // namespace
+
+std::expected<std::string, std::string> ReadFileBytes(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 8192> block{};
@@ -22,11 +26,17 @@ std::expected<std::string, std::string> ReadTextFile(const std::string& path) {
     text.append(block.data(), file.gcount());
   }
   if (text.size() > kMaxTextFileBytes) {
-    return refuse(absl::StrCat("it is larger than ", kMaxTextFileBytes >> 20, " MiB"));
+    return Refuse(path, absl::StrCat("it is larger than ", kMaxTextFileBytes >> 20, " MiB"));
   }
-  if (!file.eof()) return refuse(std::generic_category().message(errno));
-  if (text.contains('\0')) return refuse("it is binary or UTF-16; save it as UTF-8 text");
-  return std::string(absl::StripPrefix(text, "\xEF\xBB\xBF"));
+  if (!file.eof()) return Refuse(path, std::generic_category().message(errno));
+  return text;
+}
+
+std::expected<std::string, std::string> ReadTextFile(const std::string& path) {
+  auto bytes = ReadFileBytes(path);
+  if (!bytes) return bytes;
+  if (bytes->contains('\0')) return Refuse(path, "it is binary or UTF-16; save it as UTF-8 text");
+  return std::string(absl::StripPrefix(*bytes, "\xEF\xBB\xBF"));
 }
 
 }  // namespace lagwatch::config

@@ -8,8 +8,10 @@ namespace lagwatch::config {
 
 inline constexpr std::size_t kMaxTextFileBytes = std::size_t{4} << 20;
 
-// The file's content, without a byte order mark. The error names the file and the cause, and shows
-// none of the content.
+// The file's content. The error names the file and the cause, and shows none of the content.
+std::expected<std::string, std::string> ReadFileBytes(const std::string& path);
+
+// The same, without a byte order mark. Refuses UTF-16 and binary data.
 std::expected<std::string, std::string> ReadTextFile(const std::string& path);
 
 }  // namespace lagwatch::config

@@ -43,6 +43,12 @@ std::expected<void, std::string> SetToken(rd_kafka_t* handle, const Token& token
   return {};
 }
 
+rd_kafka_error_t* StartLogin(rd_kafka_t* handle, const Login& login) {
+  if (login.tokens) return rd_kafka_sasl_background_callbacks_enable(handle);
+  if (login.password.empty()) return nullptr;
+  return rd_kafka_sasl_set_credentials(handle, login.username.c_str(), login.password.c_str());
+}
+
 }  // namespace
 
 std::expected<std::unique_ptr<Client>, std::string> Client::Open(const std::string& cluster,
@@ -66,11 +72,9 @@ std::expected<std::unique_ptr<Client>, std::string> Client::Open(const std::stri
   client->handle_.reset(rd_kafka_new(RD_KAFKA_CONSUMER, conf.get(), error.data(), error.size()));
   if (!client->handle_) return std::unexpected(error.data());
   std::ignore = conf.release();
-  if (credentials.Sasl().tokens) {
-    const Owned<rd_kafka_error_t, rd_kafka_error_destroy> refusal(
-        rd_kafka_sasl_background_callbacks_enable(client->Handle()));
-    if (refusal) return std::unexpected(rd_kafka_error_string(refusal.get()));
-  }
+  const Owned<rd_kafka_error_t, rd_kafka_error_destroy> refusal(
+      StartLogin(client->Handle(), credentials.Sasl()));
+  if (refusal) return std::unexpected(rd_kafka_error_string(refusal.get()));
 
   // A handle with a group id looks up its own coordinator, which makes a new cluster create
   // __consumer_offsets. Closing the consumer before it knows any broker prevents that, and the

@@ -1,14 +1,19 @@
 #include "kafka/client_settings.h"
 
-#include <expected>
+#include <filesystem>
 #include <utility>
 
-#include "config/read_file.h"
+#include "config/text_file.h"
 
 namespace lagwatch::kafka {
 namespace {
 
-std::string OrThrow(const Setting& path, std::expected<std::string, std::string> content) {
+std::string ContentOf(const Setting& path, decltype(config::ReadTextFile)& read) {
+  // A pipe would block, or be empty when the next poll reads it.
+  if (std::error_code error; std::filesystem::is_other(path.value, error)) {
+    throw BadSetting(path, path.value + " is not a regular file");
+  }
+  auto content = read(path.value);
   if (!content) throw BadSetting(path, content.error());
   if (content->empty()) throw BadSetting(path, path.value + " is empty");
   return *std::move(content);
@@ -54,17 +59,17 @@ void ClientSettings::RefuseRest(std::string_view prefix, const std::string& reas
   }
 }
 
-std::string BytesOf(const Setting& path) { return OrThrow(path, config::ReadBytes(path.value)); }
+std::string BytesOf(const Setting& path) { return ContentOf(path, config::ReadFileBytes); }
 
-std::string TextOf(const Setting& path) { return OrThrow(path, config::ReadText(path.value)); }
+std::string TextOf(const Setting& path) { return ContentOf(path, config::ReadTextFile); }
 
 std::string SecretOf(const Setting& path) {
   std::string text = TextOf(path);
   text.erase(text.find_last_not_of("\r\n") + 1);
-  if (text.contains('\n')) {
-    throw BadSetting(path, path.value + " has several lines; it must hold the secret alone");
+  if (text.empty() || text.contains('\n')) {
+    throw BadSetting(path, path.value + " must hold the secret alone, on one line");
   }
-  return OrThrow(path, std::move(text));
+  return text;
 }
 
 }  // namespace lagwatch::kafka

@@ -10,7 +10,7 @@
 #include <format>
 #include <nlohmann/json.hpp>
 
-#include "config/read_file.h"
+#include "config/text_file.h"
 #include "kafka/environment.h"
 #include "kafka/owned.h"
 
@@ -161,7 +161,7 @@ std::expected<Token, std::string> FetchToken(const TokenServer& server,
 
 std::expected<Token, std::string> FetchToken(const TokenFile& file,
                                              const std::stop_token& /*stop*/) {
-  const auto text = config::ReadText(file.path);
+  const auto text = config::ReadTextFile(file.path);
   if (!text) return std::unexpected(text.error());
   const std::string_view value = absl::StripAsciiWhitespace(*text);
   if (!IsToken(value)) return std::unexpected(file.path + " must hold one token and nothing else");

@@ -33,10 +33,10 @@ std::string TakeMechanism(ClientSettings& settings) {
       "awsiam");
 }
 
-void TakePassword(ClientSettings& settings, const std::string& mechanism) {
-  settings.library["sasl.username"] =
+void TakePassword(ClientSettings& settings, const std::string& mechanism, Login& login) {
+  settings.library["sasl.username"] = login.username =
       Required(settings.TakeValue("sasl.username"), mechanism, "a user: set --sasl.username");
-  settings.library["sasl.password"] =
+  settings.library["sasl.password"] = login.password =
       Required(settings.TakeValue("sasl.password"), mechanism, kPasswordSources);
 }
 
@@ -99,6 +99,7 @@ std::vector<std::string> TakeExtensions(ClientSettings& settings) {
 }
 
 TokenFile CheckedTokenFile(const Setting& path) {
+  TextOf(path);
   TokenFile file{path.value};
   if (const auto token = FetchToken(file, {}); !token) throw BadSetting(path, token.error());
   return file;
@@ -163,7 +164,7 @@ Login TakeSasl(ClientSettings& settings, const std::string& servers) {
   } else if (mechanism == kAwsMechanism) {
     login.tokens = TakeAwsIam(settings, servers);
   } else if (mechanism != "OAUTHBEARER") {
-    TakePassword(settings, mechanism);
+    TakePassword(settings, mechanism, login);
   } else if (LibraryFetchesTokens(settings)) {
     if (const auto path = settings.Take(kTokenFile)) {
       throw BadSetting(*path, "the sasl.oauthbearer properties name another source of tokens");

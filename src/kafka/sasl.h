@@ -12,8 +12,11 @@
 
 namespace lagwatch::kafka {
 
-// The part of a login that lagwatch renews for the client library. Empty for a password.
+// The part of a login that the client library's properties cannot carry.
 struct Login {
+  // For PLAIN and SCRAM. As a property, a password loses its leading spaces.
+  std::string username;
+  std::string password;
   std::optional<KerberosLogin> kerberos;
   std::optional<std::variant<TokenServer, TokenFile, AwsIam>> tokens;
   std::vector<std::string> token_extensions;  // Names and values in turn.

@@ -44,6 +44,16 @@ class Certificate:
     def pkcs12(self, password: str, *options: str) -> Path:
         path = self.cert.with_suffix(".p12")
         openssl(
-            "pkcs12", "-export", "-in", self.cert, "-inkey", self.key, "-passout", f"pass:{password}", "-out", path, *options
+            "pkcs12",
+            "-export",
+            "-in",
+            self.cert,
+            "-inkey",
+            self.key,
+            "-passout",
+            f"pass:{password}",
+            "-out",
+            path,
+            *options,
         )
         return path

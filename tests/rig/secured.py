@@ -23,7 +23,8 @@ _LISTENERS = {
     "EXPIRED": "SSL",
     "SASL": "SASL_PLAINTEXT",
     "SASLTLS": "SASL_SSL",
-    "RELOGIN": "SASL_PLAINTEXT",  # Sessions last a second; the identity provider judges PLAIN too.
+    "DELEGATED": "SASL_PLAINTEXT",  # The identity provider judges PLAIN too.
+    "RELOGIN": "SASL_PLAINTEXT",  # The same, and sessions last a second.
 }
 _MODULES = "org.apache.kafka.common.security"
 
@@ -47,8 +48,10 @@ class Secured:
         """One warning or error holds all the words, and nothing was read."""
         __tracebackhide__ = True
         page = lagwatch.eventually(
-            lambda page: page.value("lagwatch_up") == 0
-            and any(all(word in line for word in words) for line in lagwatch.complaints())
+            lambda page: (
+                page.value("lagwatch_up") == 0
+                and any(all(word in line for word in words) for line in lagwatch.complaints())
+            )
         )
         assert not page.select("kafka_consumergroup_lag_sum")
         assert "s3cret" not in lagwatch.log + page.text
@@ -79,6 +82,7 @@ def secured_cluster(directory: Path) -> Iterator[Secured]:
             "listener.name.named.ssl.keystore.location": named.keystore(intermediate),
             "listener.name.expired.ssl.keystore.location": expired.keystore(),
             "listener.name.relogin.connections.max.reauth.ms": 1000,
+            "listener.name.delegated.plain.sasl.server.callback.handler.class": "rig.RemoteValidator",
             "listener.name.relogin.plain.sasl.server.callback.handler.class": "rig.RemoteValidator",
             **_sasl_settings(kdc.add_keytab("kafka/127.0.0.1")),
         }
@@ -104,7 +108,7 @@ def _sasl_settings(keytab: Path) -> Settings:
         f'isInitiator=false keyTab="{keytab}" principal="kafka/127.0.0.1@{REALM}";',
     }
     settings = {"sasl.enabled.mechanisms": ",".join(logins).upper(), "sasl.kerberos.service.name": "kafka"}
-    for listener in ("sasl", "sasltls", "relogin"):
+    for listener in ("sasl", "sasltls", "delegated", "relogin"):
         prefix = f"listener.name.{listener}"
         settings |= {f"{prefix}.{mechanism}.sasl.jaas.config": login for mechanism, login in logins.items()}
         settings[f"{prefix}.oauthbearer.sasl.server.callback.handler.class"] = "rig.RemoteValidator"

@@ -1,0 +1,76 @@
+"""What `make install` and `make package` produce, run from another place than it was installed in."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from rig.lagwatch import BINARY
+from rig.pki import Certificate
+from rig.processes import ROOT
+
+TOOLCHAIN = Path(shutil.which("patchelf")).parents[1]
+# The rig's own variables must not do the bundle's work.
+BARE = {"PATH": "/usr/bin:/bin", "SSL_CERT_FILE": "", "SSL_CERT_DIR": ""}
+
+
+@pytest.fixture(scope="module")
+def bundle(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bundle")
+    subprocess.run([ROOT / "deploy/bundle.sh", BINARY, folder / "installed"], check=True)
+    yield (folder / "installed").rename(folder / "moved here")
+    shutil.rmtree(folder)
+
+
+def test_no_file_names_the_checkout(bundle):
+    paths = [str(TOOLCHAIN).encode(), f"{ROOT}/src/".encode(), f"{ROOT}/build".encode()]
+    files = [file for file in bundle.rglob("*") if not file.is_dir()]
+    assert [file for file in files if file.is_symlink() or any(map(file.read_bytes().__contains__, paths))] == []
+    assert "librdkafka-" in (bundle / "share/doc/lagwatch/libraries.txt").read_text()
+
+
+def test_kerberos_over_tls_needs_nothing_but_glibc(secured, connect, bundle):
+    lagwatch = connect(
+        "SASLTLS",
+        *("--tls.enabled", "--sasl.enabled", f"--sasl.kerberos-config-path={secured.kdc.config}"),
+        f"--sasl.keytab-path={secured.kdc.add_keytab('bundled')}",
+        binary=bundle / "bin/lagwatch",
+        env=BARE | {"SSL_CERT_FILE": str(secured.ca.cert)},
+    )
+    secured.assert_reads(lagwatch)
+    lines = Path(f"/proc/{lagwatch.pid}/maps").read_text().splitlines()
+    mapped = {Path(line.split(maxsplit=5)[5]) for line in lines if ".so" in line}
+    assert bundle / "lib/lagwatch/sasl2/libgssapiv2.so" in mapped
+    outside = {path.name.partition(".so")[0] for path in mapped if bundle not in path.parents}
+    glibc = {"libc", "libm", "libdl", "librt", "libpthread", "libresolv"}
+    assert {name for name in outside - glibc if not name.startswith(("ld-", "libnss_"))} == set()
+
+
+def test_pkcs12_of_java_8_opens(secured, connect, bundle, tmp_path):
+    keystore = Certificate(tmp_path, "bundled", secured.ca).pkcs12("s3cret", "-legacy")
+    lagwatch = connect(
+        "MUTUAL",
+        *("--tls.enabled", f"--tls.ca-file={secured.ca.cert}"),
+        *(f"--kafka.property=ssl.keystore.location={keystore}", "--kafka.property=ssl.keystore.password=s3cret"),
+        binary=bundle / "bin/lagwatch",
+        env=BARE,
+    )
+    secured.assert_reads(lagwatch)
+
+
+def test_systems_trust_store_is_the_default(secured, connect, bundle, tmp_path):
+    """The test's CA becomes the system's inside a mount namespace that only this lagwatch sees."""
+    private = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*private, "mount", "--bind", tmp_path, "/etc/ssl/certs"], check=False).returncode != 0:
+        pytest.skip("this machine allows no private mount namespace")
+    (tmp_path / "certs").mkdir()
+    shutil.copy(secured.ca.cert, tmp_path / "certs/ca-certificates.crt")
+    wrapper = tmp_path / "lagwatch"
+    wrapper.write_text(f"""#!/bin/sh
+        exec {" ".join(private)} sh -c 'mount --bind "$0" /etc/ssl/certs && exec "$@"' \\
+            "{tmp_path}/certs" "{bundle}/bin/lagwatch" "$@"
+    """)
+    wrapper.chmod(0o755)
+    secured.assert_reads(connect("TLS", "--tls.enabled", binary=wrapper, env=BARE))
+    secured.assert_refused(connect("TLS", "--tls.enabled", binary=bundle / "bin/lagwatch", env=BARE), "is refused")

@@ -1,0 +1,104 @@
+"""Secrets change under a running lagwatch, slowly and by halves: no restart, no gap, no lost counter."""
+
+import contextlib
+
+import pytest
+
+from rig import wait_until
+from rig.pki import Certificate
+
+
+@pytest.fixture
+def undisturbed(secured, unique):
+    """Counts a rewind, then holds every page of the block to that count and to fresh lag."""
+
+    @contextlib.contextmanager
+    def watch(lagwatch):
+        kafka, group = secured.kafka, unique("rewound")
+        secured.allow_group("*", group)
+        lagwatch.wait_for("kafka_consumergroup_lag_sum", 1, consumergroup=group)
+        kafka.commit(group, {("readable", 0): 40})
+        lagwatch.wait_for("kafka_consumergroup_rewinds_total", 1, consumergroup=group)
+
+        def check(page):
+            assert page.value("lagwatch_up") == 1
+            assert page.group(group).value("rewinds_total") == 1
+            assert page.group(group).value("lag_sum") == 10
+            assert "unknown" not in page.group(group).flags("readable")
+
+        try:
+            with lagwatch.watching(check):
+                yield
+                lagwatch.wait_polls()
+        finally:
+            kafka.delete_groups(group)
+        assert "s3cret" not in lagwatch.log
+
+    return watch
+
+
+def wait_for_complaint(lagwatch, words):
+    wait_until(lambda: any(words in line for line in lagwatch.complaints()), f"a warning with {words!r}")
+    lagwatch.wait_polls()
+
+
+def test_client_certificate(secured, connect, undisturbed, tmp_path):
+    live, renewed = Certificate(tmp_path, "live", secured.ca), Certificate(tmp_path, "renewed", secured.ca)
+    secured.allow_group("CN=renewed", "only-renewed")
+    lagwatch = connect(
+        "MUTUAL",
+        *("--tls.enabled", f"--tls.ca-file={secured.ca.cert}"),
+        *(f"--tls.cert-file={live.cert}", f"--tls.key-file={live.key}"),
+    )
+    with undisturbed(lagwatch):
+        live.cert.write_text(renewed.cert.read_text()[:200])
+        wait_for_complaint(lagwatch, "cut short")
+        live.cert.write_text(renewed.cert.read_text())
+        wait_for_complaint(lagwatch, "does not match")
+        assert not lagwatch.metrics().group("only-renewed").samples
+        live.key.write_text(renewed.key.read_text())
+        lagwatch.wait_for("kafka_consumergroup_lag_sum", 1, consumergroup="only-renewed")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--sasl.mechanism=plain", "--sasl.username=rotating", "--sasl.password-file={file}"],
+        ["--sasl.mechanism=oauthbearer", "--sasl.oauthbearer-token-file={file}"],
+    ],
+    ids=["password", "token"],
+)
+def test_secret_file_on_a_listener_that_asks_again_every_second(secured, connect, undisturbed, tmp_path, flags):
+    identity, file = secured.identity, tmp_path / "secret"
+    old, new = identity.issue("rotating"), identity.issue("rotating")
+    file.write_text(old + "\n")
+    lagwatch = connect("RELOGIN", "--sasl.enabled", *(flag.format(file=file) for flag in flags))
+    with undisturbed(lagwatch):
+        file.write_text("")
+        wait_for_complaint(lagwatch, "is empty")
+        # Well-formed, so only the broker can tell that it is wrong.
+        file.write_text(new[:10])
+        lagwatch.wait_polls(8)
+        file.write_text(new + "\r\n")
+
+        def only_new_is_used():
+            before = identity.logins.copy()
+            lagwatch.wait_polls(4)
+            return identity.logins[old] == before[old] and identity.logins[new] > before[new]
+
+        wait_until(only_new_is_used, "the new secret to replace the old")
+        del identity.valid[old]
+        lagwatch.wait_polls(4)
+
+
+def test_keytab(secured, connect, undisturbed):
+    keytab, renewed = secured.kdc.add_keytab("retiring"), secured.kdc.add_keytab("successor").read_bytes()
+    secured.allow_group("successor", "only-successor")
+    lagwatch = connect(
+        "SASL", "--sasl.enabled", f"--sasl.kerberos-config-path={secured.kdc.config}", f"--sasl.keytab-path={keytab}"
+    )
+    with undisturbed(lagwatch):
+        keytab.write_bytes(renewed[:20])
+        wait_for_complaint(lagwatch, "no Kerberos ticket")
+        keytab.write_bytes(renewed)
+        lagwatch.wait_for("kafka_consumergroup_lag_sum", 1, consumergroup="only-successor")

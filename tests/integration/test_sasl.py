@@ -1,0 +1,260 @@
+"""Each SASL mechanism against a real broker. Every secret holds "s3cret", which no log may."""
+
+import os
+import subprocess
+
+import pytest
+
+from rig import free_port, run_lagwatch, wait_until
+from rig.identity import AWS_REGION
+from rig.kdc import REALM
+from rig.secured import PASSWORD
+
+TRACE = ("--log.enable-sarama", "--log.level=debug")
+MODULES = "org.apache.kafka.common.security"
+CLIENT_SECRET = "s3cret +/&=:%"
+
+
+def sasl(mechanism, user=None):
+    return ["--sasl.enabled", f"--sasl.mechanism={mechanism}", *([f"--sasl.username={user}"] if user else [])]
+
+
+def tls(secured):
+    return ["--tls.enabled", f"--tls.ca-file={secured.ca.cert}"]
+
+
+def properties_file(folder, **settings):
+    path = folder / "client.properties"
+    path.write_text("".join(f"{key.replace('_', '.')}={value}\n" for key, value in settings.items()))
+    return f"--kafka.properties-file={path}"
+
+
+@pytest.mark.parametrize("mechanism", ["plain", "scram-sha256", "scram-sha512"])
+def test_password_logs_in_over_tls(secured, connect, mechanism):
+    lagwatch = connect(
+        "SASLTLS",
+        *(*tls(secured), *sasl(mechanism, "alice"), *TRACE, "--kafka.property=debug=all"),
+        env={"SASL_USER_PASSWORD": PASSWORD},
+    )
+    secured.assert_reads(lagwatch)
+    assert "facility=SASL" in lagwatch.log
+    assert "s3cret" not in lagwatch.get("/").body.decode() + lagwatch.metrics().text
+
+
+@pytest.mark.parametrize("mechanism", ["plain", "scram-sha512"])
+def test_wrong_password_is_named(secured, connect, mechanism):
+    lagwatch = connect("SASL", *sasl(mechanism, "alice"), "--sasl.password=s3cret-wrong", *TRACE)
+    secured.assert_refused(lagwatch, "SASL authentication error", "password")
+
+
+def test_password_keeps_its_spaces(secured, connect, tmp_path):
+    secured.identity.valid[" s3cret "] = ("spacious", 2**32)
+    (tmp_path / "password").write_text("\ufeff s3cret \r\n")
+    secured.assert_reads(connect("DELEGATED", *sasl("plain", "spacious"), f"--sasl.password-file={tmp_path}/password"))
+
+
+def test_missing_login_is_named(secured, connect):
+    secured.assert_refused(connect("SASL"), "--sasl.enabled")
+
+
+def test_java_properties_file_alone_is_enough(secured, start_lagwatch, tmp_path):
+    flag = properties_file(
+        tmp_path,
+        bootstrap_servers=secured.kafka.address("SASLTLS"),
+        security_protocol="SASL_SSL",
+        ssl_truststore_location=secured.ca.cert,
+        sasl_mechanism="SCRAM-SHA-256",
+        sasl_jaas_config=f'{MODULES}.scram.ScramLoginModule required \\\n username="alice" password="{PASSWORD}";',
+        group_id="not-joined",
+        enable_auto_commit="true",
+    )
+    checked = run_lagwatch("check-config", flag)
+    assert checked.returncode == 0, checked.stderr
+    assert "s3cret" not in checked.stdout + checked.stderr
+    secured.assert_reads(start_lagwatch(None, flag))
+    assert "not-joined" not in secured.kafka.groups()
+
+
+def kerberos(secured):
+    """As kafka_exporter's Helm chart passes them: with neither a mechanism nor a user."""
+    config = f"--sasl.kerberos-config-path={secured.kdc.config}"
+    return ["--sasl.enabled", "--sasl.service-name=kafka", f"--sasl.realm={REALM}", config]
+
+
+def test_kerberos_keytab_is_renewed_without_any_command(secured, connect):
+    keytab = secured.kdc.add_keytab("brief", ticket_seconds=4)
+    lagwatch = connect(
+        "RELOGIN",
+        *(*kerberos(secured), "--sasl.kerberos-auth-type=keytabAuth", f"--sasl.keytab-path={keytab}"),
+        *("--sasl.handshake=false", "--sasl.disable-PA-FX-FAST", *TRACE),
+        env={"PATH": "/usr/bin:/bin"},
+    )
+    secured.assert_reads(lagwatch)
+    assert "kinit" not in lagwatch.log
+    # Each handle asks for one ticket for Kafka in each life of its own ticket.
+    wait_until(lambda: secured.kdc.service_tickets("brief") > 3, "a renewed ticket to be used")
+    assert lagwatch.wait_polls().value("lagwatch_up") == 1
+
+
+def test_kerberos_wrong_password_is_named(secured, connect):
+    secured.kdc.add_user("carol", "s3cret-right")
+    lagwatch = connect("SASL", *kerberos(secured), "--sasl.username=carol", "--sasl.password=s3cret-wrong")
+    secured.assert_refused(lagwatch, "no Kerberos ticket", "password")
+
+
+def test_kerberos_clusters_in_one_process_keep_their_own_principals(secured, start_lagwatch, tmp_path):
+    secured.kdc.add_user("east", "s3cret-east")
+    keytab = secured.kdc.add_keytab("west")
+    for user in ("east", "west"):
+        secured.allow_group(user, f"only-{user}")
+    jaas = f'com.sun.security.auth.module.Krb5LoginModule required useKeyTab=true keyTab="{keytab}" principal="west";'
+    properties_file(tmp_path, security_protocol="SASL_PLAINTEXT", sasl_jaas_config=jaas)
+    shared = f'kafka.server = "{secured.kafka.address("SASL")}"\nsasl.kerberos-config-path = "{secured.kdc.config}"'
+    (tmp_path / "lagwatch.toml").write_text(f"""
+        [[cluster]]
+        name = "east"
+        {shared}
+        sasl.enabled = true
+        sasl.username = "east"
+        sasl.password = "s3cret-east"
+        sasl.kerberos-auth-type = "userAuth"
+        [[cluster]]
+        name = "west"
+        {shared}
+        kafka.properties-file = "client.properties"
+    """)
+    lagwatch = start_lagwatch(None, f"--config={tmp_path}/lagwatch.toml", *TRACE)
+
+    def each_sees_its_own(page):
+        for user in ("east", "west"):
+            lags = page.by("consumergroup", "kafka_consumergroup_lag_sum", cluster_name=user)
+            assert lags == {"readable": 42, f"only-{user}": 1}
+
+    lagwatch.eventually(each_sees_its_own)
+    assert "s3cret" not in lagwatch.log
+
+
+def test_kerberos_uses_the_ticket_of_kinit_when_given_no_secret(secured, connect, tmp_path):
+    variables = {"KRB5_CONFIG": str(secured.kdc.config), "KRB5CCNAME": f"FILE:{tmp_path}/cache"}
+    subprocess.run(["kinit", "-kt", secured.kdc.add_keytab("dave"), "dave"], env=os.environ | variables, check=True)
+    secured.assert_reads(connect("SASL", *sasl("gssapi"), env=variables))
+
+
+def oauth(secured, client, url, secret=CLIENT_SECRET):
+    secured.identity.clients[client] = CLIENT_SECRET
+    return [*sasl("oauthbearer", client), f"--sasl.password={secret}", f"--sasl.oauthbearer-token-url={url}", *TRACE]
+
+
+def test_oauth_tokens_are_renewed_before_they_expire(secured, connect):
+    identity = secured.identity
+    identity.token_seconds["brief"] = 3
+    lagwatch = connect(
+        "SASL",
+        *oauth(secured, "brief", f"{identity.tls_url}/token"),
+        "--sasl.oauthbearer-scopes=read,describe",
+        env={"SSL_CERT_FILE": str(secured.ca.cert)},
+    )
+    secured.assert_reads(lagwatch)
+    assert identity.scopes["brief"] == "read describe"
+
+    def used():
+        return sum(user == "brief" and identity.logins[token] > 0 for token, (user, _) in list(identity.valid.items()))
+
+    wait_until(lambda: used() > 3, "more tokens in use than there are handles")
+    secured.assert_reads(lagwatch)
+
+
+def test_oauth_from_a_java_file_with_extensions_and_the_secret_in_the_body(secured, connect, tmp_path):
+    secured.identity.clients["tenant"] = CLIENT_SECRET
+    flag = properties_file(
+        tmp_path,
+        security_protocol="SASL_PLAINTEXT",
+        sasl_mechanism="OAUTHBEARER",
+        sasl_login_callback_handler_class=f"{MODULES}.oauthbearer.OAuthBearerLoginCallbackHandler",
+        sasl_oauthbearer_token_endpoint_url=f"{secured.identity.url}/token-in-body",
+        sasl_jaas_config=f"{MODULES}.oauthbearer.OAuthBearerLoginModule required "
+        f"clientId='tenant' clientSecret='{CLIENT_SECRET}' extension_logicalCluster='lkc-1';",
+    )
+    secured.assert_reads(connect("SASL", flag))
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("{plain}/token", "HTTP 401 invalid_client"),
+        ("{tls}/token", "SSL_CERT_FILE"),
+        ("{plain}/other", "no access_token"),
+        ("{plain}/huge", "larger than"),
+        ("http://user:s3cret@127.0.0.1:{closed}/token?key=s3cret", "no answer from the token server"),
+    ],
+)
+def test_failed_token_fetch_is_named(secured, connect, url, cause):
+    url = url.format(plain=secured.identity.url, tls=secured.identity.tls_url, closed=free_port())
+    lagwatch = connect("SASL", *oauth(secured, "unlucky", url, secret="s3cret-wrong"))
+    secured.assert_refused(lagwatch, "no SASL token", cause)
+    wait_until(
+        lambda: any(cause in line and "renew" not in line for line in lagwatch.complaints()),
+        "the poller to give the cause too",
+    )
+
+
+def test_librdkafkas_own_grants_fail_without_showing_the_assertion(secured, connect, tmp_path):
+    (tmp_path / "assertion").write_text("s3cret-assertion")
+    settings = {
+        "method": "oidc",
+        "grant.type": "urn:ietf:params:oauth:grant-type:jwt-bearer",
+        "assertion.file": tmp_path / "assertion",
+        "token.endpoint.url": f"{secured.identity.url}/token-in-body",
+    }
+    flags = [f"--kafka.property=sasl.oauthbearer.{key}={value}" for key, value in settings.items()]
+    secured.assert_refused(connect("SASL", *sasl("oauthbearer"), *flags, *TRACE), "Failed to retrieve JWT token")
+
+
+def test_refused_token_is_named(secured, connect, tmp_path):
+    (tmp_path / "token").write_text("s3cret-unknown")
+    lagwatch = connect("SASL", *sasl("oauthbearer"), f"--sasl.oauthbearer-token-file={tmp_path}/token", *TRACE)
+    secured.assert_refused(lagwatch, "invalid_token")
+
+
+def aws_environment(folder, **variables):
+    """Keeps the machine's own AWS files out."""
+    return {"AWS_CONFIG_FILE": f"{folder}/config", "AWS_SHARED_CREDENTIALS_FILE": f"{folder}/credentials", **variables}
+
+
+def test_msk_token_is_signed_with_keys_from_the_environment(secured, connect, tmp_path):
+    secured.identity.aws_keys["AKIDSTATIC"] = ("s3cret/key+", "")
+    variables = {"AWS_REGION": AWS_REGION, "AWS_ACCESS_KEY_ID": "AKIDSTATIC", "AWS_SECRET_ACCESS_KEY": "s3cret/key+"}
+    lagwatch = connect("SASLTLS", *tls(secured), *sasl("awsiam"), *TRACE, env=aws_environment(tmp_path, **variables))
+    secured.assert_reads(lagwatch)
+
+
+def test_msk_profile_comes_from_a_java_file(secured, connect, tmp_path):
+    secured.identity.aws_keys["AKIDPROFILE"] = ("s3cret", "")
+    (tmp_path / "credentials").write_text("[lag]\naws_access_key_id=AKIDPROFILE\naws_secret_access_key=s3cret\n")
+    flag = properties_file(
+        tmp_path,
+        security_protocol="SASL_PLAINTEXT",
+        sasl_mechanism="AWS_MSK_IAM",
+        sasl_jaas_config='software.amazon.msk.auth.iam.IAMLoginModule required awsProfileName="lag";',
+    )
+    secured.assert_reads(connect("SASL", flag, env=aws_environment(tmp_path, AWS_REGION=AWS_REGION)))
+
+
+def test_msk_follows_a_containers_changing_credentials(secured, connect, tmp_path):
+    identity = secured.identity
+    identity.aws_keys["ASIAROLE"] = ("s3cret-1", "s3cret/session+1==")
+    variables = aws_environment(tmp_path, AWS_CONTAINER_CREDENTIALS_FULL_URI=f"{identity.url}/aws/ASIAROLE")
+    lagwatch = connect("RELOGIN", *sasl("awsiam"), f"--sasl.aws-region={AWS_REGION}", *TRACE, env=variables)
+    secured.assert_reads(lagwatch)
+
+    identity.aws_keys["ASIAROLE"] = ("s3cret-2", "s3cret/session+2==")
+    lagwatch.wait_polls()
+    before = set(identity.logins)
+    wait_until(lambda: set(identity.logins) - before, "a login with the new keys")
+    lagwatch.wait_for("lagwatch_up", 1)
+    secured.assert_reads(lagwatch)
+
+
+def test_missing_aws_credentials_are_named(secured, connect, tmp_path):
+    lagwatch = connect("SASL", *sasl("awsiam"), f"--sasl.aws-region={AWS_REGION}", env=aws_environment(tmp_path))
+    secured.assert_refused(lagwatch, "no AWS credentials")

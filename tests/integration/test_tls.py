@@ -1,0 +1,136 @@
+"""TLS and mutual TLS against a real broker."""
+
+import subprocess
+
+import pytest
+
+from rig import run_lagwatch
+from rig.pki import Certificate, openssl
+from rig.secured import SERVER_NAME
+
+
+def keytool(*args):
+    subprocess.run(["keytool", "-J-XX:TieredStopAtLevel=1", "-noprompt", *args], check=True, capture_output=True)
+
+
+def test_private_ca_is_not_trusted_by_default(secured, connect):
+    secured.assert_refused(connect("TLS", "--tls.enabled"), "certificate is refused", "--tls.ca-file")
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "SSL_CERT_DIR"])
+def test_openssl_variables_name_the_trust_store(secured, connect, tmp_path, variable):
+    (tmp_path / "ca.pem").write_text(secured.ca.cert.read_text())
+    openssl("rehash", tmp_path)
+    place = {"SSL_CERT_FILE": f"{tmp_path}/ca.pem", "SSL_CERT_DIR": f"{tmp_path}/absent:{tmp_path}"}[variable]
+    secured.assert_reads(connect("TLS", "--tls.enabled", env={variable: place}))
+
+
+def test_ca_file_replaces_the_systems_trust(secured, connect, tmp_path):
+    stranger = Certificate(tmp_path, "stranger", authority=True)
+    lagwatch = connect(
+        "TLS", "--tls.enabled", f"--tls.ca-file={stranger.cert}", env={"SSL_CERT_FILE": str(secured.ca.cert)}
+    )
+    secured.assert_refused(lagwatch, "certificate is refused")
+
+
+@pytest.mark.parametrize(
+    ("listener", "name", "cause"),
+    [
+        ("NAMED", "", "IP address mismatch"),
+        ("NAMED", "other.lagwatch.test", "hostname mismatch"),
+        ("TLS", SERVER_NAME, "hostname mismatch"),
+        ("EXPIRED", "", "has expired"),
+        ("EXPIRED", "127.0.0.1", "has expired"),
+    ],
+)
+def test_bad_certificate_is_refused_with_its_cause(secured, connect, listener, name, cause):
+    named = [f"--tls.server-name={name}"] if name else []
+    secured.assert_refused(connect(listener, "--tls.enabled", f"--tls.ca-file={secured.ca.cert}", *named), cause)
+
+
+@pytest.mark.parametrize("trusted", ["ca", "intermediate"])
+def test_server_name_stands_in_for_the_address(secured, connect, trusted):
+    ca_file = getattr(secured, trusted).cert
+    secured.assert_reads(
+        connect("NAMED", "--tls.enabled", f"--tls.ca-file={ca_file}", f"--tls.server-name={SERVER_NAME}")
+    )
+
+
+def test_right_name_does_not_excuse_the_wrong_issuer(secured, connect, tmp_path):
+    namesake = Certificate(tmp_path, "intermediate", secured.ca, authority=True)
+    lagwatch = connect("NAMED", "--tls.enabled", f"--tls.ca-file={namesake.cert}", f"--tls.server-name={SERVER_NAME}")
+    secured.assert_refused(lagwatch, "certificate is refused")
+
+
+def test_skipping_verification_accepts_anything_and_says_so(secured, connect):
+    lagwatch = connect("EXPIRED", "--tls.enabled", "--tls.insecure-skip-tls-verify")
+    secured.assert_reads(lagwatch)
+    assert sum("--tls.insecure-skip-tls-verify" in line for line in lagwatch.complaints()) == 1
+
+
+def test_plain_text_to_a_tls_port_is_named(secured, connect):
+    secured.assert_refused(connect("TLS"), "expect TLS", "--tls.enabled")
+
+
+def test_tls_to_a_plain_text_port_is_named(secured, connect):
+    secured.assert_refused(connect("PLAINTEXT", "--tls.enabled"), "not to use TLS")
+
+
+def test_missing_client_certificate_is_named(secured, connect):
+    secured.assert_refused(connect("MUTUAL", "--tls.enabled", f"--tls.ca-file={secured.ca.cert}"), "--tls.cert-file")
+
+
+def test_flags_as_strimzi_passes_them(secured, connect, tmp_path):
+    client = Certificate(tmp_path, "kafka-exporter", secured.ca)
+    joined = tmp_path / "ca.crt"
+    joined.write_text(Certificate(tmp_path, "former", authority=True).cert.read_text() + secured.ca.cert.read_text())
+    lagwatch = connect(
+        "MUTUAL",
+        *("--group.filter=.*", "--topic.filter=.*", "--kafka.version=4.0.0", "--verbosity=2", "--offset.show-all"),
+        *("--tls.enabled", f"--tls.ca-file={joined}", f"--tls.cert-file={client.cert}", f"--tls.key-file={client.key}"),
+        "--log.enable-sarama",
+    )
+    secured.assert_reads(lagwatch)
+    assert lagwatch.get("/healthz").status == 200
+    assert client.key.read_text().splitlines()[1] not in lagwatch.log
+
+
+def test_jks_is_refused_with_a_command_that_makes_it_work(secured, connect, tmp_path):
+    truststore = tmp_path / "trust.jks"
+    keytool(
+        "-importcert", "-file", secured.ca.cert, "-keystore", truststore, "-storetype", "JKS", "-storepass", "s3cret"
+    )
+    # With the ciphers that Java 8 wrote.
+    keystore = Certificate(tmp_path, "java", secured.ca).pkcs12("s3cret-key", "-legacy")
+    properties = tmp_path / "client.properties"
+    properties.write_text(f"""
+        security.protocol=SSL
+        ssl.truststore.location={truststore}
+        ssl.truststore.password=s3cret
+        ssl.keystore.type=PKCS12
+        ssl.keystore.location={keystore}
+        ssl.keystore.password=s3cret-key
+        ssl.key.password=s3cret-key
+    """)
+    flag = f"--kafka.properties-file={properties}"
+
+    refusal = run_lagwatch("check-config", "--kafka.server=127.0.0.1:1", flag)
+    assert refusal.returncode == 2
+    assert "s3cret" not in refusal.stdout + refusal.stderr
+    advice = refusal.stderr.partition("convert it with: keytool")[2].splitlines()[0]
+    keytool(*advice.replace("'", "").split(), "-srcstorepass", "s3cret", "-deststorepass", "s3cret")
+
+    properties.write_text(properties.read_text().replace(".jks", ".jks.p12"))
+    secured.assert_reads(connect("MUTUAL", flag))
+
+
+def test_java_file_can_switch_off_the_name_check_alone(secured, connect, tmp_path):
+    properties = tmp_path / "client.properties"
+    properties.write_text(f"""
+        security.protocol=SSL
+        ssl.truststore.type=PEM
+        ssl.truststore.certificates={secured.ca.cert.read_text().replace("\n", " \\\n")}
+        ssl.endpoint.identification.algorithm=
+    """)
+    secured.assert_reads(connect("NAMED", f"--kafka.properties-file={properties}"))
+    secured.assert_refused(connect("EXPIRED", f"--kafka.properties-file={properties}"), "has expired")
