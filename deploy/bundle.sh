@@ -41,7 +41,7 @@ pattern=$(printf '%s' "$toolchain" | sed 's/[][\.*^$|]/\\&/g')
 grep -rlFZ "$toolchain" "$stage" | xargs -0 sed -i "s|$pattern|$nowhere|g"
 
 # Each bundled package, with its version and licence.
-find "$libraries" -type f -printf '"lib/%P"\n' | grep -lF --file=- "$toolchain"/conda-meta/*.json |
+grep -lF "$(find "$libraries" -type f -printf '"lib/%P"\n')" "$toolchain"/conda-meta/*.json |
   while read -r record; do
     echo "$(basename "$record" .json): $(sed -n 's/^ *"license": "\(.*\)",\?$/\1/p' "$record")"
   done >"$stage/share/doc/lagwatch/libraries.txt"

@@ -151,7 +151,7 @@ std::vector<Option> ScopeOptions() {
      .help = "Leave out topics that match.",
      .set = [](Draft& d, Text t) { d.cluster.scope.topics.exclude = ParsePattern(t); }},
     {.name = "offset.show-all", .kind = kBoolean, .default_value = "true",
-     .help = "Also report commits on partitions that no member owns.",
+     .help = "For a group with members, also report commits on partitions that none owns.",
      .set = [](Draft& d, Text t) { d.cluster.scope.unowned_offsets = ParseBoolean(t); }},
     {.name = "shard", .placeholder = "N", .default_value = "0",
      .help = "This process's share of the cluster: a number, or a pod's name that ends in -N.",

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <array>
+#include <deque>
 #include <format>
 #include <utility>
 
@@ -13,33 +14,36 @@ namespace {
 
 constexpr std::size_t kMaxAddresses = 1000;
 
-constexpr std::string_view kNeedsTls = "the listener seems to expect TLS; set --tls.enabled";
-constexpr std::string_view kNoTls = "the listener seems not to use TLS; check --tls.enabled";
-constexpr std::string_view kNeedsCertificate =
-    "the broker wants a client certificate that it trusts; check --tls.cert-file";
-
-// Words in the library's messages, each with the fix.
+// Patterns in the library's lines, each with the fix; the first that matches applies. A broker that
+// expects more than it is offered just hangs up, so only the scheme and the state tell what.
 constexpr auto kFixes = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"connecting to a SSL listener", kNeedsTls},
-    {"Invalid response size 3525", kNeedsTls},  // A TLS alert, read as a length.
-    {"connecting to a PLAINTEXT broker", kNoTls},
-    {"wrong version number", kNoTls},
-    {"alert certificate", kNeedsCertificate},
-    {"alert bad certificate", kNeedsCertificate},
-    {"alert unknown ca", kNeedsCertificate},
-    {"might require SASL", "if so, set --sasl.enabled"},
+    {"alert (certificate|bad certificate|unknown ca)",
+     "the broker wants a client certificate that it trusts; check --tls.cert-file"},
+    {"connecting to a PLAINTEXT broker|wrong version number",
+     "the listener seems not to use TLS; check --tls.enabled"},
+    {"ssl://.*(Disconnected|Broken pipe).*in state APIVERSION_QUERY",
+     "if the listener expects a client certificate, check --tls.cert-file"},
+    // The second is a TLS alert, read as a length.
+    {"Disconnected.*in state APIVERSION_QUERY|Invalid response size 3525",
+     "if the listener expects TLS, set --tls.enabled"},
+    {R"(^(\[thrd:\S*\]: )?(ssl://)?[^ /]+/\w+: Disconnected.*after [1-4]?\d{1,3}ms in state UP)",
+     "if the listener expects a login, set --sasl.enabled"},
     {"not valid given the current SASL state", "the listener seems not to use SASL"},
     {"mechanism handshake failed", "check --sasl.mechanism"},
-    {"nvalid username or password", "check --sasl.username and the password"},
-    {"invalid credentials", "check the user and the password or token"},
+    {"Invalid username or password|invalid credentials", "check --sasl.username and the password"},
     {"not found in Kerberos database", "check --sasl.service-name and the broker's host name"},
 });
 
-std::string WithFix(const std::string& cause) {
-  for (const auto& [words, fix] : kFixes) {
-    if (cause.contains(words)) return std::format("{}; {}", cause, fix);
+std::string FixFor(std::string_view line) {
+  static const auto patterns = [] {
+    std::deque<RE2> compiled;
+    for (const auto& [pattern, fix] : kFixes) compiled.emplace_back(pattern);
+    return compiled;
+  }();
+  for (std::size_t index = 0; index < kFixes.size(); ++index) {
+    if (RE2::PartialMatch(line, patterns[index])) return std::format("; {}", kFixes[index].second);
   }
-  return cause;
+  return "";
 }
 
 }  // namespace
@@ -52,7 +56,7 @@ void Complaints::NoteFailure(std::string_view line) {
   if (!RE2::FullMatch(ValidText(line), failure, &address, &cause)) return;
   // The check of the certificate has already said what is wrong with it.
   if (cause.contains("certificate verify failed")) return;
-  Note(address, WithFix(cause));
+  Note(address, cause + FixFor(line));
 }
 
 void Complaints::Note(const std::string& address, const std::string& cause) {

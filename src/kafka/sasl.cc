@@ -4,6 +4,7 @@
 #include <absl/strings/str_split.h>
 #include <re2/re2.h>
 
+#include <cstdlib>
 #include <format>
 
 namespace lagwatch::kafka {
@@ -142,6 +143,9 @@ AwsIam TakeAwsIam(ClientSettings& settings, const std::string& servers) {
   if (iam.region.empty()) {
     RE2::PartialMatch(servers, R"(\.kafka(?:-serverless)?\.([a-z0-9-]+)\.amazonaws\.com)",
                       &iam.region);
+  }
+  if (const char* here = std::getenv("AWS_REGION"); iam.region.empty() && here != nullptr) {
+    iam.region = here;
   }
   if (!RE2::FullMatch(iam.region, "[a-z0-9-]+")) {
     throw BadSetting("SASL awsiam needs a region such as eu-west-1: set --sasl.aws-region");

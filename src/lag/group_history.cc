@@ -73,7 +73,8 @@ void GroupHistory::Reseat(bool unowned_offsets) {
       for (const PartitionId partition : owned.partitions) of_topic.push_back({partition, index});
     }
   }
-  if (commits_ && (unowned_offsets || !HasSettledAssignments(membership_.get()))) {
+  // A group that owns nothing keeps its commits, as in kafka_exporter: a dead consumer must show.
+  if (commits_ && (unowned_offsets || seats.empty() || !HasSettledAssignments(membership_.get()))) {
     for (const TopicCommits& topic : *commits_) {
       auto& of_topic = seats[topic.topic];
       for (const Commit& commit : topic.commits) of_topic.push_back({commit.partition});

@@ -223,8 +223,12 @@ void OffsetsLog::Conclude(const Round& round, const KnownGroups& groups, Sample&
   sample.rebalance_source = reading ? RebalanceSource::kLog : fallback;
   if (sample.answered &&
       std::exchange(announced_, sample.rebalance_source) != sample.rebalance_source) {
+    // A listing leaves out a topic that may not be described, so no refusal would name the right.
+    const bool wanted = !reading && round.settings.rebalance_mode != config::RebalanceMode::kPoll;
     log::Info("counting rebalances",
-              {{"cluster", round.faults.Cluster()}, {"source", std::string(Name(announced_))}});
+              {{"cluster", round.faults.Cluster()},
+               {"source", std::string(Name(announced_))},
+               {"hint", wanted ? "exact counts need Read on __consumer_offsets" : ""}});
   }
 }
 

@@ -92,7 +92,7 @@ def test_denied_group_is_named_once_asked_for_rarely_and_taken_up_when_granted(t
     assert page.value("lagwatch_up") == 1
     assert page.group(denied).value("lag_sum") is None
     assert mentions(lagwatch, denied, "Describe") == 1
-    assert mentions(lagwatch, "__consumer_offsets", "Read") == 1
+    assert mentions(lagwatch, "level=warn", "__consumer_offsets", "Read") == 1
     refusals = sum(
         s.value for s in page.select("lagwatch_errors_total") if "AUTHORIZATION" in s.labels["error"].upper()
     )

@@ -60,35 +60,48 @@ def test_client_certificate(secured, connect, undisturbed, tmp_path):
         lagwatch.wait_for("kafka_consumergroup_lag_sum", 1, consumergroup="only-renewed")
 
 
-@pytest.mark.parametrize(
-    "flags",
-    [
-        ["--sasl.mechanism=plain", "--sasl.username=rotating", "--sasl.password-file={file}"],
-        ["--sasl.mechanism=oauthbearer", "--sasl.oauthbearer-token-file={file}"],
-    ],
-    ids=["password", "token"],
-)
-def test_secret_file_on_a_listener_that_asks_again_every_second(secured, connect, undisturbed, tmp_path, flags):
-    identity, file = secured.identity, tmp_path / "secret"
+def retire(identity, lagwatch, old, new):
+    """Waits until every login uses the new secret, then withdraws the old one."""
+
+    def only_new_is_used():
+        before = identity.logins.copy()
+        lagwatch.wait_polls(4)
+        return identity.logins[old] == before[old] and identity.logins[new] > before[new]
+
+    wait_until(only_new_is_used, "the new secret to replace the old")
+    del identity.valid[old]
+    lagwatch.wait_polls(3)
+
+
+def test_password_file(secured, connect, undisturbed, tmp_path):
+    identity, file = secured.identity, tmp_path / "password"
     old, new = identity.issue("rotating"), identity.issue("rotating")
     file.write_text(old + "\n")
-    lagwatch = connect("RELOGIN", "--sasl.enabled", *(flag.format(file=file) for flag in flags))
+    login = ["--sasl.enabled", "--sasl.mechanism=plain", "--sasl.username=rotating"]
+    lagwatch = connect("RELOGIN", *login, f"--sasl.password-file={file}")
     with undisturbed(lagwatch):
         file.write_text("")
         wait_for_complaint(lagwatch, "is empty")
         # Well-formed, so only the broker can tell that it is wrong.
         file.write_text(new[:10])
-        lagwatch.wait_polls(8)
+        wait_for_complaint(lagwatch, "Invalid username or password")
         file.write_text(new + "\r\n")
+        retire(identity, lagwatch, old, new)
 
-        def only_new_is_used():
-            before = identity.logins.copy()
-            lagwatch.wait_polls(4)
-            return identity.logins[old] == before[old] and identity.logins[new] > before[new]
 
-        wait_until(only_new_is_used, "the new secret to replace the old")
-        del identity.valid[old]
-        lagwatch.wait_polls(4)
+def test_token_file_needs_no_new_connection(secured, connect, undisturbed, tmp_path):
+    identity, file, staged = secured.identity, tmp_path / "token", tmp_path / "staged"
+    old, new = identity.issue("rotating"), identity.issue("rotating")
+    file.write_text(old)
+    login = ["--sasl.enabled", "--sasl.mechanism=oauthbearer"]
+    lagwatch = connect("RELOGIN", *login, f"--sasl.oauthbearer-token-file={file}")
+    with undisturbed(lagwatch):
+        staged.write_text(new + "\n")
+        staged.rename(file)
+        retire(identity, lagwatch, old, new)
+        file.write_text("")
+        wait_for_complaint(lagwatch, "no SASL token")
+    assert "new settings" not in lagwatch.log
 
 
 def test_keytab(secured, connect, undisturbed):

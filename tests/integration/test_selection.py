@@ -69,10 +69,10 @@ def test_named_group_is_picked_up_when_it_appears_and_dropped_when_deleted(kafka
     assert lags(lagwatch.wait_polls()) == {}
 
 
-def test_without_show_all_only_owned_partitions_have_lag(kafka, start_lagwatch):
+def test_without_show_all_a_group_with_members_has_lag_only_where_it_owns(kafka, start_lagwatch):
     page = start_lagwatch(kafka, "--offset.show-all=false").wait_polls(1)
 
-    assert lags(page) == {("billing", "orders"): 10}
+    assert lags(page) == {key: lag for key, lag in EVERYTHING.items() if key != ("billing", "orders-retry")}
     assert page.by("consumergroup", "kafka_consumergroup_members") == {"billing": 1, "billing-audit": 0, "shipping": 0}
 
 

@@ -69,7 +69,7 @@ def test_skipping_verification_accepts_anything_and_says_so(secured, connect):
 
 
 def test_plain_text_to_a_tls_port_is_named(secured, connect):
-    secured.assert_refused(connect("TLS"), "expect TLS", "--tls.enabled")
+    secured.assert_refused(connect("TLS"), "expects TLS", "--tls.enabled")
 
 
 def test_tls_to_a_plain_text_port_is_named(secured, connect):

@@ -274,6 +274,7 @@ TEST_F(CredentialsTest, AmazonsTwoJavaFormsMeanIamInTheBrokersRegion) {
     EXPECT_TRUE(std::get<AwsIam>(*Read().Sasl().tokens) == AwsIam("eu-west-1", "p"));
   }
   connection.servers = {"kafka:9098"};
+  unsetenv("AWS_REGION");
   EXPECT_THAT(Refusal(), HasSubstr("--sasl.aws-region"));
 }
 
@@ -398,6 +399,21 @@ TEST(ComplaintsTest, KeepsEachAddressItsCauseWithoutTimings) {
   EXPECT_EQ(complaints.About("a:1"), "no token; Connection refused");
   complaints.NoteLogin("");
   EXPECT_EQ(complaints.About("c:3"), "");
+}
+
+TEST(ComplaintsTest, SuggestsOnlyWhatIsNotYetInUse) {
+  const auto hang_up = [](std::string_view scheme, std::string_view when) {
+    Complaints complaints;
+    complaints.NoteFailure(
+        std::format("[thrd:{0}a:1/1]: {0}a:1/1: Disconnected (after {1})", scheme, when));
+    return complaints.About("a:1");
+  };
+  EXPECT_THAT(hang_up("sasl_plaintext://", "1ms in state APIVERSION_QUERY"),
+              HasSubstr("--tls.enabled"));
+  EXPECT_THAT(hang_up("ssl://", "1ms in state APIVERSION_QUERY"), HasSubstr("--tls.cert-file"));
+  EXPECT_THAT(hang_up("ssl://", "1ms in state UP"), HasSubstr("--sasl.enabled"));
+  EXPECT_EQ(hang_up("sasl_ssl://", "1ms in state UP"), "Disconnected");
+  EXPECT_EQ(hang_up("", "60000ms in state UP"), "Disconnected");
 }
 
 }  // namespace
