@@ -41,7 +41,7 @@ def cluster():
         yield kafka
 
 
-def stated_differences(theirs, extra_labels):
+def stated_differences(theirs, extra_labels, show_all):
     """Those in docs/migrating.md, as the peer's value and lagwatch's; None is no series."""
 
     def key(name, **labels):
@@ -55,6 +55,10 @@ def stated_differences(theirs, extra_labels):
         key("lag_sum", consumergroup="ahead", topic="silent"): (-100, 0),
         key("members", consumergroup="modern"): (0, 1),
     }
+    if not show_all:
+        # The peer takes this group for empty, so it also shows the topic that no member owns.
+        unowned = {("consumergroup", "modern"), ("topic", "payments")}
+        differences |= {name: (value, None) for name, value in theirs.items() if unowned <= name[1]}
     return {name: values for name, values in differences.items() if name in theirs}
 
 
@@ -78,12 +82,10 @@ def test_every_series_of_kafka_exporter_is_served_alike(cluster, start_lagwatch,
             theirs, ours = series(f"http://127.0.0.1:{port}"), series(lagwatch.url)
             assert len(theirs) >= least
             unequal = {key: (value, ours.get(key)) for key, value in theirs.items() if ours.get(key) != value}
-            assert unequal == stated_differences(theirs, labels)
-            # Under the peer's names lagwatch adds only what the peer cannot see: the new protocol's members.
+            assert unequal == stated_differences(theirs, labels, "--no-offset.show-all" not in flags)
             names = {name for name, _ in theirs}
-            added = {key for key in ours.keys() - theirs.keys() if key[0] in names}
-            assert {key for key in added if ("consumergroup", "modern") not in key[1]} == set()
+            assert {key for key in ours.keys() - theirs.keys() if key[0] in names} == set()
             return len(theirs), len(unequal)
 
-        print("series, and stated differences among them:", eventually(compare, timeout=30))
+        print("series, and stated differences among them:", eventually(compare))
     assert lagwatch.metrics().select("kafka_exporter_build_info")
