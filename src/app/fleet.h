@@ -19,13 +19,17 @@ class Fleet {
   explicit Fleet(Publication& publication) : publication_(publication) {}
 
   // Starts, reconfigures and stops watches until they match `clusters`. A cluster is known by its
-  // name, and keeps its history and counters for as long as it keeps that.
+  // name, and keeps its history and counters for as long as it keeps that. Never waits.
   void Match(std::span<const config::Cluster> clusters);
+
+  // Two watches must not publish under one name, so a cluster that returns while its old watch is
+  // still stopping is started by a later call of this.
+  void StartWaiting();
 
  private:
   struct Member {
     config::Cluster settings;
-    std::unique_ptr<ClusterWatch> watch;
+    std::unique_ptr<ClusterWatch> watch;  // Null while it waits.
   };
 
   Publication& publication_;

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <exception>
 #include <string>
 #include <utility>
 
@@ -12,7 +13,6 @@
 #include "app/routes.h"
 #include "app/setup.h"
 #include "app/signals.h"
-#include "config/error.h"
 #include "http/server.h"
 #include "log/log.h"
 
@@ -38,7 +38,7 @@ class Service {
     const log::Field attempt{"reload", std::to_string(++reloads_)};
     try {
       Apply(ReadSetup(flags));
-    } catch (const config::Error& error) {
+    } catch (const std::exception& error) {
       publication_.CountReload(false);
       log::Error("reload failed; the old settings stay", {attempt, {"error", error.what()}});
       return;
@@ -50,6 +50,7 @@ class Service {
   void Upkeep() {
     protection_.Refresh();
     server_.Protect(protection_);
+    fleet_.StartWaiting();
     log::WriteDueRepeats();
   }
 

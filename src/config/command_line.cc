@@ -52,7 +52,7 @@ void DescribeUsage(CLI::App& app, std::span<const CommandUsage> commands) {
     for (const std::string_view word : {name, operands}) {
       if (!word.empty()) absl::StrAppend(&line, " ", word);
     }
-    absl::StrAppendFormat(&usage, "\n  %-38s%s", line + " [OPTIONS]", summary);
+    absl::StrAppendFormat(&usage, "\n  %-40s%s", line + " [OPTIONS]", summary);
   }
   app.usage(usage);
   app.footer(
@@ -60,9 +60,9 @@ void DescribeUsage(CLI::App& app, std::span<const CommandUsage> commands) {
       "Booleans are bare, =true, =false or --no-NAME. Durations are like 500ms, 1m30s or 2h.\n"
       "Exit status: 0 done, 1 failed, 2 bad usage or configuration.");
   const auto formatter = app.get_formatter();
-  formatter->column_width(40);
-  formatter->right_column_width(60);
-  formatter->long_option_alignment_ratio(0);
+  formatter->column_width(42);
+  formatter->right_column_width(58);
+  formatter->long_option_alignment_ratio(0.15F);
   formatter->enable_default_flag_values(false);
   formatter->enable_footer_formatting(false);
 }
@@ -81,8 +81,8 @@ std::vector<std::string> ForCli11(std::span<const std::string> arguments) {
       if (argument == flag + "=") throw Error(flag, "write =true or =false");
     } else if (argument != flag) {
       argument.insert(flag.size(), "=");
-    } else if (++i < arguments.size() && OptionOf(arguments[i]) == nullptr) {
-      argument += "==" + arguments[i];
+    } else if (i + 1 < arguments.size() && OptionOf(arguments[i + 1]) == nullptr) {
+      argument += "==" + arguments[++i];
     } else {
       throw Error(flag,
                   absl::StrCat("its value is missing; write ", flag, "=", option->placeholder));

@@ -16,7 +16,7 @@ namespace {
 // Everything that applies to one cluster, the weakest first.
 class Stack {
  public:
-  explicit Stack(std::initializer_list<const Assignments*> sources) {
+  Stack(std::initializer_list<const Assignments*> sources) {
     for (const Assignments* source : sources) {
       for (const Assignment& assignment : *source) assignments_.push_back(&assignment);
     }

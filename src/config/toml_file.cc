@@ -50,6 +50,7 @@ std::string_view LikelyFix(std::string_view problem, std::string_view line) {
       RE2::PartialMatch(problem, "exists|failed to insert|already|conflict")) {
     return R"(TOML cannot have both [group] and [[group]]: write "group.filter" = ..., in quotes)";
   }
+  if (line.contains("\u00a0")) return "replace its no-break space with a plain one";
   if (line.contains('\\')) return "put text that has backslashes in 'single quotes'";
   if (RE2::PartialMatch(problem, "exists|already")) return "set each key and table once";
   return R"(write key = "value", with text and durations in straight quotes)";

@@ -14,9 +14,9 @@
 namespace lagwatch::http {
 namespace {
 
-// A client is not slow until it has had this long. It also paces a flood of connections, which
-// waits in the kernel's backlog meanwhile.
-constexpr Duration kGrace = std::chrono::milliseconds(50);
+// A client is not slow until it has had this long. Meanwhile a flood waits in the kernel's backlog,
+// with any probe behind it, so a full backlog must drain well within a probe's second.
+constexpr Duration kGrace = std::chrono::milliseconds(10);
 
 }  // namespace
 

@@ -249,7 +249,9 @@ TEST(CommandLine, MistakesGetTheLikelyFix) {
 }
 
 TEST(CommandLine, BooleansHaveFourSpellingsAndTheLastWins) {
-  const auto show_all = [](Words flags) { return ClusterFrom({flags}).scope.unowned_offsets; };
+  const auto show_all = [](const Words& flags) {
+    return ClusterFrom({flags}).scope.unowned_offsets;
+  };
   EXPECT_FALSE(show_all({"--no-offset.show-all"}));
   EXPECT_FALSE(show_all({"--offset.show-all=false"}));
   EXPECT_TRUE(show_all({"--no-offset.show-all", "--offset.show-all"}));
@@ -362,7 +364,9 @@ TEST(Environment, MistakesNameTheVariable) {
 TEST(Environment, KafkaExportersVariablesOnlyFillGapsInALogin) {
   const Environment environment{
       {"SASL_USER_PASSWORD", "env\n"}, {"AWS_REGION", "r"}, {"SASL_OAUTHBEARER_TOKEN_URL", "u"}};
-  const auto sasl = [&](Words flags) { return ClusterFrom({flags, environment}).connection.sasl; };
+  const auto sasl = [&](const Words& flags) {
+    return ClusterFrom({flags, environment}).connection.sasl;
+  };
   EXPECT_EQ(sasl({}), Sasl{});
   EXPECT_EQ(
       sasl({"--sasl.enabled"}),
@@ -429,6 +433,7 @@ TEST(File, MistakesGetFileLineAndFix) {
       {"zzz = 1\naaa = 1", "a.toml:1: zzz"},
       {"[poll]\ninterval = 10", "a.toml:2: poll.interval: \"10\" has no unit"},
       {"[poll]\ninterval = 10s", "a.toml:2: not valid TOML"},
+      {"shard =\u00a00", "no-break space"},
       {"[poll]\ninterval = 1.5", "put the value in quotes"},
       {"[poll.interval]\n", "a.toml:1: poll.interval"},
       {"\ntopic.filter = \"\\d+\"", "'single quotes'"},

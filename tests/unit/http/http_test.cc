@@ -173,7 +173,6 @@ class Endpoint : public ::testing::Test {
                         while (sink(block)) {
                         }
                         ++abandoned_;
-                        abandoned_.notify_all();
                         return false;
                       }};
     };
@@ -262,11 +261,11 @@ TEST_F(Endpoint, TricklingBuysNoTime) {
 }
 
 TEST_F(Endpoint, ClientThatStopsReadingLosesItsAnswer) {
-  Start({.request_time = 1h, .response_time = 100ms});
+  Start({.request_time = 1h, .response_time = 1s});
   const Client client(*server_);
   client.Send(Get("/endless"));
   EXPECT_THAT(client.ReadSome(), StartsWith("HTTP/1.1 200"));
-  abandoned_.wait(0);
+  for (int i = 0; i < 6000 && abandoned_ == 0; ++i) std::this_thread::sleep_for(10ms);
   EXPECT_EQ(abandoned_, 1);
 }
 
