@@ -49,12 +49,20 @@ rd_kafka_conf_res_t SetProperty(rd_kafka_conf_t* conf, const std::string& key,
 void RefuseIfHarmful(std::string_view key, const Setting& setting) {
   const auto forced = ReadOnlyProperties().find(std::string(key));
   if (forced != ReadOnlyProperties().end() && forced->second == setting.value) return;
-  if (key.ends_with(".timeout.ms")) return;
+  if (key == "api.version.request.timeout.ms") return;
   // The library takes a topic property with or without this prefix.
   const std::string_view name = absl::StripPrefix(key, "topic.");
   for (const auto& [prefix, reason] : kRefused) {
     if (name.starts_with(prefix)) throw BadSetting(setting, std::string(reason) + "; remove it");
   }
+}
+
+std::string FixForValue(std::string_view key) {
+  if (key == "security.protocol") return "use PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL";
+  if (key == "sasl.jaas.config" || key == "ssl.truststore.location") {
+    return "this is a setting of Java's; give it in --kafka.properties-file";
+  }
+  return "librdkafka refuses the value; its CONFIGURATION.md lists those that it takes";
 }
 
 }  // namespace
@@ -84,11 +92,7 @@ void AddLibraryProperty(std::string_view key, Setting setting, ClientSettings& s
   if (result == RD_KAFKA_CONF_UNKNOWN) {
     throw BadSetting(setting, "lagwatch does not know this setting; correct or remove it");
   }
-  if (result != RD_KAFKA_CONF_OK) {
-    throw BadSetting(setting,
-                     "librdkafka refuses it; see its CONFIGURATION.md for the values, and give "
-                     "Java's settings in --kafka.properties-file");
-  }
+  if (result != RD_KAFKA_CONF_OK) throw BadSetting(setting, FixForValue(key));
 
   static const std::map<std::string_view, std::string_view> main_names{
       {"metadata.broker.list", "bootstrap.servers"},

@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <format>
 
+#include "kafka/environment.h"
+
 namespace lagwatch::kafka {
 namespace {
 
@@ -138,6 +140,20 @@ bool LibraryFetchesTokens(const ClientSettings& settings) {
          settings.HasPrefix("sasl.oauthbearer.config");
 }
 
+void LeaveTokensToLibrary(ClientSettings& settings) {
+  if (const auto path = settings.Take(kTokenFile)) {
+    throw BadSetting(*path, "the sasl.oauthbearer properties name another source of tokens");
+  }
+  if (!settings.HasPrefix("sasl.oauthbearer.method") && !settings.HasPrefix("enable.sasl.")) {
+    throw BadSetting("these sasl.oauthbearer properties also need sasl.oauthbearer.method=oidc");
+  }
+  if (const std::string file = FindSystemTrust().file; !settings.HasPrefix("https.ca.")) {
+    settings.library["https.ca.location"] = file.empty() ? "probe" : file;
+  }
+  settings.PassOn("sasl.oauthbearer.");
+  settings.PassOn("enable.sasl.");
+}
+
 AwsIam TakeAwsIam(ClientSettings& settings, const std::string& servers) {
   AwsIam iam{.region = settings.TakeValue(kAwsRegion), .profile = settings.TakeValue(kAwsProfile)};
   if (iam.region.empty()) {
@@ -170,12 +186,7 @@ Login TakeSasl(ClientSettings& settings, const std::string& servers) {
   } else if (mechanism != "OAUTHBEARER") {
     TakePassword(settings, mechanism, login);
   } else if (LibraryFetchesTokens(settings)) {
-    if (const auto path = settings.Take(kTokenFile)) {
-      throw BadSetting(*path, "the sasl.oauthbearer properties name another source of tokens");
-    }
-    if (!settings.HasPrefix("https.ca.")) settings.library["https.ca.location"] = "probe";
-    settings.PassOn("sasl.oauthbearer.");
-    settings.PassOn("enable.sasl.");
+    LeaveTokensToLibrary(settings);
   } else {
     login.tokens = TakeTokenSource(settings);
     login.token_extensions = TakeExtensions(settings);

@@ -82,10 +82,11 @@ std::string_view FixFor(int error) {
 TlsChecks TakeTls(ClientSettings& settings) {
   TlsChecks checks{.server_name = settings.TakeValue(kServerName)};
   TakeIdentity(settings);
-  if (!TakeAuthorities(settings)) {
+  const auto watch = [&](const std::string& path) {
     std::error_code error;
-    checks.system_trust_changed = std::filesystem::last_write_time(FindSystemTrust().file, error);
-  }
+    checks.trust_changed.push_back(std::filesystem::last_write_time(path, error));
+  };
+  if (!TakeAuthorities(settings)) watch(FindSystemTrust().file);
 
   const auto verify = settings.Take("enable.ssl.certificate.verification");
   // The library's spellings of false are false, f and 0.
@@ -97,6 +98,9 @@ TlsChecks TakeTls(ClientSettings& settings) {
     checks.verify = false;
   }
   settings.PassOn("ssl.");
+  for (const auto& [key, value] : settings.library) {
+    if (key.ends_with(".location")) watch(value);
+  }
   if (!checks.server_name.empty()) {
     settings.library["ssl.endpoint.identification.algorithm"] = "none";
   }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kafka/client_settings.h"
 
@@ -13,8 +13,8 @@ namespace lagwatch::kafka {
 struct TlsChecks {
   bool verify = true;
   std::string server_name;  // If set, every broker must prove this name instead of its own.
-  // Present when the system's trust store is used, so that an update of it reconnects.
-  std::optional<std::filesystem::file_time_type> system_trust_changed;
+  // When the files that the library reads itself last changed, so that an update reconnects.
+  std::vector<std::filesystem::file_time_type> trust_changed;
 
   bool operator==(const TlsChecks&) const = default;
 };

@@ -56,6 +56,8 @@ def stated_differences(theirs, extra_labels, show_all):
         key("members", consumergroup="modern"): (0, 1),
     }
     if not show_all:
+        # The peer then asks only for the partitions that have a commit, and sums no -1.
+        del differences[key("current_offset_sum", consumergroup="partial", topic="payments")]
         # The peer takes this group for empty, so it also shows the topic that no member owns.
         unowned = {("consumergroup", "modern"), ("topic", "payments")}
         differences |= {name: (value, None) for name, value in theirs.items() if unowned <= name[1]}

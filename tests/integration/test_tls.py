@@ -59,7 +59,11 @@ def test_server_name_stands_in_for_the_address(secured, connect, trusted):
 def test_right_name_does_not_excuse_the_wrong_issuer(secured, connect, tmp_path):
     namesake = Certificate(tmp_path, "intermediate", secured.ca, authority=True)
     lagwatch = connect("NAMED", "--tls.enabled", f"--tls.ca-file={namesake.cert}", f"--tls.server-name={SERVER_NAME}")
-    secured.assert_refused(lagwatch, "certificate is refused")
+    secured.assert_refused(lagwatch, "signature failure")
+
+
+def test_trusted_intermediate_does_not_excuse_the_wrong_name(secured, connect):
+    secured.assert_refused(connect("NAMED", "--tls.enabled", f"--tls.ca-file={secured.intermediate.cert}"), "mismatch")
 
 
 def test_skipping_verification_accepts_anything_and_says_so(secured, connect):

@@ -30,6 +30,8 @@ class Certificate:
             *("req", "-x509", "-config", "/dev/null", "-subj", f"/CN={name}", "-noenc"),
             *("-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-keyout", self.key, "-out", self.cert),
             *("-addext", f"basicConstraints=critical,CA:{str(authority).upper()}"),
+            # Namesakes share it, so that only a signature tells them apart.
+            *("-addext", f"subjectKeyIdentifier={name.encode().hex()}"),
             *(("-addext", f"subjectAltName={names}") if names else ()),
             *(("-CA", issuer.cert, "-CAkey", issuer.key) if issuer else ()),
             *(("-not_before", "20200101000000Z", "-not_after", "20210101000000Z") if expired else ("-days", "30")),

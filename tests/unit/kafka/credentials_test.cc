@@ -149,6 +149,15 @@ TEST_F(CredentialsTest, DifferOnlyWhenANewHandleIsNeeded) {
   EXPECT_TRUE(Read() == with_token);
 }
 
+TEST_F(CredentialsTest, DifferWhenARevocationListIsUpdated) {
+  connection.tls.enabled = true;
+  connection.properties["ssl.crl.location"] = {File("crl", "one")};
+  const Credentials first = Read();
+  EXPECT_TRUE(Read() == first);
+  std::filesystem::last_write_time(folder / "crl", std::filesystem::file_time_type{});
+  EXPECT_FALSE(Read() == first);
+}
+
 TEST_F(CredentialsTest, FlagBeatsPropertyBeatsFile) {
   UseProperties(
       "bootstrap.servers=SSL://a:1, [::1]:2\nsecurity.protocol=SASL_PLAINTEXT\n"
