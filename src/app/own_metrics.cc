@@ -86,9 +86,11 @@ ClusterMetrics::ClusterMetrics(const std::string& cluster)
                            "When a poll last got an answer.", labels_)),
       broker_up_(Gauges(registry_, "lagwatch_broker_up", "1 if the broker answers.", labels_)),
       rebalance_source_(Gauges(registry_, "lagwatch_rebalance_source",
-                               "Where rebalances are counted from.", labels_)) {}
+                               "Where rebalances are counted from.", labels_)),
+      total_shards_(Gauges(registry_, "lagwatch_total_shards",
+                           "How many shards share the cluster, and which this is.", labels_)) {}
 
-void ClusterMetrics::RecordPoll(const Report& report) {
+void ClusterMetrics::RecordPoll(const Report& report, const config::Scope& scope) {
   up_.Set(report.up ? 1 : 0);
   polls_.Increment();
   poll_duration_.Observe(Seconds(report.poll_duration));
@@ -96,6 +98,7 @@ void ClusterMetrics::RecordPoll(const Report& report) {
   if (report.last_success)
     last_success_.Replace({{{}, Seconds(report.last_success->time_since_epoch())}});
   rebalance_source_.Replace({{{{"source", std::string(Name(report.rebalance_source))}}, 1}});
+  total_shards_.Replace({{{{"shard", std::to_string(scope.shard)}}, scope.total_shards}});
   std::map<prometheus::Labels, double> brokers;
   for (const Broker& broker : report.brokers) {
     if (broker.up)

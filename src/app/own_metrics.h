@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "config/settings.h"
 #include "model/report.h"
 
 namespace lagwatch::app {
@@ -20,7 +21,7 @@ class ClusterMetrics {
  public:
   explicit ClusterMetrics(const std::string& cluster);
 
-  void RecordPoll(const Report& report);
+  void RecordPoll(const Report& report, const config::Scope& scope);
   void CountError(const std::string& request, const std::string& error);
   void CountProbes(std::size_t probes) { probes_.Increment(static_cast<double>(probes)); }
 
@@ -51,6 +52,7 @@ class ClusterMetrics {
   Snapshot last_success_;
   Snapshot broker_up_;
   Snapshot rebalance_source_;
+  Snapshot total_shards_;
 };
 
 // What lagwatch says about the whole process.

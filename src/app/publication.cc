@@ -67,7 +67,7 @@ void Publication::Publish(const config::Cluster& cluster, std::shared_ptr<const 
   auto exposition = std::make_shared<const render::Exposition>(*report, cluster);
   // Swapped, so that the old ones are freed outside the lock.
   state_->IfPresent(cluster.name, [&](State::Cluster& entry) {
-    entry.metrics.RecordPoll(*report);
+    entry.metrics.RecordPoll(*report, cluster.scope);
     entry.report.swap(report);
     entry.exposition.swap(exposition);
   });

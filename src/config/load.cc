@@ -132,6 +132,12 @@ Cluster FinishCluster(const Stack& stack, const OptionTable& top, const OptionTa
                 absl::StrCat("shards count from 0, so shard ", cluster.scope.shard,
                              " needs --total-shards above ", cluster.scope.shard));
   }
+  // A shard would not know of the topics that only another shard's groups read.
+  if (cluster.scope.total_shards > 1 && !cluster.scope.group_names.empty()) {
+    throw Error(
+        stack.Find("total-shards")->origin,
+        "--group cannot be sharded; give each process its own groups, or use --group.filter");
+  }
   FinishPoll(stack, draft);
   AddRules(top.rules, cluster);
   AddRules(own.rules, cluster);

@@ -109,9 +109,8 @@ std::string Example(const Option& option) {
 
 TEST(Table, EachOptionHasItsOwnEffectTheSameFromEverySource) {
   // What some options need beside them, and no example repeats.
-  const std::string base = R"(
+  const std::string common = R"(
     "kafka.properties-file" = "/p"
-    "total-shards" = 9
     "server.tls.enabled" = false
     "server.tls.cert-file" = "/c"
     "server.tls.key-file" = "/k"
@@ -122,11 +121,14 @@ TEST(Table, EachOptionHasItsOwnEffectTheSameFromEverySource) {
     const Configuration configuration = LoadFrom(std::move(given));
     return std::pair(configuration.process, configuration.clusters.at(0));
   };
-  seen.push_back(load({.toml = base}));
+  const std::string sharded = common + "\"total-shards\" = 9\n";
+  seen.push_back(load({.toml = common}));
+  seen.push_back(load({.toml = sharded}));
   for (const Option* option : Options()) {
     const std::string name(option->name);
     if (option->set == nullptr || name == "config" || name.ends_with("zookeeper")) continue;
     SCOPED_TRACE(name);
+    const std::string& base = name == "shard" ? sharded : common;
     const std::string value = Example(*option);
     const auto by_flag = load({.flags = {(option->Flag() + "=").append(value)}, .toml = base});
     EXPECT_TRUE(by_flag == load({.environment = {{option->Variable(), value}}, .toml = base}));
