@@ -36,6 +36,11 @@ dependencies:
   - pytest
   - pytest-xdist
   - prometheus=2.34
+  - pyyaml
+  - nodejs>=24
+  - kubernetes-helm=4
+  - docker-compose
+  - bubblewrap
   # Linters
   - clang-tools=22
   - clangxx=22

@@ -4,8 +4,9 @@ import json
 import os
 import shutil
 import urllib.parse
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from rig import web
 from rig.exposition import Sample
@@ -13,15 +14,20 @@ from rig.processes import ROOT, Process, free_port
 
 _PATH = f"{ROOT / '.cache/debian/usr/bin'}:{os.environ['PATH']}"
 PROMTOOL = shutil.which("promtool", path=_PATH)  # None without Debian's package: conda-forge's lacks it.
+AMTOOL = shutil.which("amtool", path=_PATH)
+ALERTMANAGER = shutil.which("prometheus-alertmanager", path=_PATH) or shutil.which("alertmanager")
 
 
 class Prometheus(Process):
-    """Scrapes the `targets`, given as host:port, twice a second. The first scrape takes about 5 s."""
+    """Scrapes the `targets`, given as host:port, twice a second. The first scrape takes about 5 s.
 
-    def __init__(self, directory: Path, targets: Sequence[str]) -> None:
+    settings: further top-level keys of its configuration.
+    """
+
+    def __init__(self, directory: Path, targets: Sequence[str], settings: Mapping[str, object] | None = None) -> None:
         job = {"job_name": "lagwatch", "scrape_interval": "500ms", "static_configs": [{"targets": list(targets)}]}
         config = directory / "prometheus.yml"
-        config.write_text(json.dumps({"scrape_configs": [job]}))
+        config.write_text(json.dumps({"scrape_configs": [job], **(settings or {})}))
         self.port = free_port()
         command = [
             shutil.which("prometheus", path=_PATH) or "prometheus",
@@ -34,9 +40,13 @@ class Prometheus(Process):
 
     def query(self, promql: str) -> list[Sample]:
         """An instant vector."""
-        response = web.get(f"http://127.0.0.1:{self.port}/api/v1/query?query={urllib.parse.quote(promql)}")
-        assert response.status == 200, response.body
         return [
             Sample(series["metric"].pop("__name__", ""), series["metric"], float(series["value"][1]))
-            for series in json.loads(response.body)["data"]["result"]
+            for series in self.api("query", query=promql)["result"]
         ]
+
+    def api(self, path: str, **parameters: object) -> Any:
+        """The data at /api/v1/`path`."""
+        response = web.get(f"http://127.0.0.1:{self.port}/api/v1/{path}?{urllib.parse.urlencode(parameters)}")
+        assert response.status == 200, response.body
+        return json.loads(response.body)["data"]

@@ -1,0 +1,33 @@
+import os
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+from rig.processes import ROOT
+
+
+@pytest.fixture(scope="session")
+def require() -> Callable[[str | None, str], str]:
+    """Passes on the path of a program that `make` does not install. Without it a test is skipped, except in CI."""
+
+    def check(path: str | None, name: str) -> str:
+        if path is None:
+            give_up = pytest.fail if "CI" in os.environ else pytest.skip
+            give_up(f"needs {name}; see .ci/run")
+        return path
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def run() -> Callable[..., str]:
+    """Runs a command at the top of the checkout. It must succeed; returns its output."""
+
+    def run(*command: str | Path) -> str:
+        result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300, check=False)
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    return run
