@@ -1,20 +1,16 @@
 """Fetches Kafka's jars and compiles the rig's Java, once, into .cache/."""
 
-import fcntl
 import functools
-import hashlib
 import os
-import shutil
 import subprocess
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from rig.processes import ROOT
+from rig.cache import CACHE, cached
 
 KAFKA_4 = "4.4.0"
 KAFKA_3 = "3.9.2"
 
-_CACHE = ROOT / ".cache"
 _SOURCES = Path(__file__).parent / "java"
 _POM = _SOURCES / "pom.xml"
 _SYSTEM_TRUST_STORES = [Path("/etc/ssl/certs/java/cacerts"), Path("/etc/pki/java/cacerts")]
@@ -42,24 +38,6 @@ def java(version: str, options: Sequence[str], main: str) -> list[str]:
     ]
 
 
-def _cached(name: str, inputs: Iterable[Path], build: Callable[[Path], None]) -> Path:
-    """A directory that `build` fills once per content of `inputs`, however many processes ask."""
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()[:12]
-    target = _CACHE / "kafka" / f"{name}-{digest}"
-    if target.exists():
-        return target
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with (target.parent / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not target.exists():
-            partial = target.parent / "partial"
-            shutil.rmtree(partial, ignore_errors=True)
-            partial.mkdir()
-            build(partial)
-            partial.rename(target)
-    return target
-
-
 @functools.cache
 def _jars(version: str) -> Path:
     def download(directory: Path) -> None:
@@ -68,7 +46,7 @@ def _jars(version: str) -> Path:
         subprocess.run(
             [
                 *("mvn", "--batch-mode", "--quiet", "--update-snapshots", "--file", _POM),
-                f"-Dmaven.repo.local={_CACHE / 'maven'}",
+                f"-Dmaven.repo.local={CACHE / 'maven'}",
                 f"-Dkafka.version={version}",
                 f"-DoutputDirectory={directory}",
                 *(["-Pclients"] if version == KAFKA_4 else []),
@@ -78,7 +56,7 @@ def _jars(version: str) -> Path:
             check=True,
         )
 
-    return _cached(version, [_POM], download)
+    return cached("kafka", version, [_POM], download)
 
 
 @functools.cache
@@ -90,4 +68,4 @@ def _classes() -> Path:
         options = [f"-J{option}" for option in _FRUGAL] + ["-proc:none", "-Xlint:deprecation", "-Werror"]
         subprocess.run(["javac", *options, "-cp", f"{jars}/*", "-d", directory, *sources], check=True)
 
-    return _cached("classes", [_POM, *sources], compile_into)
+    return cached("kafka", "classes", [_POM, *sources], compile_into)

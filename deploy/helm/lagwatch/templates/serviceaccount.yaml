@@ -1,0 +1,5 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "lagwatch.metadata" (dict "root" . "annotations" .Values.serviceAccount.annotations) | nindent 2 }}
+automountServiceAccountToken: false
