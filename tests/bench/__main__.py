@@ -6,13 +6,14 @@ import pkgutil
 from pathlib import Path
 
 import bench.parts
+from bench.exporters import PEERS
 from bench.options import Options
 
 
 def _peer(text: str) -> tuple[str, Path]:
     kind, _, path = text.partition("=")
-    if not Path(path).is_file():
-        raise argparse.ArgumentTypeError(f"{text} is not KIND=PATH with the path of a program")
+    if kind not in PEERS or not Path(path).is_file():
+        raise argparse.ArgumentTypeError(f"{text} is not KIND=PATH, with a program and one of {', '.join(PEERS)}")
     return kind, Path(path).absolute()
 
 
@@ -28,7 +29,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", choices=names, metavar="PART")
     parser.add_argument("--peer", type=_peer, action="append", default=[], metavar="KIND=PATH", help="repeatable")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the size of each cluster")
-    parser.add_argument("--polls", type=int, default=5, help="how many polls a figure is taken over")
+    parser.add_argument("--polls", type=int, default=3, help="how many polls a figure is taken over")
     given = parser.parse_args()
     for name in given.parts or names:
         parts[name].run(Options(given.peer, given.scale, given.polls))

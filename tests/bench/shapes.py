@@ -94,13 +94,12 @@ class Traffic(NamedTuple):
 
 
 class LargeCluster(Cluster):
-    """Three brokers without replication, so that they cost little at rest. SLOW is a spare listener."""
+    """Three brokers without replication, so that they cost little at rest."""
 
     def __init__(self) -> None:
         super().__init__(
             3,
             controllers=1,
-            listeners={"SLOW": "PLAINTEXT"},
             jvm_options=["-Xms512m", "-Xmx3g"],
             driver_jvm_options=["-Xmx2g"],
             properties={
