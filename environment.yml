@@ -41,6 +41,7 @@ dependencies:
   - kubernetes-helm=4
   - docker-compose
   - bubblewrap
+  - libfaketime
   # Linters
   - clang-tools=22
   - clangxx=22

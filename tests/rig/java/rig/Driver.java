@@ -68,6 +68,7 @@ public final class Driver {
       case "connect" -> new ConnectWorker(request);
       case "traffic" -> new Traffic(request);
       case "crowd" -> new Crowd(request);
+      case "ledger" -> new Ledger(request);
       case "transactions" -> new Transactions(request);
       default -> throw new IllegalArgumentException("no such client: " + request.text("kind"));
     };
