@@ -3,7 +3,6 @@
 import collections
 import functools
 import re
-import time
 
 from faults.soak.stage import BUSY, PARTITIONS, QUIET, TEAMS, TOPIC, Books, Bounds, Stage
 from rig import Metrics
@@ -46,8 +45,11 @@ def _is_fresh(value: float | None, partition: int, before: Bounds, after: Bounds
     return value >= before.acknowledged[partition]
 
 
-def check_truth(page: Page, groups: list[str], before: Books, after: Books, stage: Stage) -> None:
-    """`before` is from before the page's poll began, and `after` from after the page was served."""
+def check_truth(page: Page, groups: list[str], before: Books, after: Books, oldest: float) -> None:
+    """`before` is from before the page's poll began, and `after` from after the page was served.
+
+    No record is more than `oldest` seconds old.
+    """
     ends = page.by("partition", "kafka_topic_partition_current_offset")
     fresh = sum(_is_fresh(ends.get(str(at)), at, before.ends, after.ends, "the end") for at in range(PARTITIONS))
     unknown = sum(page.by("topic", "kafka_topic_unknown_partitions").values())
@@ -72,7 +74,6 @@ def check_truth(page: Page, groups: list[str], before: Books, after: Books, stag
             assert page.by("", f"kafka_consumergroup_{counter}", group) == {None: 0}, f"{counter} is not 0: {seen}"
 
         # The clock is stepped by hours, so a wait that was measured on it would be far beyond this.
-        oldest = time.monotonic() - stage.began
         seconds = page.by("topic", "kafka_consumergroup_lag_seconds", group).get(TOPIC, 0)
         doubt = page.by("topic", "kafka_consumergroup_lag_uncertainty_seconds", group).get(TOPIC, 0)
         assert seconds - doubt <= oldest, f"{group} is {seconds} ± {doubt} s late, but no record is over {oldest} s old"

@@ -81,7 +81,9 @@ class Subject(Lagwatch):
         # A poll begins after the one before it is published, and so after any scrape that missed that one.
         before = books_before[max(polls for polls in books_before if polls <= page.polls - 2)]
         try:
-            audit.check_truth(page, self.groups, before, self._stage.ledger.books(), self._stage)
+            audit.check_truth(
+                page, self.groups, before, self._stage.ledger.books(), time.monotonic() - self._stage.began
+            )
         except AssertionError as untruth:
             untruth.add_note(f"on {self.build.name}'s page of poll {page.polls}")
             raise
