@@ -31,14 +31,13 @@ std::size_t SeriesOf(const KnownGroup& group) {
   return series;
 }
 
-// Neither the listing nor the description tells a streams group from a share group, but a share
-// group never commits. The offsets log, where it is followed, may have settled it already.
-void NameOpaqueProtocol(KnownGroup& group, const TopicDirectory& topics) {
-  if ((group.commits && !group.commits->empty()) || !topics.MayHaveShareGroups()) {
-    group.protocol = kStreamsProtocol;
-  } else if (group.protocol != kStreamsProtocol) {
-    group.protocol = kShareProtocol;
-  }
+// Neither the listing nor the description tells a streams group from a share group. A share group
+// never commits, and the offsets log may have settled it; failing both, this is the likelier one.
+std::string ProtocolOf(KnownGroup& group, const TopicDirectory& topics) {
+  if (group.family != Family::kOpaque) return group.protocol;
+  if (group.commits && !group.commits->empty()) group.protocol = kStreamsProtocol;
+  if (group.protocol == kStreamsProtocol || group.protocol == kShareProtocol) return group.protocol;
+  return std::string(topics.MayHaveShareGroups() ? kShareProtocol : kStreamsProtocol);
 }
 
 // Leaves out the groups past the cap on series, those without members first.
@@ -180,14 +179,14 @@ void GroupDirectory::Conclude(const Round& round, const TopicDirectory& topics, 
   std::vector<std::size_t> series;
   sample.groups.reserve(groups_.size());
   for (auto& [name, group] : groups_) {
-    if (group.family == Family::kOpaque) NameOpaqueProtocol(group, topics);
+    std::string protocol = ProtocolOf(group, topics);
     // Until it is seen twice, such a group may be a consumer group that was deleted in mid-survey.
     const bool doubtful =
-        group.protocol.empty() || (group.discovered == now && group.family == Family::kOpaque &&
+        protocol.empty() || (group.discovered == now && group.family == Family::kOpaque &&
                                    (!group.commits || group.commits->empty()));
     if (round.ListsCluster() && (group.denied || doubtful)) continue;
     series.push_back(SeriesOf(group));
-    GroupSample& out = sample.groups.emplace_back(name, group.protocol);
+    GroupSample& out = sample.groups.emplace_back(name, std::move(protocol));
     if (group.commits_read == now) out.commits = group.commits;
     if (group.membership_read == now) out.membership = group.membership;
     if (group.listed == now) out.state = group.listed_state;

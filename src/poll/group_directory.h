@@ -27,7 +27,7 @@ struct KnownGroup {
   };
 
   Family family = Family::kUnsure;
-  std::string protocol;
+  std::string protocol;  // Empty while it is not known for sure.
   Maybe<BrokerId> coordinator;
   PartitionId log_partition = 0;
   std::int64_t discovered = 0;

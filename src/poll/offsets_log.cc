@@ -53,6 +53,8 @@ void OffsetsLog::ReadBounds(const Round& round, const TopicDirectory& topics,
     partition.last_polls_stable = std::exchange(partition.stable, std::nullopt);
   }
   const TopicSample* topic = topics.OffsetsTopic();
+  // A new cluster at the old address has a new log, whose offsets have nothing to do with the old.
+  if (topic != nullptr && std::exchange(topic_id_, topic->id) != topic->id) Stop();
   if (!follower_ || topic == nullptr || !topic->described || groups.size() < kGroupsWorthSkipping)
     return;
   Read(round, *topic, Target::kEnd, &Partition::end_before_commits);
@@ -60,6 +62,10 @@ void OffsetsLog::ReadBounds(const Round& round, const TopicDirectory& topics,
 }
 
 void OffsetsLog::CatchUp(const Round& round, KnownGroups& groups) {
+  const auto cut_back = [](const auto& entry) {
+    return entry.second.end_before_commits && entry.second.end_before_commits < entry.second.end;
+  };
+  if (std::ranges::any_of(partitions_, cut_back)) Stop();
   // No record was noted for a group before it was known, so any of them may have been its own.
   for (auto& [name, group] : groups) {
     const auto log = partitions_.find(group.log_partition);
@@ -159,6 +165,9 @@ void OffsetsLog::Follow(const Round& round, const kafka::Credentials& credential
     partition.start = partition.end;
     partition.started_in_poll = round.Number();
     follower_->Start(id, started[id] = *partition.end);
+  }
+  for (auto& [name, group] : groups) {
+    if (started.contains(group.log_partition)) group.last_record = group.commits_cover = std::nullopt;
   }
   // So that the very first page already names the true source.
   if (!started.empty() && announced_ == RebalanceSource::kNone) {

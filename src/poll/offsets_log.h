@@ -57,6 +57,7 @@ class OffsetsLog {
 
   Retirement& retirement_;
   std::unique_ptr<kafka::LogFollower> follower_;
+  TopicId topic_id_{};
   std::map<PartitionId, Partition> partitions_;
   std::vector<EpochEvent> events_;
   std::vector<EpochEvent> unclaimed_events_;  // Of groups that the next poll may discover.
