@@ -22,6 +22,7 @@ dependencies:
   - nlohmann_json=3.12
   - isa-l
   - zlib
+  - jemalloc
   - simdutf
   - libxcrypt
   - aws-c-auth

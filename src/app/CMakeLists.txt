@@ -7,6 +7,16 @@ lagwatch_layer(app
 
 add_executable(lagwatch main.cc)
 target_link_libraries(lagwatch PRIVATE lagwatch_app)
+# Each library that is loaded costs memory, used or not.
+target_link_options(lagwatch PRIVATE LINKER:--as-needed)
+
+# librdkafka allocates on one thread and frees on another, which fragments glibc's heaps. The
+# sanitizers bring their own allocator.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(lagwatch PRIVATE
+    -Wl,--push-state,--no-as-needed PkgConfig::jemalloc -Wl,--pop-state)
+endif()
 
 set_source_files_properties(commands.cc own_metrics.cc serve.cc PROPERTIES
   COMPILE_DEFINITIONS LAGWATCH_VERSION="${PROJECT_VERSION}")

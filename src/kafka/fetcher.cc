@@ -8,11 +8,12 @@ std::expected<std::unique_ptr<Fetcher>, std::string> Fetcher::Open(const std::st
                                                                    const Credentials& credentials,
                                                                    Duration timeout,
                                                                    Properties tuning) {
+  // The library spends about 500 bytes on each record that it holds, so it is given few at a time.
   tuning.insert({{"enable.partition.eof", "true"},
                  {"auto.offset.reset", "error"},
                  {"fetch.queue.backoff.ms", "5"},
-                 {"fetch.max.bytes", "262144"},
-                 {"message.max.bytes", "262144"}});  // May not exceed fetch.max.bytes.
+                 {"fetch.max.bytes", "65536"},
+                 {"message.max.bytes", "65536"}});  // May not exceed fetch.max.bytes.
   return Client::Open(cluster, credentials, Tuning(timeout, std::move(tuning)))
       .transform(
           [](auto client) { return std::unique_ptr<Fetcher>(new Fetcher(std::move(client))); });

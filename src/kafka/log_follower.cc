@@ -23,8 +23,8 @@ std::expected<std::unique_ptr<LogFollower>, std::string> LogFollower::Open(
   return Fetcher::Open(cluster, credentials, timeout + delay,
                        {{"isolation.level", "read_uncommitted"},
                         {"fetch.wait.max.ms", std::to_string(Millis(delay))},
-                        {"fetch.min.bytes", "131072"},
-                        {"queued.min.messages", "4096"}})
+                        {"fetch.min.bytes", "65536"},
+                        {"queued.min.messages", "1024"}})
       .transform([](auto fetcher) {
         return std::unique_ptr<LogFollower>(new LogFollower(std::move(fetcher)));
       });
