@@ -106,9 +106,10 @@ void DecodeClassicGroup(WireReader& reader, std::int16_t version, EpochEvent& ev
   reader.SetFlexible(version >= kFirstFlexibleGroupVersion);
   Membership membership{.assigns_partitions = reader.String() == "consumer"};
   event.epoch = reader.Read<std::int32_t>();
-  reader.String();                                // Protocol.
-  reader.String();                                // Leader.
-  if (version >= 2) reader.Read<std::int64_t>();  // When the state changed.
+  reader.String();  // Protocol.
+  reader.String();  // Leader.
+  if (const auto changed = version >= 2 ? reader.Read<std::int64_t>() : -1; changed >= 0)
+    event.state_changed = WallTime(Duration(changed));
   for (std::size_t members = reader.Count(); members > 0 && reader.Ok(); --members) {
     membership.members.push_back(DecodeMember(reader, version, membership.assigns_partitions));
   }

@@ -108,11 +108,13 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
       .circumstances = {.precision = &surroundings.precision,
                         .oldest_shown = surroundings.oldest_shown,
                         .commits_fresh = sample.commits != nullptr,
-                        .has_members = has_members},
+                        .seen_alive = has_members || last_progress_},
       .stall_after = thresholds_.stall_after,
+      .group_rhythm = rhythm_.Usual(),
       .ownership_known = has_members && HasSettledAssignments(membership_.get())};
   std::vector<TopicFacts> facts;
   bool rewound = false;
+  std::optional<Duration> ended_wait;
   report.topics.reserve(topics_.size());  // The facts point into it.
   for (auto& [name, progress] : topics_) {
     // A topic that was deleted, filtered out or hidden has no lag, whatever still names it.
@@ -121,12 +123,17 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
     input.commits = CommitsOn(commits_.get(), name);
     TopicLag& lag = report.topics.emplace_back();
     const auto outcome = progress.Update(topic->second, input, lag, surroundings.doubts);
-    if (outcome.moved) last_progress_ = now.steady;
+    if (outcome.moved) ended_wait = std::max(ended_wait.value_or(Duration(0)), outcome.ended_wait);
     rewound |= outcome.rewound;
-    if (!ignored_topics_ || !ignored_topics_->Matches(name)) facts.push_back(outcome.facts);
+    lag.ignored = ignored_topics_ && ignored_topics_->Matches(name);
+    if (!lag.ignored) facts.push_back(outcome.facts);
     if (lag.lag_sum) report.lag_sum = report.lag_sum.Or(0) + *lag.lag_sum;
     report.lag_max = std::max(report.lag_max, lag.lag_max);
     report.seconds = std::max(report.seconds, lag.seconds);
+  }
+  if (ended_wait) {
+    last_progress_ = now.steady;
+    rhythm_.Note(*ended_wait);
   }
   report.rewinds = rewinds_ += rewound ? 1 : 0;
 
@@ -134,7 +141,6 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
       {.report = &report,
        .thresholds = thresholds_,
        .commits_fresh = sample.commits != nullptr,
-       .offsets_hidden = topics_.empty() && commits_ && !commits_->empty(),
        .since_progress = last_progress_.transform([&](Instant time) { return now.steady - time; }),
        .rebalancing_for = rebalances_.RebalancingFor(),
        .topics = facts});

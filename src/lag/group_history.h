@@ -52,6 +52,7 @@ class GroupHistory {
   std::map<std::string, TopicProgress, std::less<>> topics_;
 
   std::optional<Instant> last_progress_;
+  Rhythm rhythm_;
   std::int64_t rewinds_ = 0;
   RebalanceHistory rebalances_;
 };

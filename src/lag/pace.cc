@@ -6,6 +6,7 @@
 namespace lagwatch::lag {
 
 void Rhythm::Note(Duration wait) {
+  if (count_ == 0) wait = {};  // One commit makes no rhythm.
   wait_seconds_[count_++ % wait_seconds_.size()] = static_cast<float>(Seconds(wait));
   std::array<float, 2> longest{};
   std::ranges::partial_sort_copy(wait_seconds_, longest, std::greater());
@@ -25,9 +26,8 @@ void Trend::Note(Instant now, Level level, Duration slice) {
   slice_began_ = now;
 }
 
-bool Trend::Rising(Duration tolerance) const {
-  // Two ages may each be off by the tolerance.
-  return rises_ >= 3 && last_trough_->seconds - before_rise_.seconds > 2 * Seconds(tolerance);
+bool Trend::Rising(Duration margin) const {
+  return rises_ >= 3 && last_trough_->least_seconds - before_rise_.most_seconds > Seconds(margin);
 }
 
 void Rates::Note(Instant now, OffsetCount consumed, OffsetCount produced, Duration window) {
@@ -35,16 +35,16 @@ void Rates::Note(Instant now, OffsetCount consumed, OffsetCount produced, Durati
   if (!before) return;
   if (newer_.length >= window) older_ = std::exchange(newer_, {});
   newer_.length += now - *before;
-  newer_.consumed += consumed;
-  newer_.produced += produced;
+  newer_.consumed += static_cast<double>(consumed);
+  newer_.produced += static_cast<double>(produced);
 }
 
 bool Rates::StillGaining() const { return newer_.consumed >= newer_.produced; }
 
-Maybe<double> Rates::PerSecond(OffsetCount Span::* count) const {
+Maybe<double> Rates::PerSecond(double Span::* count) const {
   const Duration length = older_.length + newer_.length;
   if (length <= Duration(0)) return std::nullopt;
-  return static_cast<double>(older_.*count + newer_.*count) / Seconds(length);
+  return (older_.*count + newer_.*count) / Seconds(length);
 }
 
 }  // namespace lagwatch::lag

@@ -13,12 +13,13 @@ namespace lagwatch::lag {
 // How long a group habitually lets backlog wait before it commits.
 class Rhythm {
  public:
+  // Call for each poll in which a commit moved, with how long its backlog had waited.
   void Note(Duration wait);
   // The longest recent wait that is not a one-off: a stall that ended must not excuse the next.
   [[nodiscard]] Duration Usual() const { return usual_; }
 
  private:
-  std::array<float, 8> wait_seconds_{};
+  std::array<float, 16> wait_seconds_{};
   std::size_t count_ = 0;
   Duration usual_{};
 };
@@ -30,12 +31,14 @@ class Trend {
  public:
   struct Level {
     OffsetCount lag = 0;
-    double seconds = 0;
+    double least_seconds = 0;
+    double most_seconds = 0;
   };
 
   // Call for each poll in which a commit moved. Each trough is the lowest level in a `slice`.
   void Note(Instant now, Level level, Duration slice);
-  [[nodiscard]] bool Rising(Duration tolerance) const;
+  // Whether three troughs in a row rose, by more than `margin` in all whatever the uncertainty.
+  [[nodiscard]] bool Rising(Duration margin) const;
 
  private:
   Instant slice_began_;
@@ -57,11 +60,11 @@ class Rates {
  private:
   struct Span {
     Duration length{};
-    OffsetCount consumed = 0;
-    OffsetCount produced = 0;
+    double consumed = 0;  // A commit can jump by more than a sum of integers would hold.
+    double produced = 0;
   };
 
-  [[nodiscard]] Maybe<double> PerSecond(OffsetCount Span::* count) const;
+  [[nodiscard]] Maybe<double> PerSecond(double Span::* count) const;
 
   std::optional<Instant> last_noted_;
   Span older_;

@@ -9,8 +9,8 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // A dead group's backlog is read into only if it is short enough to be one aborted transaction.
 constexpr OffsetCount kShortBacklog = 64;
-constexpr int kPollsBetweenFailedPeeks = 10;
-constexpr int kPollsBetweenCompactionPeeks = 60;
+constexpr int kMostPollsBetweenFailedPeeks = 8;
+constexpr int kMostPollsBetweenPeeks = 64;
 
 double Age(Instant arrival, Instant now) { return std::max(0.0, Seconds(now - arrival)); }
 
@@ -48,14 +48,7 @@ Reading Reader::Update(Maybe<Offset> committed, PartitionLog* log,
   } else if (circumstances.commits_fresh && log != nullptr && log->fresh) {
     Measure(*log, circumstances, reading);
   } else {
-    if (measured_ < circumstances.oldest_shown) {
-      lag_ = std::nullopt;
-      seconds_ = std::nullopt;
-      flags_ = {};
-    }
-    flags_.Set(Flag::kUnknown);
-    reading.most_seconds = kInfinity;
-    reading.waited = Waited(measured_);
+    KeepStale(log, circumstances.oldest_shown, reading);
   }
   reading.result = {
       .committed = committed_read_ >= circumstances.oldest_shown ? committed_ : std::nullopt,
@@ -76,8 +69,8 @@ void Reader::NoteCommit(Maybe<Offset> committed, Instant now, Reading& reading) 
     reading.rewound = committed < before;
     reading.moved = committed > before;
     reading.consumed = std::max<OffsetCount>(0, *committed - *before);
-    // A wait that began before lagwatch looked, or that spans an outage, is no habit.
-    if (reading.moved && !unproven_ && !flags_.Has(Flag::kUnknown))
+    // No habit is a wait that began before lagwatch looked, spans an outage or was for markers.
+    if (reading.moved && !unproven_ && !flags_.Has(Flag::kUnknown) && !flags_.Has(Flag::kTrailing))
       reading.ended_wait = Waited(now);
     unproven_ = false;
   } else {
@@ -86,39 +79,44 @@ void Reader::NoteCommit(Maybe<Offset> committed, Instant now, Reading& reading) 
   }
   stride_ = static_cast<float>(reading.consumed);
   standstill_.reset();
+  flags_ = {};
   waiting_since_ = kNotWaiting;
+}
+
+void Reader::KeepStale(const PartitionLog* log, Instant oldest_shown, Reading& reading) {
+  if (measured_ < oldest_shown) {
+    lag_ = std::nullopt;
+    seconds_ = std::nullopt;
+    flags_ = {};
+  }
+  flags_.Set(Flag::kUnknown);
+  if (log != nullptr && flags_.Has(Flag::kBehindLog)) reading.lost = Lost(*log);
+  reading.most_seconds = kInfinity;
+  reading.waited = Waited(measured_);
 }
 
 void Reader::Measure(PartitionLog& log, const Circumstances& circumstances, Reading& reading) {
   const Instant now = circumstances.precision->now.steady;
   // A consumer is not blamed for time in which lagwatch could not reach the broker either.
   if (flags_.Has(Flag::kUnknown) && waiting_since_ != kNotWaiting)
-    waiting_since_ += now - measured_;
+    waiting_since_ += std::max(Duration(0), now - measured_ - circumstances.precision->interval);
   if (lag_) reading.produced = log.growth;
   measured_ = now;
-  const bool was_trailing = std::exchange(flags_, {}).Has(Flag::kTrailing);
+  flags_ = {};
   lag_ = std::max<OffsetCount>(0, *log.end - *committed_);
   seconds_ = 0.0F;
+  if (log.cut_back) standstill_.reset();
+  if (reading.moved && committed_ >= log.timeline.SettledFrom()) stride_ = 0;
 
-  if (committed_ < log.start) {
-    flags_.Set(Flag::kBehindLog);
-    reading.lost = *log.start - *committed_;
-  }
+  reading.lost = Lost(log);
+  if (reading.lost > 0) flags_.Set(Flag::kBehindLog);
   if (committed_ > log.end) {
     flags_.Set(Flag::kAheadOfLog);
     seconds_ = std::nullopt;
-    standstill_.reset();
   } else if (Position(log) < *log.end) {
     if (!standstill_ && (standing_ || (unproven_ && MayBeMarkers(log))))
       standstill_ = std::make_unique<Standstill>();
-    if (!HeldByTransaction(log, now)) {
-      // Only now is there backlog that is sure to be readable.
-      if (was_trailing && standstill_ && standstill_->trailing_end && !MayBeMarkers(log)) {
-        waiting_since_ = kNotWaiting;
-        unproven_ = false;
-      }
-      return MeasureBacklog(log, circumstances, reading);
-    }
+    if (!HeldByTransaction(log, now)) return MeasureBacklog(log, circumstances, reading);
     flags_.Set(Flag::kOpenTransaction);
   }
   waiting_since_ = kNotWaiting;
@@ -128,12 +126,16 @@ void Reader::Measure(PartitionLog& log, const Circumstances& circumstances, Read
 void Reader::MeasureBacklog(PartitionLog& log, const Circumstances& circumstances,
                             Reading& reading) {
   const Precision& precision = *circumstances.precision;
+  const bool may_be_markers = MayBeMarkers(log);
+  if (std::exchange(doubtful_, may_be_markers) && !may_be_markers && !Confirmed(log) &&
+      OutlastsRhythm(circumstances)) {
+    // Only now is there backlog that is sure to be readable.
+    waiting_since_ = kNotWaiting;
+    unproven_ = false;
+  }
   waiting_since_ = std::min(waiting_since_, precision.now.steady);
   const Duration waited = Waited(precision.now.steady);
-  const bool may_be_markers = MayBeMarkers(log);
-  // The extra poll lets a peek settle the matter first.
-  if (may_be_markers && standstill_ &&
-      (unproven_ || waited > circumstances.rhythm + (precision.interval * 3 / 2))) {
+  if (may_be_markers && standstill_ && OutlastsRhythm(circumstances)) {
     flags_.Set(Flag::kTrailing);
     seconds_ = std::nullopt;
     if (!standstill_->trailing_end) standstill_->trailing_end = log.end;
@@ -193,12 +195,26 @@ Offset Reader::Position(const PartitionLog& log) const {
       {committed_, log.start, standstill_ ? standstill_->readable_from : std::nullopt});
 }
 
+// Offsets that a peek showed to hold nothing readable are no loss.
+OffsetCount Reader::Lost(const PartitionLog& log) const {
+  const bool lost =
+      committed_ < log.start && !(standstill_ && standstill_->harmless_to >= log.start);
+  return lost ? *log.start - *committed_ : 0;
+}
+
 bool Reader::Confirmed(const PartitionLog& log) const {
   return standstill_ && standstill_->record == Position(log);
 }
 
 bool Reader::MayBeMarkers(const PartitionLog& log) const {
   return *log.end - Position(log) <= kMarkerRun && !Confirmed(log);
+}
+
+// The extra poll lets a peek settle the matter first.
+bool Reader::OutlastsRhythm(const Circumstances& circumstances) const {
+  const Precision& precision = *circumstances.precision;
+  return unproven_ ||
+         Waited(precision.now.steady) > circumstances.rhythm + (precision.interval * 3 / 2);
 }
 
 bool Reader::HeldByTransaction(const PartitionLog& log, Instant now) const {
@@ -221,11 +237,11 @@ std::optional<Wish> Reader::NextWish(const PartitionLog& log, const Circumstance
   const Offset position = Position(log);
   if (position >= *log.end) return std::nullopt;
 
-  const bool held = flags_.Has(Flag::kOpenTransaction);
+  const bool held = HeldByTransaction(log, now);
   const bool overdue =
       standstill_ &&
       (unproven_ || held || Waited(now) > circumstances.rhythm + (precision.interval / 2));
-  if (overdue && log.stable_asked != now && log.stable < log.end &&
+  if ((overdue || unproven_) && log.stable_asked != now && log.stable < log.end &&
       log.stable <= position + kMarkerRun) {
     return Wish{.kind = Question::Kind::kStableOffset, .urgency = kInfinity};
   }
@@ -249,15 +265,11 @@ std::optional<Wish> Reader::WishForProbe(const PartitionLog& log, const Precisio
   if (auto probe = Probe(timeline, dating.horizon, dating.at_horizon, precision)) return probe;
   if (overdue || stride_ == 0) return std::nullopt;
   // The answers are used in the next poll, and by then the commit will have moved on.
-  constexpr int kStepsPerStride = 4;
-  for (int step = 1; step <= 2 * kStepsPerStride; ++step) {
-    const double ahead = std::min<double>(stride_ * static_cast<float>(step) / kStepsPerStride,
-                                          static_cast<double>(*log.end - dating.position));
-    const Offset offset = dating.position + static_cast<OffsetCount>(ahead);
-    if (auto probe = Probe(timeline, offset, timeline.Locate(offset, precision), precision))
-      return probe;
-  }
-  return std::nullopt;
+  const double ahead = std::min(2.0 * stride_, static_cast<double>(*log.end - dating.position));
+  const auto loose = timeline.FirstLoose(
+      dating.position, dating.horizon + static_cast<OffsetCount>(ahead), precision);
+  if (!loose) return std::nullopt;
+  return Probe(timeline, *loose, timeline.Locate(*loose, precision), precision);
 }
 
 bool Reader::WishesToPeek(const PartitionLog& log, const Circumstances& circumstances) {
@@ -270,22 +282,34 @@ bool Reader::WishesToPeek(const PartitionLog& log, const Circumstances& circumst
       !dating.at_position.Bounded() ||
       LatestReadable(dating, log, circumstances) - latest > 2 * precision.Tolerance(latest);
   const bool matters_to_status =
-      Waited(precision.now.steady) > circumstances.grace / 2 &&
-      (circumstances.has_members || *log.end - dating.position <= kShortBacklog);
+      Waited(precision.now.steady) >
+          std::min(circumstances.grace / 2, circumstances.rhythm + (precision.interval * 7 / 2)) &&
+      (circumstances.seen_alive || *log.end - dating.position <= kShortBacklog);
   return matters_to_age || matters_to_status;
 }
 
 void Reader::LearnNextReadable(const Question& question, const Circumstances& circumstances) {
   if (!standstill_) return;
   const Precision& precision = *circumstances.precision;
-  int rest = kPollsBetweenFailedPeeks;
+  Standstill& standstill = *standstill_;
   if (question.answered) {
-    standstill_->readable_from = question.offset.Or(question.searched_to);
-    standstill_->record = question.offset;
-    standstill_->trailing_end = std::nullopt;
-    rest = question.offset ? kPollsBetweenCompactionPeeks : 1;
+    standstill.readable_from = question.offset.Or(question.searched_to);
+    if (question.from == std::max(committed_, standstill.harmless_to))
+      standstill.harmless_to = standstill.readable_from;
+    standstill.record = question.offset;
+    standstill.trailing_end = std::nullopt;
+    if (!question.offset) {
+      // So far there has been nothing to wait for.
+      waiting_since_ = kNotWaiting;
+      unproven_ = false;
+      standstill.rest_polls = 1;
+    }
   }
-  standstill_->next_peek =
+  const int rest =
+      std::min<int>(standstill.rest_polls,
+                    question.answered ? kMostPollsBetweenPeeks : kMostPollsBetweenFailedPeeks);
+  standstill.rest_polls = static_cast<std::uint8_t>(2 * rest);
+  standstill.next_peek =
       precision.now.steady + (rest * precision.interval) - (precision.interval / 2);
 }
 

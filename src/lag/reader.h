@@ -18,7 +18,7 @@ struct Circumstances {
   Duration rhythm{};     // How long the group usually lets backlog wait between commits.
   Duration grace{};      // How long it may wait before that is a stall.
   bool commits_fresh = false;
-  bool has_members = false;
+  bool seen_alive = false;  // The group has members, or a commit of its was seen to move.
   std::optional<bool> compacts;
 };
 
@@ -75,9 +75,11 @@ class Reader {
   // Kept only while the commit stands still, as few do: there is a Reader for every commit.
   struct Standstill {
     Maybe<Offset> readable_from;  // Nothing between the commit and this is readable.
+    Maybe<Offset> harmless_to;    // The same, and not because it has been deleted.
     Maybe<Offset> record;         // A readable record was seen here.
     Maybe<Offset> trailing_end;   // Where the log ended when the backlog was first set aside.
     Instant next_peek = Instant::min();
+    std::uint8_t rest_polls = 1;  // After the next peek. It doubles while they bring no news.
     // The timeline thins with age, so the best that was ever known is kept here.
     Maybe<Offset> position;
     Maybe<Offset> horizon;
@@ -94,13 +96,16 @@ class Reader {
   };
 
   void NoteCommit(Maybe<Offset> committed, Instant now, Reading& reading);
+  void KeepStale(const PartitionLog* log, Instant oldest_shown, Reading& reading);
   void Measure(PartitionLog& log, const Circumstances& circumstances, Reading& reading);
   void MeasureBacklog(PartitionLog& log, const Circumstances& circumstances, Reading& reading);
   void MeasureAge(const PartitionLog& log, const Circumstances& circumstances, Reading& reading);
   Dating Date(const PartitionLog& log, const Precision& precision);
   [[nodiscard]] Offset Position(const PartitionLog& log) const;
+  [[nodiscard]] OffsetCount Lost(const PartitionLog& log) const;
   [[nodiscard]] bool Confirmed(const PartitionLog& log) const;
   [[nodiscard]] bool MayBeMarkers(const PartitionLog& log) const;
+  [[nodiscard]] bool OutlastsRhythm(const Circumstances& circumstances) const;
   [[nodiscard]] bool HeldByTransaction(const PartitionLog& log, Instant now) const;
   [[nodiscard]] Instant LatestReadable(const Dating& dating, const PartitionLog& log,
                                        const Circumstances& circumstances) const;
@@ -118,9 +123,10 @@ class Reader {
   Instant waiting_since_ = kNotWaiting;
   std::unique_ptr<Standstill> standstill_;
   Maybe<float> seconds_;
-  float stride_ = 0;  // How far the last commit moved.
+  float stride_ = 0;  // How far the last commit moved, unless that brought it near the end.
   Flags flags_;
   bool unproven_ = true;
+  bool doubtful_ = false;  // The backlog that has been waiting may be nothing but markers.
   bool standing_ = false;  // The last two polls found the same commit.
 };
 

@@ -72,7 +72,10 @@ void RebalanceHistory::Update(const GroupSample& group, std::span<const EpochEve
     epoch_ = std::nullopt;
     removed_kind_.reset();
     logged_.reset();
+    followed_from_.reset();
   }
+  followed_from_ = followed_from_.value_or(now.steady);
+  followed_to_ = now.steady;
   log_counted_ = log_counted_ || group.followed;
   Watch(group, source != RebalanceSource::kNone && !log_counted_, now.wall);
 
@@ -96,20 +99,27 @@ void RebalanceHistory::Update(const GroupSample& group, std::span<const EpochEve
 
 std::int32_t RebalanceHistory::Rise(const EpochEvent& event) const {
   if (*event.epoch == 0) return 0;  // The group has only been created.
-  const Membership* known = logged_ ? logged_.get() : settled_.get();
   if (removed_kind_) {
     // A group that changes protocol with members in it carries its number over. Any other restarts.
+    const auto& known = logged_ ? logged_ : settled_;
     const bool converted =
-        removed_kind_ != event.kind && known != nullptr && !known->members.empty();
+        removed_kind_ != event.kind &&
+        ((known && !known->members.empty()) || (event.membership && event.epoch == epoch_));
     if (!converted) return 1;
     return epoch_ ? std::max(0, *event.epoch - *epoch_) : 0;
   }
   // Generations that never completed leave no record, only a gap. A lower one is a fresh start.
   if (epoch_) return event.epoch >= epoch_ ? *event.epoch - *epoch_ : 1;
-  // A static member's return is the only record that keeps the generation.
-  const bool static_return = event.membership && known != nullptr && HasStaticMember(*known) &&
-                             SameShares(*event.membership, *known);
-  return static_return ? 0 : 1;
+  return IsStaticReturn(event) ? 0 : 1;
+}
+
+// A static member's return is the only record that keeps the generation. It also keeps the group's
+// state, which must then be older than the stretch of log that had no record of the group.
+bool RebalanceHistory::IsStaticReturn(const EpochEvent& event) const {
+  if (!event.membership || !HasStaticMember(*event.membership)) return false;
+  if (settled_ && !SameShares(*event.membership, *settled_)) return false;
+  return !event.state_changed || !followed_from_ ||
+         *event.state_changed <= event.written - (followed_to_ - *followed_from_);
 }
 
 void RebalanceHistory::Follow(const EpochEvent& event) {

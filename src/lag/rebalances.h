@@ -32,6 +32,7 @@ class RebalanceHistory {
 
  private:
   [[nodiscard]] std::int32_t Rise(const EpochEvent& event) const;
+  [[nodiscard]] bool IsStaticReturn(const EpochEvent& event) const;
   void Follow(const EpochEvent& event);
   void Watch(const GroupSample& group, bool counts, WallTime now);
   void Remember(Rebalance rebalance);
@@ -52,8 +53,11 @@ class RebalanceHistory {
   Maybe<std::int32_t> epoch_;
   std::optional<EpochEvent::Kind> removed_kind_;  // The last record was a tombstone of this kind.
   std::shared_ptr<const Membership> logged_;
-  bool awaits_details_ =
-      false;  // The newest of `recent_` came from a record that names no members.
+  // No record of the group was missed from the first of these to the second.
+  std::optional<Instant> followed_from_;
+  Instant followed_to_;
+  // The newest of `recent_` came from a record that names no members.
+  bool awaits_details_ = false;
 };
 
 }  // namespace lagwatch::lag

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "model/text.h"
@@ -24,9 +25,12 @@ std::string Waiting(std::int32_t count, const TopicFacts& topic) {
                       Partitions(count, topic));
 }
 
-// A group that has not rebalanced for long is judged by its backlog like any other.
+// A large group's rolling restart is one long rebalance too, but all its work goes on.
 bool StuckRebalancing(const GroupFacts& group) {
-  return group.rebalancing_for >= group.thresholds.stall_after;
+  const Duration limit = group.thresholds.stall_after;
+  const auto stalled = [](const TopicFacts& topic) { return Flagged(topic, Flag::kStalled) > 0; };
+  return group.rebalancing_for >= limit && (group.since_progress.value_or(limit) >= limit ||
+                                            std::ranges::any_of(group.topics, stalled));
 }
 
 Reason DataLoss(const GroupFacts& /*group*/, const TopicFacts& topic) {
@@ -71,7 +75,6 @@ Reason GroupUnknown(const GroupFacts& group) {
   if (group.report->protocol == kShareProtocol)
     return "a share group has no committed offsets to measure";
   if (!group.commits_fresh) return "its commits could not be read";
-  if (group.offsets_hidden) return "it owns no partitions, and --offset.show-all is off";
   return std::nullopt;
 }
 

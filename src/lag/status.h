@@ -25,7 +25,6 @@ struct GroupFacts {
   const GroupReport* report = nullptr;
   config::Thresholds thresholds;
   bool commits_fresh = false;
-  bool offsets_hidden = false;  // By offset.show-all=false.
   std::optional<Duration> since_progress;
   Duration rebalancing_for{};
   std::span<const TopicFacts> topics;  // Without those that a [[group]] table excuses.

@@ -9,8 +9,16 @@ namespace {
 // Kafka did not exist yet, so an earlier stamp is an unset clock or a time in seconds.
 constexpr WallTime kFirstPlausibleStamp{std::chrono::sys_days(std::chrono::year(2010) / 1 / 1)};
 
+// Thinning spares the points that the slowest reader will reach next.
+constexpr std::size_t kPointsAhead = 8;
+
 Duration Scaled(Duration duration, double factor) {
   return Duration(std::llround(static_cast<double>(duration.count()) * factor));
+}
+
+// Most readers are close to the end, and a look-up of this time settles them at once.
+Instant JustBefore(Instant latest, const Precision& precision) {
+  return latest - (precision.interval * 18 / 10);
 }
 
 }  // namespace
@@ -32,7 +40,8 @@ void Timeline::Observe(Offset end, Instant asked, Instant answered, const Precis
   if (!points_.empty() && points_.back().offset > end) {
     // The log was cut back, and its offsets will be used again.
     points_.resize(FirstAbove(end));
-    origin_searched_ = false;
+    if (!points_.empty() && points_.back().offset == end) points_.back().is_record = false;
+    prehistory_ = Prehistory::kTryRecent;
   }
   if (!points_.empty() && points_.back().offset == end) {
     points_.back().last = std::max(points_.back().last, asked);
@@ -40,7 +49,8 @@ void Timeline::Observe(Offset end, Instant asked, Instant answered, const Precis
   }
   // Doubling would waste half the memory of every partition's timeline.
   if (points_.size() == points_.capacity()) points_.reserve(points_.size() + 4);
-  points_.push_back({.offset = end, .first = answered, .last = asked});
+  points_.push_back(
+      {.offset = end, .first = answered, .last = asked, .stamps = Stamps::kUnchecked});
   FindSettled(precision);
 }
 
@@ -62,90 +72,124 @@ Arrival Timeline::Locate(Offset offset, const Precision& precision) const {
   if (above == 0) return arrival;
 
   const Point& lower = points_[above - 1];
-  if (lower.is_record && lower.offset == offset) arrival.latest_survivor = arrival.latest;
   arrival.earliest = std::min(lower.last, upper.first);
+  if (lower.is_record && lower.offset == offset) {
+    arrival.estimate = arrival.latest = arrival.latest_survivor = arrival.earliest;
+    return arrival;
+  }
   const double share = (static_cast<double>(offset - lower.offset) + 0.5) /
                        static_cast<double>(upper.offset - lower.offset);
   arrival.estimate = arrival.earliest + Scaled(arrival.latest - arrival.earliest, share);
   if (arrival.Tight(precision)) {
     const Duration tolerance = precision.Tolerance(arrival.latest) * 39 / 40;
-    arrival.estimate =
-        std::clamp(arrival.estimate, arrival.latest - tolerance, arrival.earliest + tolerance);
+    arrival.estimate = std::min(std::max(arrival.estimate, arrival.latest - tolerance),
+                                arrival.earliest + tolerance);
   }
   return arrival;
+}
+
+// Whether look-ups would help to date the offsets from the point at `index` to the next.
+bool Timeline::IsLoose(std::size_t index, const Precision& precision) const {
+  const Point& lower = points_[index];
+  const Point& upper = points_[index + 1];
+  return !Arrival{.earliest = lower.last, .latest = upper.first}.Tight(precision) &&
+         lower.stamps != Stamps::kUseless && !(lower.is_record && upper.offset - lower.offset == 1);
+}
+
+Maybe<Offset> Timeline::FirstLoose(Offset from, Offset to, const Precision& precision) const {
+  for (std::size_t i = std::max<std::size_t>(FirstAbove(from), 1) - 1;
+       i + 1 < points_.size() && points_[i].offset <= to; ++i) {
+    if (IsLoose(i, precision)) return points_[i + 1].offset + -1;
+  }
+  return std::nullopt;
 }
 
 std::optional<Instant> Timeline::NextProbe(Offset offset, const Arrival& known,
                                            const Precision& precision) const {
   const std::size_t above = FirstAbove(offset);
-  if (known.Tight(precision) || above == points_.size() || points_.size() + 2 > kMaxPoints)
+  if (known.Tight(precision) || above == points_.size() || points_.size() >= kMaxPoints)
     return std::nullopt;
   if (above == 0) {
-    if (origin_searched_) return std::nullopt;
-    return precision.now.ToSteady(kFirstPlausibleStamp);
+    // The oldest record comes second, as it may have to be fetched from tiered storage.
+    if (prehistory_ == Prehistory::kTryRecent) return JustBefore(points_[0].first, precision);
+    if (prehistory_ == Prehistory::kTryOldest) return precision.now.ToSteady(kFirstPlausibleStamp);
+    return std::nullopt;
   }
-  if (points_[above - 1].spent || !known.Bounded()) return std::nullopt;
+  const Point& lower = points_[above - 1];
+  if (lower.stamps == Stamps::kUseless || !known.Bounded()) return std::nullopt;
+  if (lower.stamps == Stamps::kUnchecked) return lower.last - (precision.interval / 2);
+  if (lower.stamps == Stamps::kNotEarly) return points_[above].first + (precision.interval / 2);
 
-  // Most readers are close to the end, and this settles them at once.
   const Instant now = precision.now.steady;
-  if (now - known.latest < precision.interval) return known.latest - (precision.interval * 18 / 10);
+  if (now - known.latest < precision.interval) return JustBefore(known.latest, precision);
   // Halves the range on the scale of the tolerance: even near the present, logarithmic beyond.
-  const Duration knee = 50 * precision.interval;
+  const Duration knee = Precision::kKnee * precision.interval;
   const Duration young = now - known.latest + knee;
   const Duration old = now - known.earliest + knee;
   return now + knee - Scaled(young, std::sqrt(Seconds(old) / Seconds(young)));
-}
-
-void Timeline::MarkRecord(std::size_t index, Instant stamp) {
-  Point& point = points_[index];
-  point.last = std::max(point.last, stamp);
-  point.is_record = true;
-  const Point next{.offset = point.offset + 1, .first = point.last, .last = point.last};
-  if (points_[index + 1].offset == next.offset) {
-    points_[index + 1].first = next.first;
-  } else {
-    points_.insert(points_.begin() + static_cast<std::ptrdiff_t>(index) + 1, next);
-  }
-}
-
-void Timeline::LearnOrigin(Maybe<Offset> found, std::optional<Instant> stamp,
-                           const Precision& precision) {
-  origin_searched_ = true;
-  const Point oldest = points_.front();
-  if (!found || !stamp || *found >= oldest.offset || *stamp > oldest.first + precision.interval)
-    return;
-  const Instant arrived = std::min(*stamp, oldest.first);
-  points_.insert(points_.begin(), {.offset = *found, .first = arrived, .last = arrived});
-  MarkRecord(0, arrived);
 }
 
 void Timeline::Learn(Offset offset, Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
                      const Precision& precision) {
   const std::size_t above = FirstAbove(offset);
   if (above == points_.size()) return;
-  if (above == 0) return LearnOrigin(found, stamp, precision);
-  Point& lower = points_[above - 1];
-  Point& upper = points_[above];
-  if (time <= lower.last || time >= upper.first) return;
-
-  // Records that came after the last poll are as good as none.
-  const Offset boundary = std::min(found.Or(points_.back().offset), points_.back().offset);
-  if (boundary == upper.offset) {
-    upper.first = time;
-    upper.is_record = upper.is_record || found == boundary;
-  } else if (boundary < lower.offset || boundary > upper.offset || !stamp || *stamp < time ||
-             *stamp > upper.first + precision.interval) {
-    lower.spent = true;  // The stamps contradict what was watched.
+  if (above == 0) {
+    LearnPrehistory(time, found, stamp, precision);
+  } else if (Point& lower = points_[above - 1]; lower.stamps == Stamps::kUnchecked) {
+    lower.stamps = found && *found <= lower.offset ? Stamps::kNotEarly : Stamps::kUseless;
+  } else if (lower.stamps == Stamps::kNotEarly) {
+    lower.stamps = !found || *found >= points_[above].offset ? Stamps::kBelieved : Stamps::kUseless;
   } else {
-    const Instant arrived = std::min(*stamp, upper.first);
-    const bool is_new = boundary > lower.offset;
-    if (is_new) {
-      points_.insert(points_.begin() + static_cast<std::ptrdiff_t>(above),
-                     {.offset = boundary, .first = time, .last = time});
-    }
-    MarkRecord(is_new ? above : above - 1, arrived);
+    Split(above, time, found, stamp, precision);
   }
   FindSettled(precision);
+}
+
+// Finding nothing proves nothing here: the records may have no usable timestamps at all.
+void Timeline::LearnPrehistory(Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
+                               const Precision& precision) {
+  prehistory_ =
+      prehistory_ == Prehistory::kTryRecent ? Prehistory::kTryOldest : Prehistory::kSearched;
+  const Point& oldest = points_.front();
+  if (!found || !stamp || *found >= oldest.offset || *stamp > oldest.first + precision.interval)
+    return;
+  const Instant arrived = std::min(*stamp, oldest.first);
+  // Whatever precedes the oldest plausible stamp came at some unknown time up to it.
+  const Instant first = prehistory_ == Prehistory::kSearched ? arrived : std::min(time, arrived);
+  points_.insert(points_.begin(),
+                 {.offset = *found, .first = first, .last = arrived, .is_record = true});
+}
+
+// Divides the offsets below the point at `above` into those that came before `time` and the rest.
+void Timeline::Split(std::size_t above, Instant time, Maybe<Offset> found,
+                     std::optional<Instant> stamp, const Precision& precision) {
+  Point& lower = points_[above - 1];
+  Point& upper = points_[above];
+  // Records that came after the last poll are as good as none.
+  const Offset boundary = std::min(found.Or(points_.back().offset), points_.back().offset);
+  const bool plausible = stamp && *stamp >= time && *stamp <= upper.first + precision.interval;
+  if (time <= lower.last || time >= upper.first || boundary < lower.offset ||
+      boundary > upper.offset || (boundary == lower.offset && !plausible)) {
+    lower.stamps = Stamps::kUseless;
+  } else if (boundary == upper.offset) {
+    upper.first = time;
+    if (above + 1 < points_.size() && !upper.is_record && stamp &&
+        *stamp <= points_[above + 1].first + precision.interval) {
+      upper.last = std::max(upper.last, std::min(*stamp, points_[above + 1].first));
+      upper.is_record = true;
+    }
+  } else if (boundary == lower.offset) {
+    lower.last = std::min(*stamp, upper.first);
+    lower.is_record = true;
+  } else {
+    // A record from the future hides the stamps after it, but not those before.
+    points_.insert(points_.begin() + static_cast<std::ptrdiff_t>(above),
+                   {.offset = boundary,
+                    .first = time,
+                    .last = plausible ? std::min(*stamp, upper.first) : lower.last,
+                    .is_record = plausible,
+                    .stamps = plausible ? Stamps::kBelieved : Stamps::kUseless});
+  }
 }
 
 // Removes the point in [begin, end) without which the gap is smallest, measured by `scale`.
@@ -174,7 +218,8 @@ void Timeline::Thin(Offset start, Maybe<Offset> first_reader, const Precision& p
         1, passed, [&](Instant time) { return precision.now.steady - time + precision.interval; });
   }
   while (points_.size() - passed > kFinePoints) {
-    RemoveLeastUseful(passed + 1, points_.size() - 1,
+    // Below the knee every poll's point is needed, and these serve the readers that keep up.
+    RemoveLeastUseful(passed + kPointsAhead, points_.size() - Precision::kKnee,
                       [&](Instant time) { return precision.Tolerance(time); });
   }
   if (points_.capacity() > points_.size() + 8) points_.shrink_to_fit();
@@ -183,11 +228,7 @@ void Timeline::Thin(Offset start, Maybe<Offset> first_reader, const Precision& p
 
 void Timeline::FindSettled(const Precision& precision) {
   std::size_t i = points_.size() - 1;
-  while (i > 0 &&
-         (points_[i - 1].spent ||
-          Arrival{.earliest = points_[i - 1].last, .latest = points_[i].first}.Tight(precision))) {
-    --i;
-  }
+  while (i > 0 && !IsLoose(i - 1, precision)) --i;
   settled_from_ = points_[i].offset;
 }
 

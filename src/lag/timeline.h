@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -14,9 +15,12 @@ struct Precision {
   Moment now;
   Duration interval;
 
+  // Ages up to this many intervals are wanted to within one; older ones to within the same share.
+  static constexpr int kKnee = 50;
+
   // One poll interval or 2% of the age, whichever is larger.
   [[nodiscard]] Duration Tolerance(Instant arrival) const {
-    return std::max(interval, (now.steady - arrival) / 50);
+    return std::max(interval, (now.steady - arrival) / kKnee);
   }
 };
 
@@ -43,8 +47,8 @@ struct Arrival {
 class Timeline {
  public:
   static constexpr std::size_t kCoarsePoints = 6;  // Kept of the part that every reader has passed.
-  static constexpr std::size_t kFinePoints = 64;   // Kept of the rest.
-  static constexpr std::size_t kMaxPoints = 192;   // Until the next Thin.
+  static constexpr std::size_t kFinePoints = 128;  // Kept of the rest.
+  static constexpr std::size_t kMaxPoints = 512;   // Until the next Thin.
 
   // The log ended at `end` at some time from `asked` to `answered`.
   void Observe(Offset end, Instant asked, Instant answered, const Precision& precision);
@@ -59,6 +63,8 @@ class Timeline {
   // Takes the result of that look-up: the first record stamped at or after `time`, if there is one.
   void Learn(Offset offset, Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
              const Precision& precision);
+  // The first offset from `from` to `to` whose arrival a look-up could usefully narrow.
+  [[nodiscard]] Maybe<Offset> FirstLoose(Offset from, Offset to, const Precision& precision) const;
   // No offset from here on needs a probe.
   [[nodiscard]] Offset SettledFrom() const { return settled_from_; }
 
@@ -68,25 +74,34 @@ class Timeline {
   [[nodiscard]] std::size_t Size() const { return points_.size(); }
 
  private:
-  // The log ended at `offset` from `first` to `last`: lower offsets came before, the rest after.
+  // How far the timestamps of the offsets from one point to the next are believed. Before they may
+  // refine what was watched, one look-up at each end checks that they agree with it.
+  enum class Stamps : std::uint8_t { kUnchecked, kNotEarly, kBelieved, kUseless };
+  // The search of the time before the first point.
+  enum class Prehistory : std::uint8_t { kTryRecent, kTryOldest, kSearched };
+
+  // Lower offsets had come by `first`. This one and the rest came from `last` on.
   struct Point {
     Offset offset{};
     Instant first;
     Instant last;
-    bool is_record = false;  // A look-up found a record at this very offset.
-    bool spent = false;      // Timestamps tell no more about the offsets up to the next point.
+    bool is_record = false;  // A look-up found a record at this very offset, stamped `last`.
+    Stamps stamps = Stamps::kBelieved;
   };
 
   [[nodiscard]] std::size_t FirstAbove(Offset offset) const;
-  void LearnOrigin(Maybe<Offset> found, std::optional<Instant> stamp, const Precision& precision);
-  void MarkRecord(std::size_t index, Instant stamp);
+  [[nodiscard]] bool IsLoose(std::size_t index, const Precision& precision) const;
+  void LearnPrehistory(Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
+                       const Precision& precision);
+  void Split(std::size_t above, Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
+             const Precision& precision);
   template <typename Scale>
   void RemoveLeastUseful(std::size_t begin, std::size_t end, Scale scale);
   void FindSettled(const Precision& precision);
 
   std::vector<Point> points_;  // By offset, and so by time.
   Offset settled_from_{};
-  bool origin_searched_ = false;
+  Prehistory prehistory_ = Prehistory::kTryRecent;
 };
 
 }  // namespace lagwatch::lag

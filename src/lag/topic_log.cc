@@ -8,8 +8,9 @@ void UpdatePartition(PartitionLog& log, const PartitionSample& sample, const Pre
   log.first_reader = std::nullopt;
   log.growth = log.fresh && sample.end ? std::max<OffsetCount>(0, *sample.end - *log.end) : 0;
   log.fresh = bool(sample.end);
+  log.cut_back = sample.end && sample.end < log.end;
+  if (log.cut_back) log.start = log.stable = std::nullopt;
   if (sample.end) {
-    if (sample.end < log.end) log.start = log.stable = std::nullopt;  // The log was cut back.
     log.end = sample.end;
     log.end_read = precision.now.steady;
     log.timeline.Observe(*sample.end, sample.asked, sample.answered, precision);

@@ -19,14 +19,15 @@ struct PartitionLog {
   Maybe<Offset> start;
   Maybe<Offset> end;
   bool fresh = false;      // This poll read `end`.
+  bool cut_back = false;   // And found it lower than before.
   OffsetCount growth = 0;  // Since the poll before, if both read it.
   Instant start_read;
   Instant end_read;
   Timeline timeline;
   Maybe<Offset> first_reader;  // The lowest position in this poll that is expected to move.
 
-  Maybe<Offset>
-      stable;  // The last stable offset, which only rises. Asked for only when it matters.
+  // The last stable offset, which only rises. Asked for only when it matters.
+  Maybe<Offset> stable;
   Instant stable_asked = Instant::min();
   Instant held_until = Instant::min();  // Till then a transaction counts as open at `stable`.
 };
@@ -46,7 +47,7 @@ class TopicLog {
   [[nodiscard]] std::uint64_t Life() const { return life_; }
   // Null for a partition that the topic is not known to have.
   PartitionLog* Partition(PartitionId id) {
-    return std::cmp_less(id, partitions_.size()) ? &partitions_[id] : nullptr;
+    return id >= 0 && std::cmp_less(id, partitions_.size()) ? &partitions_[id] : nullptr;
   }
 
   std::optional<Retention> retention;

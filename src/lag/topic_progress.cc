@@ -35,7 +35,7 @@ struct TopicProgress::Totals {
     undated |= !result.seconds && reading.most_seconds > 0 && !result.flags.Has(Flag::kUnknown);
     AddTo(consumed, reading.consumed);
     produced += reading.produced;
-    ended_wait = std::max(ended_wait, reading.ended_wait);
+    outcome.ended_wait = std::max(outcome.ended_wait, reading.ended_wait);
     outcome.moved |= reading.moved;
     outcome.rewound |= reading.rewound;
     outcome.facts.unproven |= reading.unproven;
@@ -57,7 +57,6 @@ struct TopicProgress::Totals {
   bool undated = false;
   Maybe<OffsetCount> consumed;
   OffsetCount produced = 0;
-  Duration ended_wait{};
   Outcome outcome;
 };
 
@@ -91,9 +90,9 @@ TopicProgress::Outcome TopicProgress::Update(TopicLog& topic, const Input& input
   if (life_ != topic.Life()) StartAfresh(topic.Life());
   const Precision& precision = *input.circumstances.precision;
   circumstances_ = input.circumstances;
-  circumstances_.rhythm = rhythm_.Usual();
+  circumstances_.rhythm = std::max(rhythm_.Usual(), input.group_rhythm);
   circumstances_.grace =
-      std::max(input.stall_after, (rhythm_.Usual() * 3 / 2) + precision.interval);
+      std::max(input.stall_after, (circumstances_.rhythm + precision.interval) * 3 / 2);
   if (topic.retention) circumstances_.compacts = topic.retention->compacts;
 
   Totals totals;
@@ -121,9 +120,7 @@ TopicProgress::Outcome TopicProgress::Update(TopicLog& topic, const Input& input
   TopicFacts& facts = totals.outcome.facts;
   facts.lag = &lag;
   facts.grace = circumstances_.grace;
-  facts.rising =
-      lag.seconds &&
-      trend_.Rising(precision.Tolerance(precision.now.steady - FromSeconds(*lag.seconds)));
+  facts.rising = trend_.Rising(precision.interval);
   return totals.outcome;
 }
 
@@ -134,17 +131,17 @@ void TopicProgress::ReportPace(const Totals& totals, const TopicLog& topic, Topi
   const bool dated = lag.seconds && std::isfinite(totals.most_seconds);
   if (totals.outcome.moved || totals.outcome.rewound) last_progress_ = precision.now.wall;
   lag.last_progress = last_progress_;
-  if (totals.outcome.moved) rhythm_.Note(totals.ended_wait);
+  if (totals.outcome.moved) rhythm_.Note(totals.outcome.ended_wait);
 
   if (totals.outcome.rewound || !whole) {
     rates_ = {};
     if (totals.outcome.rewound) trend_ = {};
     return;
   }
-  if (lag.lag_sum == 0) {
+  if (totals.most_seconds == 0) {
     trend_ = {};
-  } else if (totals.outcome.moved && lag.seconds) {
-    trend_.Note(now, {*lag.lag_sum, *lag.seconds},
+  } else if (totals.outcome.moved && dated) {
+    trend_.Note(now, {*lag.lag_sum, totals.least_seconds, totals.most_seconds},
                 (circumstances_.grace / 4) - (precision.interval / 2));
   }
 
@@ -158,7 +155,7 @@ void TopicProgress::ReportPace(const Totals& totals, const TopicLog& topic, Topi
       totals.outcome.facts.longest_wait > rhythm_.Usual() + (2 * precision.interval);
   const bool gaining = totals.outcome.moved ? rates_.StillGaining() : !overdue;
   if (const double gain = lag.consume_rate.Or(0) - lag.produce_rate.Or(0);
-      gain > 0 && gaining && lag.lag_sum > 0) {
+      gain > 0 && gaining && totals.most_seconds > 0) {
     lag.catchup_seconds = static_cast<double>(*lag.lag_sum) / gain;
   }
   if (dated && totals.most_seconds > 0 && topic.retention && topic.retention->deletes_after) {

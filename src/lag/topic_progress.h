@@ -33,11 +33,13 @@ class TopicProgress {
   struct Input {
     Circumstances circumstances;  // Without what depends on the topic.
     Duration stall_after{};
+    Duration group_rhythm{};       // A quiet topic is slow to show its own.
     bool ownership_known = false;  // The group has members, and their assignments are settled.
     std::span<const Commit> commits;
   };
   struct Outcome {
     TopicFacts facts;
+    Duration ended_wait{};
     bool moved = false;
     bool rewound = false;
   };

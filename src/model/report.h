@@ -85,6 +85,7 @@ struct TopicLag {
   Maybe<double> consume_rate;
   std::optional<WallTime> last_progress;
   std::array<std::int32_t, kFlagCount> flagged{};  // Partitions, by Flag.
+  bool ignored = false;                            // A [[group]] table leaves it out of the status.
 };
 
 struct Rebalance {

@@ -68,6 +68,7 @@ struct EpochEvent {
   Maybe<std::int32_t> epoch;                     // Unknown for a tombstone.
   WallTime written;                              // By the coordinator's clock.
   std::shared_ptr<const Membership> membership;  // Classic groups only.
+  std::optional<WallTime> state_changed;         // Likewise, and by the same clock.
 };
 
 enum class RebalanceSource : std::uint8_t { kNone, kPoll, kLog };

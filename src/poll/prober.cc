@@ -16,13 +16,16 @@ constexpr Right kReadTopic{"Read", "topic",
 // Look-ups that are queued when time runs out still cost the broker, so few are queued.
 constexpr std::size_t kWindow = 8;
 constexpr Duration kLongestPeek = std::chrono::seconds(2);
+// The client library never quite lets go of a topic that it has read, so a handle is soon replaced.
+// It outlasts a poll so that a slow login is not begun again and again.
+constexpr std::int64_t kPollsPerPeeker = 8;
 
 }  // namespace
 
 void Prober::BeginPoll() {
   described_.clear();
-  // The client library never quite lets go of a topic that it has read.
-  retirement_.Retire(std::move(peeker_));
+  if (faults_.PollNumber() - peeker_opened_ >= kPollsPerPeeker)
+    retirement_.Retire(std::move(peeker_));
   if (faults_.PollNumber() - last_asked_ > kRestPolls) Close();
   if (pipeline_) pipeline_->Ping();
 }
@@ -112,6 +115,7 @@ void Prober::Peek(const Session& session, const config::Poll& poll, Questions& q
       return log::Warn("cannot connect",
                        {{"cluster", faults_.Cluster()}, {"cause", peeker.error()}});
     peeker_ = std::move(*peeker);
+    peeker_opened_ = faults_.PollNumber();
   }
   for (const std::string& topic :
        peeker_->Answer(peeks, std::min(deadline, SteadyNow() + kLongestPeek))) {

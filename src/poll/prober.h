@@ -42,6 +42,7 @@ class Prober {
   std::unique_ptr<kafka::Peeker> peeker_;
   std::set<std::string> described_;  // In this poll.
   std::int64_t last_asked_ = 0;
+  std::int64_t peeker_opened_ = 0;
 };
 
 }  // namespace lagwatch::poll

@@ -125,6 +125,8 @@ bool UnderReplicated(const Placement& placement) { return placement.in_sync < pl
 
 Maybe<std::int64_t> LostOffsets(const TopicLag& topic) { return AboveZero(topic.lost_offsets); }
 
+Maybe<std::int64_t> Ignored(const TopicLag& topic) { return AboveZero(topic.ignored ? 1 : 0); }
+
 void LastProgress(const TopicLag& topic, SeriesWriter& out) {
   if (topic.last_progress) out.Write(Seconds(topic.last_progress->time_since_epoch()));
 }
@@ -230,6 +232,8 @@ constexpr Metric kMetrics[] = {
      PerGroup<Topics<LostOffsets>>},
     {"kafka_consumergroup_flagged_partitions", "Partitions whose numbers are missing or need care.",
      PerGroup<Topics<FlaggedPartitions>>},
+    {"kafka_consumergroup_topic_ignored", "1 if the group's status leaves this topic out.",
+     PerGroup<Topics<Ignored>>},
 
     {"kafka_consumergroup_members", "Members of the group.", PerGroup<MemberCount>, Detail::kTopic,
      kExporter},

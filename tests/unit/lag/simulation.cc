@@ -1,0 +1,221 @@
+#include "simulation.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace lagwatch::lag {
+namespace {
+
+GroupSample SampleOf(const std::string& name, const SimulatedGroup& group) {
+  GroupSample sample{.name = name, .protocol = group.protocol};
+  if (!group.reachable) return sample;
+  Commits commits;
+  for (const auto& [topic, offsets] : group.commits) {
+    commits.push_back({topic});
+    for (const auto& [id, offset] : offsets) commits.back().commits.push_back({id, Offset{offset}});
+  }
+  sample.commits = std::make_shared<const Commits>(std::move(commits));
+  if (group.membership) {
+    sample.membership = std::make_shared<const Membership>(*group.membership);
+    sample.state = group.membership->state;
+  }
+  return sample;
+}
+
+}  // namespace
+
+void Log::Write(std::int64_t count, Kind kind) {
+  const WallTime stamped = stamp ? stamp(now_->wall) : now_->wall;
+  const WallTime latest =
+      records_.empty() ? stamped : std::max(stamped, records_.back().latest_stamp);
+  for (; count > 0; --count) records_.push_back({end++, kind, now_->steady, stamped, latest});
+}
+
+void Log::WriteTransaction(std::int64_t count, Kind kind) {
+  Write(count, kind);
+  Write(1, Kind::kMarker);
+}
+
+void Log::Remove(std::int64_t from, std::int64_t to) {
+  records_.erase(std::ranges::lower_bound(records_, from, {}, &Record::offset),
+                 std::ranges::lower_bound(records_, to, {}, &Record::offset));
+  WallTime latest = WallTime::min();
+  for (Record& record : records_) record.latest_stamp = latest = std::max(latest, record.stamp);
+}
+
+void Log::DeleteBefore(std::int64_t offset) { Remove(0, start = offset); }
+
+void Log::Compact(std::int64_t from, std::int64_t to) { Remove(from, to); }
+
+void Log::Truncate(std::int64_t offset) { Remove(offset, std::exchange(end, offset)); }
+
+const Log::Record* Log::NextReadable(std::int64_t offset) const {
+  auto record = std::ranges::lower_bound(records_, offset, {}, &Record::offset);
+  while (record != records_.end() && record->kind != Kind::kData) ++record;
+  return record != records_.end() && record->offset < open_from.value_or(end) ? &*record : nullptr;
+}
+
+double Log::Wait(std::int64_t offset) const {
+  const Record* record = NextReadable(offset);
+  return record != nullptr ? Seconds(now_->steady - record->arrived) : 0;
+}
+
+std::int64_t Log::OffsetAged(Duration age) const {
+  const auto record = std::ranges::upper_bound(records_, now_->steady - age, {}, &Record::arrived);
+  return record == records_.end() ? end : record->offset;
+}
+
+void Log::Answer(Question& question) const {
+  question.answered = true;
+  if (question.kind == Question::Kind::kStableOffset) {
+    question.offset = Offset{open_from.value_or(end)};
+  } else if (question.kind == Question::Kind::kNextReadable) {
+    const Record* record = NextReadable(std::to_underlying(question.from));
+    if (record != nullptr) question.offset = Offset{record->offset};
+    question.searched_to = Offset{open_from.value_or(end)};
+  } else if (const auto record =
+                 std::ranges::lower_bound(records_, question.time, {}, &Record::latest_stamp);
+             record != records_.end()) {
+    question.offset = Offset{record->offset};
+    question.timestamp = record->stamp;
+  }
+}
+
+Flagged FlagsOf(const TopicLag& lag) {
+  Flagged flagged;
+  for (std::size_t flag = 0; flag < kFlagCount; ++flag) {
+    if (lag.flagged[flag] > 0) flagged[Name(static_cast<Flag>(flag))] = lag.flagged[flag];
+  }
+  return flagged;
+}
+
+Member Owning(std::string id, std::vector<PartitionId> partitions) {
+  Member member{.id = std::move(id)};
+  if (!partitions.empty()) member.assignments.push_back({kTopic, std::move(partitions)});
+  return member;
+}
+
+Simulation::Simulation()
+    : now{.steady = Instant(24h), .wall = std::chrono::sys_days(std::chrono::year(2026) / 3 / 1)} {}
+
+SimulatedTopic& Simulation::Topic(const std::string& name) {
+  return topics.try_emplace(name, ++topic_ids_).first->second;
+}
+
+Log& Simulation::Partition(PartitionId id, const std::string& topic) {
+  auto& partitions = Topic(topic).partitions;
+  for (auto next = static_cast<PartitionId>(partitions.size()); next <= id; ++next)
+    partitions.try_emplace(next, now);
+  return partitions.at(id);
+}
+
+std::int64_t& Simulation::Commit(PartitionId id, const std::string& topic,
+                                 const std::string& group) {
+  return Group(group).commits[topic][id];
+}
+
+void Simulation::SetMembers(std::vector<Member> members, GroupState state) {
+  if (members.empty()) state = GroupState::kEmpty;
+  Group().membership = Membership{.state = state, .members = std::move(members)};
+  Sort(*Group().membership);
+}
+
+void Simulation::Pass(Duration duration, const Step& step, Duration tick) {
+  if (!step) tick = duration;
+  for (const Instant until = now.steady + duration; now.steady < until;) {
+    now = {now.steady + tick, now.wall + tick};
+    if (step) step();
+  }
+}
+
+bool Simulation::Every(Duration period) const {
+  return now.steady.time_since_epoch() % period < 1s;
+}
+
+Sample Simulation::Take() {
+  Sample sample{.taken = now,
+                .answered = true,
+                .rebalance_source = source,
+                .epoch_events = std::exchange(events, {})};
+  for (const BrokerId id : {BrokerId{1}, BrokerId{2}})
+    sample.brokers.push_back({.id = id, .up = !down.contains(id)});
+  for (const auto& [name, topic] : topics) {
+    sample.topics.push_back({.name = name, .id = {1, topic.id}});
+    for (const auto& [id, log] : topic.partitions) {
+      PartitionSample& partition = sample.topics.back().partitions.emplace_back();
+      partition = {
+          .placement = {.leader = log.leader}, .asked = now.steady, .answered = now.steady};
+      if (!log.reachable) continue;
+      partition.start = Offset{log.start};
+      partition.end = Offset{log.end};
+    }
+  }
+  const bool was_following = std::exchange(following_, source == RebalanceSource::kLog);
+  for (const auto& [name, group] : groups) {
+    sample.groups.push_back(SampleOf(name, group));
+    sample.groups.back().followed = was_following && following_;
+  }
+  return sample;
+}
+
+void Simulation::Answer(Questions& questions) {
+  for (RetentionQuestion& question : questions.retentions) {
+    if (may_read) question.answer = topics.at(question.topic).retention;
+  }
+  std::set<std::tuple<std::string, PartitionId, Question::Kind>> seen;
+  for (Question& question : questions.partitions) {
+    if (!seen.emplace(question.topic, question.partition, question.kind).second)
+      throw std::logic_error("Kafka refuses a request that names a partition twice");
+    const Log& log = topics.at(question.topic).partitions.at(question.partition);
+    const bool is_peek = question.kind == Question::Kind::kNextReadable;
+    if (is_peek && log.open_from && question.from >= Offset{*log.open_from})
+      throw std::logic_error("this read would wait for the open transaction");
+    probes += question.kind == Question::Kind::kFirstAtTime ? 1 : 0;
+    peeks += is_peek ? 1 : 0;
+    if ((may_read || !is_peek) && !(loses_answer && loses_answer())) log.Answer(question);
+    asked.push_back(question);
+  }
+}
+
+void Simulation::PollNow() {
+  report = calculator_.Fold(Take(), settings);
+  for (const GroupReport& group : report.groups) statuses.insert(group.status);
+  if (after_each_poll) after_each_poll();
+  asked.clear();
+  rounds = 0;
+  for (Questions questions; !(questions = calculator_.Ask()).empty(); ++rounds) {
+    Answer(questions);
+    calculator_.Learn(questions);
+  }
+}
+
+void Simulation::Poll(int count, const Step& each_second) {
+  for (; count > 0; --count) {
+    Pass(settings.poll.interval, each_second);
+    PollNow();
+  }
+}
+
+void Simulation::Run(Duration duration, const Step& each_second) {
+  Poll(static_cast<int>(duration / settings.poll.interval), each_second);
+}
+
+Duration Simulation::RunUntil(Status status, const Step& each_second) {
+  const Instant began = now.steady;
+  do {
+    Poll(1, each_second);
+  } while (Reported().status != status && now.steady - began < 1h);
+  return now.steady - began;
+}
+
+const GroupReport& Simulation::Reported(const std::string& group) const {
+  return report.groups.at(std::ranges::find(report.groups, group, &GroupReport::name) -
+                          report.groups.begin());
+}
+
+const TopicLag& Simulation::Lag(const std::string& topic, const std::string& group) const {
+  const auto& lags = Reported(group).topics;
+  return lags.at(std::ranges::find(lags, topic, &TopicLag::topic) - lags.begin());
+}
+
+}  // namespace lagwatch::lag
