@@ -8,6 +8,6 @@ pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.14)
 
 lagwatch_layer(kafka
   PUBLIC lagwatch_model lagwatch_config
-  PRIVATE lagwatch_log PkgConfig::rdkafka re2::re2 absl::strings absl::flat_hash_map Threads::Threads
+  PRIVATE lagwatch_log PkgConfig::rdkafka re2::re2 absl::strings absl::hash Threads::Threads
           AWS::aws-c-auth CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::Crypto
           PkgConfig::kerberos simdutf::simdutf ${CMAKE_DL_LIBS})

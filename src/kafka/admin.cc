@@ -1,8 +1,7 @@
 #include "kafka/admin.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <ranges>
+#include <unordered_map>
 
 #include "kafka/answers.h"
 #include "kafka/client.h"
@@ -56,7 +55,7 @@ struct Admin::State {
   Queue queue;
   Duration timeout;
   std::uintptr_t last_ticket = 0;
-  absl::flat_hash_map<std::uintptr_t, std::move_only_function<void(rd_kafka_event_t*)>> pending;
+  std::unordered_map<std::uintptr_t, std::move_only_function<void(rd_kafka_event_t*)>> pending;
 };
 
 std::expected<std::unique_ptr<Admin>, std::string> Admin::Open(const std::string& cluster,

@@ -39,7 +39,7 @@ Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
                 .rebalance_source = sample.rebalance_source,
                 .dropped_groups = sample.dropped_groups,
                 .brokers = sample.brokers};
-  std::vector<Doubt> doubts;
+  Doubts doubts;
   FoldTopics(sample);
   FoldGroups(sample, {settings, precision_, oldest_shown, sample.rebalance_source, topics_, doubts},
              report);

@@ -48,6 +48,7 @@ void GroupHistory::Absorb(const GroupSample& sample, const Surroundings& surroun
     seated_ = seated_ && commits_ && SamePartitions(*commits_, *sample.commits);
     commits_ = sample.commits;
   }
+  if (sample.commits) commits_read_ = surroundings.precision.now.steady;
   if (sample.membership) membership_read_ = surroundings.precision.now.steady;
   if (sample.membership != membership_ &&
       (sample.membership || membership_read_ < surroundings.oldest_shown)) {
@@ -108,6 +109,7 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
       .circumstances = {.precision = &surroundings.precision,
                         .oldest_shown = surroundings.oldest_shown,
                         .commits_fresh = sample.commits != nullptr,
+                        .commits_shown = commits_read_ >= surroundings.oldest_shown,
                         .seen_alive = has_members || last_progress_},
       .stall_after = thresholds_.stall_after,
       .group_rhythm = rhythm_.Usual(),

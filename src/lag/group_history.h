@@ -24,7 +24,7 @@ struct Surroundings {
   Instant oldest_shown;
   RebalanceSource rebalance_source;
   TopicLogs& topics;
-  std::vector<Doubt>& doubts;
+  Doubts& doubts;
 };
 
 // All that is remembered about one group.
@@ -45,6 +45,7 @@ class GroupHistory {
   std::shared_ptr<const Labels> labels_;
 
   std::shared_ptr<const Commits> commits_;
+  Instant commits_read_ = Instant::min();
   std::shared_ptr<const Membership> membership_;
   Instant membership_read_;
   bool seated_ = false;

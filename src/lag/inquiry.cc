@@ -1,14 +1,15 @@
 #include "lag/inquiry.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
+#include <array>
+#include <unordered_map>
+#include <unordered_set>
 
 namespace lagwatch::lag {
 namespace {
 
 using Kind = Question::Kind;
+constexpr std::size_t kKinds = std::to_underlying(Kind::kNextReadable) + 1;
 
 constexpr int kPollsBetweenRetentionChecks = 60;
 constexpr int kPollsBetweenFailedRetentionChecks = 10;
@@ -17,7 +18,7 @@ PartitionLog& LogOf(const Doubt& doubt) { return *doubt.topic->Partition(doubt.r
 
 }  // namespace
 
-Inquiry::Inquiry(std::vector<Doubt> doubts, TopicLogs& topics, const Precision& precision,
+Inquiry::Inquiry(Doubts doubts, TopicLogs& topics, const Precision& precision,
                  const std::vector<Broker>& brokers, std::size_t probes_per_broker)
     : doubts_(std::move(doubts)), topics_(topics), precision_(precision) {
   for (const Broker& broker : brokers) {
@@ -28,7 +29,7 @@ Inquiry::Inquiry(std::vector<Doubt> doubts, TopicLogs& topics, const Precision& 
 // The most urgent wish of each kind for each partition. Readers with none left are let go.
 std::vector<Inquiry::Request> Inquiry::GatherWishes() {
   std::vector<Request> requests;
-  absl::flat_hash_map<std::pair<const PartitionLog*, Kind>, std::size_t> places;
+  std::unordered_map<const PartitionLog*, std::array<Maybe<std::int32_t>, kKinds>> places;
   std::erase_if(doubts_, [&](const Doubt& doubt) {
     const PartitionLog& log = LogOf(doubt);
     const auto budget =
@@ -37,9 +38,12 @@ std::vector<Inquiry::Request> Inquiry::GatherWishes() {
     const auto wish = doubt.reader->NextWish(log, *doubt.circumstances, peeks_left_ > 0);
     if (!wish || (wish->kind == Kind::kFirstAtTime && budget->second == 0)) return true;
 
-    const auto [place, added] = places.try_emplace({&log, wish->kind}, requests.size());
-    if (added) requests.push_back({.wish = *wish, .doubt = doubt});
-    Request& request = requests[place->second];
+    auto& place = places[&log].at(std::to_underlying(wish->kind));
+    if (!place) {
+      place = static_cast<std::int32_t>(requests.size());
+      requests.push_back({.wish = *wish, .doubt = doubt});
+    }
+    Request& request = requests[*place];
     if (wish->kind == Kind::kNextReadable) {
       if (wish->offset == request.wish.offset) request.peekers.push_back(doubt);
     } else if (wish->urgency > request.wish.urgency) {
@@ -56,6 +60,7 @@ Questions Inquiry::Ask() {
   asked_ = GatherWishes();
   std::ranges::stable_sort(asked_, std::greater(),
                            [](const Request& request) { return request.wish.urgency; });
+  questions.partitions.reserve(asked_.size());
   std::erase_if(asked_, [&](const Request& request) {
     const auto& [kind, offset, time, urgency] = request.wish;
     PartitionLog& log = LogOf(request.doubt);
@@ -96,7 +101,7 @@ void Inquiry::Learn(const Questions& questions) {
     topic.retention_due = now.steady + (kPollsBetweenRetentionChecks * precision_.interval);
   }
 
-  absl::flat_hash_set<const PartitionLog*> silent;
+  std::unordered_set<const PartitionLog*> silent;
   for (std::size_t i = 0; i < asked_.size(); ++i) {
     const Question& question = questions.partitions.at(i);
     PartitionLog& log = LogOf(asked_[i].doubt);
@@ -117,7 +122,7 @@ void Inquiry::Learn(const Questions& questions) {
           log.stable < log.end ? now.steady + (precision_.interval * 5 / 2) : Instant::min();
     }
   }
-  asked_.clear();
+  asked_ = std::vector<Request>();
   std::erase_if(doubts_, [&](const Doubt& doubt) { return silent.contains(&LogOf(doubt)); });
 }
 

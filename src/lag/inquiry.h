@@ -17,7 +17,7 @@ class Inquiry {
   static constexpr std::size_t kPeeksPerPoll = 500;
 
   // `topics` and `precision` must outlive it. Brokers that are down are asked nothing.
-  Inquiry(std::vector<Doubt> doubts, TopicLogs& topics, const Precision& precision,
+  Inquiry(Doubts doubts, TopicLogs& topics, const Precision& precision,
           const std::vector<Broker>& brokers, std::size_t probes_per_broker);
 
   // Empty when there is nothing more to ask in this poll.
@@ -35,7 +35,7 @@ class Inquiry {
   std::vector<Request> GatherWishes();
   void AskRetentions(Questions& questions);
 
-  std::vector<Doubt> doubts_;
+  Doubts doubts_;
   TopicLogs& topics_;
   const Precision& precision_;
   std::map<BrokerId, std::size_t> probes_left_;

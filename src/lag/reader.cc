@@ -50,18 +50,16 @@ Reading Reader::Update(Maybe<Offset> committed, PartitionLog* log,
   } else {
     KeepStale(log, circumstances.oldest_shown, reading);
   }
-  reading.result = {
-      .committed = committed_read_ >= circumstances.oldest_shown ? committed_ : std::nullopt,
-      .lag = lag_,
-      .seconds = seconds_,
-      .partition = partition,
-      .owner = owner,
-      .flags = flags_};
+  reading.result = {.committed = circumstances.commits_shown ? committed_ : std::nullopt,
+                    .lag = lag_,
+                    .seconds = seconds_,
+                    .partition = partition,
+                    .owner = owner,
+                    .flags = flags_};
   return reading;
 }
 
 void Reader::NoteCommit(Maybe<Offset> committed, Instant now, Reading& reading) {
-  committed_read_ = now;
   const Maybe<Offset> before = std::exchange(committed_, committed);
   standing_ = before == committed;
   if (standing_) return;

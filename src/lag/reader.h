@@ -18,7 +18,8 @@ struct Circumstances {
   Duration rhythm{};     // How long the group usually lets backlog wait between commits.
   Duration grace{};      // How long it may wait before that is a stall.
   bool commits_fresh = false;
-  bool seen_alive = false;  // The group has members, or a commit of its was seen to move.
+  bool commits_shown = false;  // They are fresh, or not yet withdrawn.
+  bool seen_alive = false;     // The group has members, or a commit of its was seen to move.
   std::optional<bool> compacts;
 };
 
@@ -118,7 +119,6 @@ class Reader {
 
   Maybe<Offset> committed_;
   Maybe<OffsetCount> lag_;
-  Instant committed_read_;
   Instant measured_;
   Instant waiting_since_ = kNotWaiting;
   std::unique_ptr<Standstill> standstill_;

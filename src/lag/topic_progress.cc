@@ -86,7 +86,7 @@ void TopicProgress::StartAfresh(std::uint64_t life) {
 }
 
 TopicProgress::Outcome TopicProgress::Update(TopicLog& topic, const Input& input, TopicLag& lag,
-                                             std::vector<Doubt>& doubts) {
+                                             Doubts& doubts) {
   if (life_ != topic.Life()) StartAfresh(topic.Life());
   const Precision& precision = *input.circumstances.precision;
   circumstances_ = input.circumstances;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <span>
 #include <vector>
@@ -20,6 +21,9 @@ struct Doubt {
   TopicLog* topic;
   const Circumstances* circumstances;
 };
+
+// After a cold start nearly every reader has one, and a vector would double past that.
+using Doubts = std::deque<Doubt>;
 
 // A partition that a group has a commit on, owns, or both.
 struct Seat {
@@ -48,7 +52,7 @@ class TopicProgress {
   void Reseat(std::span<const Seat> seats);
 
   // Fills in `lag`, and adds the readers that wish to know more to `doubts`.
-  Outcome Update(TopicLog& topic, const Input& input, TopicLag& lag, std::vector<Doubt>& doubts);
+  Outcome Update(TopicLog& topic, const Input& input, TopicLag& lag, Doubts& doubts);
 
  private:
   struct Totals;
