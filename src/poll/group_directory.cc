@@ -183,7 +183,7 @@ void GroupDirectory::Conclude(const Round& round, const TopicDirectory& topics, 
     // Until it is seen twice, such a group may be a consumer group that was deleted in mid-survey.
     const bool doubtful =
         protocol.empty() || (group.discovered == now && group.family == Family::kOpaque &&
-                                   (!group.commits || group.commits->empty()));
+                             (!group.commits || group.commits->empty()));
     if (round.ListsCluster() && (group.denied || doubtful)) continue;
     series.push_back(SeriesOf(group));
     GroupSample& out = sample.groups.emplace_back(name, std::move(protocol));

@@ -36,6 +36,8 @@ struct KnownGroup {
 
   std::shared_ptr<const Commits> commits;
   std::int64_t commits_read = -1;
+  Maybe<BrokerId> commits_from;
+  std::int32_t answers_doubted = 0;  // From a successor of `commits_from`.
   bool denied = false;
 
   std::shared_ptr<const Membership> membership;

@@ -18,6 +18,9 @@ constexpr Right kDescribeMembers{"Describe on every topic it reads", "group",
 constexpr std::size_t kPairsPerNamedPartition = 1000;
 constexpr std::size_t kPartitionsPerPiece = 200;
 
+// By Kafka's defaults, a follower that holds the high watermark back is dropped within this time.
+constexpr Duration kLongestCatchUp = std::chrono::seconds(45);
+
 std::size_t CountCommits(const Commits& commits) {
   std::size_t count = 0;
   for (const TopicCommits& topic : commits) count += topic.commits.size();
@@ -83,6 +86,7 @@ void GroupReader::Read(Group& group) {
   const bool listed = known.listed == round_.Number();
   if (listed && log_.ProvesUnchanged(round_, known)) {
     known.commits_read = round_.Number();
+    known.commits_from = known.coordinator;
     return ReadMembers(group, *known.coordinator);
   }
   if (const auto leader = LogLeader(known); leader && !listed) known.coordinator = leader;
@@ -147,10 +151,25 @@ bool GroupReader::FetchInPieces(Group& group, BrokerId broker) {
   return true;
 }
 
+// A new coordinator answers as of its own high watermark, which at first lacks the last commits
+// that its predecessor acknowledged. For that time it also refuses to tell where its log ends.
+bool GroupReader::MayBeBehind(const KnownGroup& group, BrokerId broker) const {
+  if (!group.commits_from || group.commits_from == broker) return false;
+  if (LogLeader(group) == broker && log_.EndIsKnown(group)) return false;
+  const Duration patience = log_.Follows(group) ? kLongestCatchUp : Duration(0);
+  return group.answers_doubted * round_.settings.poll.interval <= patience;
+}
+
 void GroupReader::Accept(Group& group, BrokerId broker, Commits commits) {
   KnownGroup& known = group.second;
   known.coordinator = broker;
   known.denied = false;
+  if (MayBeBehind(known, broker)) {
+    ++known.answers_doubted;
+    return;
+  }
+  known.answers_doubted = 0;
+  known.commits_from = broker;
   known.commits_read = round_.Number();
   known.commits_cover = log_.Settled(known);
   Refresh(known.commits, std::make_shared<const Commits>(std::move(commits)));

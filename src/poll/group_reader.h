@@ -33,6 +33,7 @@ class GroupReader {
   void Search(Group& group, Maybe<BrokerId> tried);
   void Fetch(Group& group, BrokerId broker, bool may_search);
   bool FetchInPieces(Group& group, BrokerId broker);
+  [[nodiscard]] bool MayBeBehind(const KnownGroup& group, BrokerId broker) const;
   void Accept(Group& group, BrokerId broker, Commits commits);
   void Fail(Group& group, BrokerId broker, const kafka::Error& error, bool may_search);
   void ReadMembers(Group& group, BrokerId broker);

@@ -55,8 +55,13 @@ void OffsetsLog::ReadBounds(const Round& round, const TopicDirectory& topics,
   const TopicSample* topic = topics.OffsetsTopic();
   // A new cluster at the old address has a new log, whose offsets have nothing to do with the old.
   if (topic != nullptr && std::exchange(topic_id_, topic->id) != topic->id) Stop();
-  if (!follower_ || topic == nullptr || !topic->described || groups.size() < kGroupsWorthSkipping)
-    return;
+  if (!follower_ || topic == nullptr || !topic->described) return;
+  const auto has_moved = [topic](const auto& entry) {
+    const KnownGroup& group = entry.second;
+    return group.commits_from &&
+           group.commits_from != topic->partitions[group.log_partition].placement.leader;
+  };
+  if (groups.size() < kGroupsWorthSkipping && std::ranges::none_of(groups, has_moved)) return;
   Read(round, *topic, Target::kEnd, &Partition::end_before_commits);
   Read(round, *topic, Target::kStable, &Partition::stable);
 }
@@ -95,6 +100,14 @@ bool OffsetsLog::ProvesUnchanged(const Round& round, const KnownGroup& group) co
          group.commits_cover >= log.start && group.last_record < group.commits_cover &&
          group.commits_read == round.Number() - 1 &&
          (round.Number() + group.log_partition) % kMostPollsSkipped != 0;
+}
+
+bool OffsetsLog::Follows(const KnownGroup& group) const {
+  return follower_ && partitions_.contains(group.log_partition);
+}
+
+bool OffsetsLog::EndIsKnown(const KnownGroup& group) const {
+  return Follows(group) && partitions_.at(group.log_partition).end_before_commits;
 }
 
 // A transaction's commits take effect at its marker, which the follower never sees, so only the
@@ -167,7 +180,8 @@ void OffsetsLog::Follow(const Round& round, const kafka::Credentials& credential
     follower_->Start(id, started[id] = *partition.end);
   }
   for (auto& [name, group] : groups) {
-    if (started.contains(group.log_partition)) group.last_record = group.commits_cover = std::nullopt;
+    if (started.contains(group.log_partition))
+      group.last_record = group.commits_cover = std::nullopt;
   }
   // So that the very first page already names the true source.
   if (!started.empty() && announced_ == RebalanceSource::kNone) {

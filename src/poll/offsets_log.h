@@ -28,6 +28,8 @@ class OffsetsLog {
   void ReadBounds(const Round& round, const TopicDirectory& topics, const KnownGroups& groups);
   void CatchUp(const Round& round, KnownGroups& groups);
   [[nodiscard]] bool ProvesUnchanged(const Round& round, const KnownGroup& group) const;
+  [[nodiscard]] bool Follows(const KnownGroup& group) const;
+  [[nodiscard]] bool EndIsKnown(const KnownGroup& group) const;
   // Whatever was written before this is reflected in commits that are read now.
   [[nodiscard]] Maybe<Offset> Settled(const KnownGroup& group) const;
 
