@@ -67,3 +67,4 @@ clean:
 
 include tests/rig/rig.mk
 include tests/bench/bench.mk
+include tests/fuzz/fuzz.mk

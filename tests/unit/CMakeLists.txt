@@ -17,3 +17,7 @@ endforeach()
 find_package(prometheus-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 target_link_libraries(render_test PRIVATE prometheus-cpp::core ZLIB::ZLIB)
+
+# Only `make fuzz` links and runs this. Here it is kept compiling, and shown to clang-tidy.
+add_library(offsets_record_fuzz OBJECT ../fuzz/offsets_record_fuzz.cc)
+target_link_libraries(offsets_record_fuzz PRIVATE lagwatch_kafka simdutf::simdutf)
