@@ -22,7 +22,9 @@ def cluster():
     with kafka:
         kafka.create_topic("orders", placement=[[2], [3], [VICTIM]])
         kafka.produce("orders", 50, partition=None)
-        kafka.commit_many({group: dict.fromkeys(kafka.partitions("orders"), 8) for group in GROUPS})
+        # Twice: a follower that becomes coordinator may not yet count the last write as replicated.
+        for _ in range(2):
+            kafka.commit_many({group: dict.fromkeys(kafka.partitions("orders"), 8) for group in GROUPS})
         yield kafka
 
 
