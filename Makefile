@@ -55,12 +55,14 @@ lint: build/build.ninja
 	clang-format --dry-run --Werror $(CXX_FILES)
 	ruff check
 	ruff format --check
+	biome ci --error-on-warnings
 	shellcheck .ci/run deploy/*.sh
 	echo $(filter %.cc,$(CXX_FILES)) | xargs -n 1 -P $(CMAKE_BUILD_PARALLEL_LEVEL) clang-tidy -p build --quiet
 
 format: $(TOOLS)
 	clang-format -i $(CXX_FILES)
 	ruff format
+	biome format --write
 
 clean:
 	rm -rf build

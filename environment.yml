@@ -48,4 +48,5 @@ dependencies:
   - clangxx=22
   - compiler-rt=22
   - ruff
+  - biome=2.4
   - shellcheck

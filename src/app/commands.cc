@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "app/terminal.h"
 #include "config/error.h"
-#include "log/fields.h"
 
 namespace lagwatch::app {
 namespace {
@@ -20,9 +20,22 @@ struct Command {
 
 constexpr std::array kCommands{
     Command{{.summary = "Serve metrics."}, Serve},
+    Command{{.name = "describe", .operands = "[GROUP...]", .summary = "Print lag, worst first."},
+            Describe},
+    Command{{.name = "doctor", .summary = "Check addresses, TLS, login and rights."}, Doctor},
     Command{{.name = "check-config", .summary = "Check the settings, without connecting."},
             CheckConfig},
 };
+
+void RefuseOthersFlags(const config::CommandLine& line) {
+  for (const config::Section& section : config::Sections()) {
+    if (section.command.empty() || section.command == line.command) continue;
+    for (const config::Option& option : section.options) {
+      if (std::ranges::contains(line.flags, &option, &config::Assignment::option))
+        throw config::Error(option.Flag(), "only for lagwatch " + std::string(section.command));
+    }
+  }
+}
 
 int Dispatch(const std::vector<std::string>& arguments) {
   std::array<config::CommandUsage, kCommands.size()> usages;
@@ -32,12 +45,13 @@ int Dispatch(const std::vector<std::string>& arguments) {
     std::cout << *line.answer;
     return kExitDone;
   }
+  RefuseOthersFlags(line);
   return std::ranges::find(kCommands, line.command, [](const Command& c) { return c.usage.name; })
       ->run(line);
 }
 
 int Fail(int status, const std::exception& error) {
-  std::cerr << "lagwatch: " + log::Printable(error.what()) + "\n";
+  Complain(error.what());
   return status;
 }
 

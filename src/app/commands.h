@@ -17,6 +17,8 @@ int Run(std::span<char* const> argv);
 // Each returns the exit status. A config::Error that it throws gives kExitBadUsage, and any other
 // exception kExitFailed.
 int Serve(const config::CommandLine& line);
+int Describe(const config::CommandLine& line);
+int Doctor(const config::CommandLine& line);
 int CheckConfig(const config::CommandLine& line);
 
 }  // namespace lagwatch::app

@@ -8,6 +8,7 @@
 
 #include "app/own_metrics.h"
 #include "render/exposition.h"
+#include "render/history.h"
 
 namespace lagwatch::app {
 namespace {
@@ -33,6 +34,8 @@ struct Publication::State {
     ClusterMetrics metrics;
     std::shared_ptr<const Report> report;
     std::shared_ptr<const render::Exposition> exposition;
+    Duration interval{};
+    std::shared_ptr<render::History> history = std::make_shared<render::History>();
   };
 
   // A cluster that has been removed may still be finishing a poll.
@@ -65,9 +68,13 @@ void Publication::Remove(const std::string& cluster) {
 
 void Publication::Publish(const config::Cluster& cluster, std::shared_ptr<const Report> report) {
   auto exposition = std::make_shared<const render::Exposition>(*report, cluster);
+  std::shared_ptr<render::History> history;
+  state_->IfPresent(cluster.name, [&](State::Cluster& entry) { history = entry.history; });
+  if (history) history->Append(report);
   // Swapped, so that the old ones are freed outside the lock.
   state_->IfPresent(cluster.name, [&](State::Cluster& entry) {
     entry.metrics.RecordPoll(*report, cluster.scope);
+    entry.interval = cluster.poll.interval;
     entry.report.swap(report);
     entry.exposition.swap(exposition);
   });
@@ -91,6 +98,15 @@ bool Publication::Ready() const {
                     return cluster.second.report != nullptr;
                   });
   return state_->ready;
+}
+
+std::vector<render::ClusterView> Publication::Views() const {
+  std::vector<render::ClusterView> views;
+  const std::scoped_lock lock(state_->mutex);
+  views.reserve(state_->clusters.size());
+  for (const auto& [name, cluster] : state_->clusters)
+    views.push_back({name, cluster.interval, cluster.report, cluster.history});
+  return views;
 }
 
 render::Scrape Publication::Scrape() const {

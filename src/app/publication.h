@@ -6,6 +6,7 @@
 
 #include "config/settings.h"
 #include "model/report.h"
+#include "render/cluster_view.h"
 #include "render/scrape.h"
 
 namespace lagwatch::app {
@@ -31,6 +32,7 @@ class Publication {
   // True once the first poll of every cluster has ended, well or not. It never turns false again.
   [[nodiscard]] bool Ready() const;
   [[nodiscard]] render::Scrape Scrape() const;
+  [[nodiscard]] std::vector<render::ClusterView> Views() const;  // By name.
 
  private:
   struct State;

@@ -2,7 +2,10 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 
+#include "http/page.h"
+#include "render/api.h"
 #include "render/scrape.h"
 
 namespace lagwatch::app {
@@ -31,25 +34,25 @@ Response Ready(const Publication& publication, const Request& /*request*/) {
                              : Response::Text(503, "The first poll has not ended yet.\n");
 }
 
-// The path has no character that is special in HTML. The link is relative, for proxies.
-Response Home(const std::string& telemetry_path, const Request& /*request*/) {
-  return Response::Text(200,
-                        R"(<!doctype html><html lang="en"><title>lagwatch</title>)"
-                        R"(<h1>lagwatch</h1><p><a href=".)" +
-                            telemetry_path + "\">Metrics</a></p></html>\n",
-                        "text/html; charset=utf-8");
+Response Api(const Publication& publication, const Request& request) {
+  auto [status, json] = render::AnswerApi(request.path, request.query, publication.Views(), Now());
+  Response response = Response::Text(status, std::move(json), "application/json");
+  response.headers.emplace("Cache-Control", "no-store");
+  return response;
 }
 
 }  // namespace
 
 std::vector<http::Route> Routes(const std::string& telemetry_path, const Publication& publication) {
-  return {
+  std::vector<http::Route> routes{
       {.path = telemetry_path, .answer = std::bind_front(Metrics, std::cref(publication))},
       {.path = "/healthz", .open = true, .answer = Healthy},
       {.path = "/-/healthy", .open = true, .answer = Healthy},
       {.path = "/-/ready", .open = true, .answer = std::bind_front(Ready, std::cref(publication))},
-      {.path = "/", .answer = std::bind_front(Home, telemetry_path)},
+      {.path = "/api/", .subtree = true, .answer = std::bind_front(Api, std::cref(publication))},
   };
+  routes.append_range(http::PageRoutes(telemetry_path));
+  return routes;
 }
 
 }  // namespace lagwatch::app

@@ -1,7 +1,9 @@
 // Validated settings for the whole process.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,8 +42,22 @@ struct Web {
   bool operator==(const Web&) const = default;
 };
 
+// For `lagwatch describe`.
+struct Describe {
+  bool json = false;
+  bool watch = false;
+  bool all_groups = false;
+  std::optional<bool> partitions;
+  std::optional<OffsetCount> max_lag;
+  std::optional<std::int32_t> max_lag_seconds;
+  Duration settle_timeout = std::chrono::seconds(30);
+
+  bool operator==(const Describe&) const = default;
+};
+
 struct Process {
   Web web;
+  Describe describe;
   log::Level log_level = log::Level::kInfo;
   log::Format log_format = log::Format::kLogfmt;
 

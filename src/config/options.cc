@@ -326,6 +326,34 @@ std::vector<Option> EndpointOptions() {
   };
 }
 
+std::vector<Option> DescribeOptions() {
+  return {
+    {.name = "output", .placeholder = "FORMAT", .default_value = "table",
+     .help = "table or json.",
+     .set = [](Draft& d, Text t) {
+       d.process.describe.json = ParseChoice<bool>(t, {{"table", false}, {"json", true}});
+     }},
+    {.name = "all-groups", .kind = kBoolean, .default_value = "false",
+     .help = "Describe every group, even where the settings name some with --group.",
+     .set = [](Draft& d, Text t) { d.process.describe.all_groups = ParseBoolean(t); }},
+    {.name = "partitions", .kind = kBoolean,
+     .help = "Also list each partition. By default, on when groups are named.",
+     .set = [](Draft& d, Text t) { d.process.describe.partitions = ParseBoolean(t); }},
+    {.name = "watch", .kind = kBoolean, .default_value = "false",
+     .help = "Print again at each poll.interval: until the limits below hold, or else for ever.",
+     .set = [](Draft& d, Text t) { d.process.describe.watch = ParseBoolean(t); }},
+    {.name = "max-lag", .placeholder = "N",
+     .help = "Exit with status 1 if a group's lag is above this, or unknown.",
+     .set = [](Draft& d, Text t) { d.process.describe.max_lag = ParseInteger(t, 0); }},
+    {.name = "max-lag-seconds", .placeholder = "N",
+     .help = "The same for its lag in seconds.",
+     .set = [](Draft& d, Text t) { d.process.describe.max_lag_seconds = ParseInteger(t, 0); }},
+    {.name = "settle-timeout", .placeholder = "DURATION", .default_value = "30s",
+     .help = "The longest to spend on dating backlog before printing what is known.",
+     .set = [](Draft& d, Text t) { d.process.describe.settle_timeout = ParseDuration(t); }},
+  };
+}
+
 std::vector<Option> KafkaExporterOptions() {
   return {
     {.name = "kafka.version", .placeholder = "VERSION",
@@ -381,6 +409,7 @@ std::vector<Section> MakeSections() {
       {.title = "TLS to Kafka", .per_cluster = true, .options = TlsOptions()},
       {.title = "Login to Kafka", .per_cluster = true, .options = SaslOptions()},
       {.title = "Endpoint", .options = EndpointOptions()},
+      {.title = "Only for describe", .options = DescribeOptions(), .command = "describe"},
       {.title = "Accepted from kafka_exporter",
        .per_cluster = true,
        .options = KafkaExporterOptions()},

@@ -57,6 +57,7 @@ struct Section {
   std::string_view title;
   bool per_cluster = false;  // May also be set in a [[cluster]] table.
   std::vector<Option> options;
+  std::string_view command;  // If set, no other command takes these as flags.
 };
 
 const std::vector<Section>& Sections();

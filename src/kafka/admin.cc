@@ -169,6 +169,13 @@ Result<GroupSurvey> Admin::SurveyGroups(Duration timeout) const {
                      .complete = error == RD_KAFKA_RESP_ERR_NO_ERROR};
 }
 
+std::vector<Broker> Admin::FailedBrokers() const {
+  std::vector<Broker> brokers;
+  for (const auto& [id, address] : state_->client->FailedBrokers())
+    brokers.push_back({.id = BrokerId{id}, .address = address});
+  return brokers;
+}
+
 std::string Admin::Complaint(std::string_view address) const {
   return state_->client->Complaint(address);
 }

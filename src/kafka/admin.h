@@ -49,6 +49,9 @@ class Admin {
 
   // Why the connection to `address`, or to any broker if that is empty, last failed.
   [[nodiscard]] std::string Complaint(std::string_view address = {}) const;
+  // The library drops the bootstrap server once that has named the brokers. If none of them can be
+  // reached, every request fails, and only this tells who they are.
+  [[nodiscard]] std::vector<Broker> FailedBrokers() const;
 
  private:
   struct State;

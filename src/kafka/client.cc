@@ -49,6 +49,14 @@ rd_kafka_error_t* StartLogin(rd_kafka_t* handle, const Login& login) {
   return rd_kafka_sasl_set_credentials(handle, login.username.c_str(), login.password.c_str());
 }
 
+// The library counts a group's coordinator as a first broker, and so would not connect to the real
+// ones until its one-second timer. A call that needs a broker makes it, without waiting.
+void ConnectNow(rd_kafka_t* handle) {
+  const rd_kafka_metadata_t* metadata = nullptr;
+  if (rd_kafka_metadata(handle, 0, nullptr, &metadata, 0) == RD_KAFKA_RESP_ERR_NO_ERROR)
+    rd_kafka_metadata_destroy(metadata);
+}
+
 }  // namespace
 
 std::expected<std::unique_ptr<Client>, std::string> Client::Open(const std::string& cluster,
@@ -81,6 +89,7 @@ std::expected<std::unique_ptr<Client>, std::string> Client::Open(const std::stri
   // admin calls still work.
   if (tuning.contains("group.id")) rd_kafka_consumer_close(client->Handle());
   rd_kafka_brokers_add(client->Handle(), credentials.Servers().c_str());
+  if (tuning.contains("group.id")) ConnectNow(client->Handle());
   return client;
 }
 

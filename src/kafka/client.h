@@ -39,6 +39,8 @@ class Client {
     return complaints_.About(address);
   }
 
+  [[nodiscard]] auto FailedBrokers() const { return complaints_.FailedBrokers(); }
+
   // Serves the library's callbacks; call it now and then.
   void Serve() const { rd_kafka_poll(Handle(), 0); }
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <deque>
 #include <format>
+#include <optional>
 #include <utility>
 
 #include "model/text.h"
@@ -49,11 +50,17 @@ std::string FixFor(std::string_view line) {
 }  // namespace
 
 void Complaints::NoteFailure(std::string_view line) {
-  static const RE2 failure(R"((?s)(?:\[thrd:.*?\]: )?(?:\w+://)?(\S+)/(?:\d+|bootstrap): (.*?))"
+  static const RE2 failure(R"((?s)(?:\[thrd:.*?\]: )?(?:\w+://)?(\S+)/(?:(\d+)|bootstrap): (.*?))"
                            R"((?: \((?:after \d+ms|average rtt).*)?)");
   std::string address;
+  std::optional<std::int32_t> id;
   std::string cause;
-  if (!RE2::FullMatch(ValidText(line), failure, &address, &cause)) return;
+  if (!RE2::FullMatch(ValidText(line), failure, &address, &id, &cause)) return;
+  if (id) {
+    const std::scoped_lock lock(mutex_);
+    if (advertised_.size() >= kMaxAddresses) advertised_.clear();
+    advertised_[*id] = address;
+  }
   // The check of the certificate has already said what is wrong with it.
   if (cause.contains("certificate verify failed")) return;
   Note(address, cause + FixFor(line));
@@ -63,6 +70,11 @@ void Complaints::Note(const std::string& address, const std::string& cause) {
   const std::scoped_lock lock(mutex_);
   if (causes_.size() >= kMaxAddresses) causes_.clear();
   causes_[""] = causes_[address] = cause;
+}
+
+std::map<std::int32_t, std::string> Complaints::FailedBrokers() const {
+  const std::scoped_lock lock(mutex_);
+  return advertised_;
 }
 
 void Complaints::NoteLogin(const std::string& fault) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -21,10 +22,13 @@ class Complaints {
 
   // The last cause for `address`, or for any connection if that is empty.
   [[nodiscard]] std::string About(std::string_view address) const;
+  // By id, the advertised address of each broker to which a connection has failed.
+  [[nodiscard]] std::map<std::int32_t, std::string> FailedBrokers() const;
 
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::string, std::less<>> causes_;  // By address.
+  std::map<std::int32_t, std::string> advertised_;
   std::string login_fault_;
 };
 

@@ -33,6 +33,8 @@ class Credentials {
   // What a Client must do itself, beyond Install.
   [[nodiscard]] const TlsChecks& Tls() const { return tls_; }
   [[nodiscard]] const Login& Sasl() const { return login_; }
+  [[nodiscard]] bool UsesTls() const { return SecurityProtocol().ends_with("ssl"); }
+  [[nodiscard]] bool UsesSasl() const { return SecurityProtocol().starts_with("sasl"); }
   [[nodiscard]] bool Traced() const { return properties_.contains("debug"); }
 
   // Settings that are accepted, but that the user should know the effect of.
@@ -42,6 +44,9 @@ class Credentials {
 
  private:
   explicit Credentials(const config::Connection& connection);
+  [[nodiscard]] const std::string& SecurityProtocol() const {
+    return properties_.at("security.protocol");
+  }
 
   std::string servers_;
   Properties properties_;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -47,6 +48,8 @@ class Faults {
   void Denied(const Right& right, const std::string& name);
   // True while `right` should not be asked for.
   [[nodiscard]] bool Resting(const Right& right, const std::string& name) const;
+  // Each right that has been refused, and on which name.
+  [[nodiscard]] auto Denials() const { return std::views::keys(denied_in_poll_); }
 
  private:
   std::string cluster_;

@@ -30,6 +30,10 @@ class Poller {
   // Answers as many of `questions` as it can by `deadline`.
   void Answer(const config::Cluster& settings, Questions& questions, Instant deadline);
 
+  [[nodiscard]] auto Denials() const { return faults_.Denials(); }
+  // Null until the settings have first been usable.
+  [[nodiscard]] const Session* CurrentSession() const { return sessions_.Current(); }
+
  private:
   GroupListings Survey(const Round& round, Session& session);
   bool AwaitTopicSurvey(const Round& round, Session& session, Instant deadline);

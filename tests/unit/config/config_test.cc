@@ -96,10 +96,13 @@ TEST(Table, StatedDefaultsAreTheRealOnes) {
 // A value other than the default.
 std::string Example(const Option& option) {
   if (option.kind == Kind::kBoolean) return option.default_value == "true" ? "false" : "true";
-  const std::map<std::string_view, std::string> by_name{
-      {"log.level", "warn"},        {"log.format", "json"},
-      {"metrics.detail", "full"},   {"metrics.names", "kafka-lag-exporter"},
-      {"sasl.mechanism", "gssapi"}, {"rebalances.source", "log"}};
+  const std::map<std::string_view, std::string> by_name{{"log.level", "warn"},
+                                                        {"log.format", "json"},
+                                                        {"metrics.detail", "full"},
+                                                        {"metrics.names", "kafka-lag-exporter"},
+                                                        {"sasl.mechanism", "gssapi"},
+                                                        {"rebalances.source", "log"},
+                                                        {"output", "json"}};
   if (by_name.contains(option.name)) return by_name.at(option.name);
   if (option.kind == Kind::kPairs) return "a=b";
   if (option.placeholder == "N") return "3";

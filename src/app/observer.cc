@@ -1,0 +1,89 @@
+#include "app/observer.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <memory>
+#include <utility>
+
+#include "app/inquire.h"
+
+namespace lagwatch::app {
+namespace {
+
+// The first fold asks for timestamps, the second about transaction markers and compaction, and the
+// third for the timestamps of the records that those answers led to.
+constexpr int kMostInquiries = 3;
+
+}  // namespace
+
+config::Cluster ForOneCommand(config::Cluster settings, const std::vector<std::string>& groups) {
+  settings.rebalance_mode = config::RebalanceMode::kPoll;
+  settings.scope.shard = 0;
+  settings.scope.total_shards = 1;
+  if (!groups.empty()) {
+    settings.scope.group_names = groups;
+    settings.scope.groups = {};
+  }
+  return settings;
+}
+
+Observer::Observer(const config::Cluster& settings, Duration tolerance)
+    : settings_(settings),
+      calculation_(settings),
+      poller_(settings.name, [this](const std::string& request, const std::string& error) {
+        if (request == kafka::ListGroups::kName) listing_error_ = error;
+      }) {
+  calculation_.poll.interval = tolerance;
+}
+
+// The same sample is folded again and again. No time passes and no commit moves, so each answer
+// fits exactly, and no rate or stall is claimed that one look cannot show.
+render::ClusterView Observer::Look(Duration patience, Progress& progress) {
+  listing_error_.reset();
+  const Sample sample = poller_.Take(settings_);
+  const Instant deadline = SteadyNow() + patience;
+  Report report = calculator_.Fold(sample, calculation_);
+  for (int inquiry = 0; inquiry < kMostInquiries; ++inquiry) {
+    bool learnt = false;
+    Inquire(calculator_, poller_, settings_, deadline, [&](std::size_t probes) {
+      progress.CountLookUps(probes);
+      learnt = true;
+      return true;
+    });
+    if (!learnt && inquiry > 0) break;
+    report = calculator_.Fold(sample, calculation_);
+  }
+  blindness_ = FindBlindness(report);
+  return {.name = settings_.name,
+          .interval = settings_.poll.interval,
+          .report = std::make_shared<const Report>(std::move(report))};
+}
+
+std::optional<std::string> Observer::FindBlindness(const Report& report) const {
+  if (!report.up) return "Kafka does not answer; lagwatch doctor can tell why";
+  if (report.dropped_groups > 0) {
+    return absl::StrCat(report.dropped_groups,
+                        " groups are left out; raise --limits.max-groups or --limits.max-series");
+  }
+  if (!settings_.scope.group_names.empty()) return std::nullopt;
+  for (const Broker& broker : report.brokers) {
+    if (!broker.listed || broker.up != false) continue;
+    return absl::StrCat("broker ", std::to_underlying(broker.id), " at ", broker.address,
+                        " does not answer, so groups may be missing; lagwatch doctor can tell why");
+  }
+  return listing_error_.transform([](const std::string& error) {
+    return "a broker did not list its groups (" + error + "), so some may be missing; try again";
+  });
+}
+
+std::vector<std::string> Observer::ListGroupNames() const {
+  std::vector<std::string> names;
+  const poll::Session* session = poller_.CurrentSession();
+  if (session == nullptr) return names;
+  if (auto survey = session->pipeline.Admin().SurveyGroups(session->timeout)) {
+    for (kafka::SurveyedGroup& group : survey->groups) names.push_back(std::move(group.name));
+  }
+  return names;
+}
+
+}  // namespace lagwatch::app

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/terminal.h"
+#include "config/settings.h"
+#include "lag/calculator.h"
+#include "poll/poller.h"
+#include "render/cluster_view.h"
+
+namespace lagwatch::app {
+
+// The settings for a command that looks at the whole of a cluster, or at `groups` if there are any,
+// and leaves nothing running.
+config::Cluster ForOneCommand(config::Cluster settings, const std::vector<std::string>& groups);
+
+// Looks at one cluster for `describe`. The destructor may block for as long as a broker takes to
+// time out.
+class Observer {
+ public:
+  // Lag in seconds is settled to within `tolerance`, or 2% if that is more.
+  Observer(const config::Cluster& settings, Duration tolerance);
+
+  // Takes one sample, and has its backlog dated until that is settled or `patience` has run out.
+  render::ClusterView Look(Duration patience, Progress& progress);
+
+  // Why the last look may have missed groups, if it may.
+  [[nodiscard]] const std::optional<std::string>& Blindness() const { return blindness_; }
+
+  // Of every group in the cluster, whatever the settings watch.
+  [[nodiscard]] std::vector<std::string> ListGroupNames() const;
+
+ private:
+  [[nodiscard]] std::optional<std::string> FindBlindness(const Report& report) const;
+
+  const config::Cluster settings_;
+  config::Cluster calculation_;
+  poll::Poller poller_;
+  lag::Calculator calculator_;
+  std::optional<std::string> listing_error_;
+  std::optional<std::string> blindness_;
+};
+
+}  // namespace lagwatch::app

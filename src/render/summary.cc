@@ -1,0 +1,109 @@
+#include "render/summary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace lagwatch::render {
+namespace {
+
+template <typename Item>
+const Item* FindByName(const std::vector<Item>& items, const std::string& name) {
+  const auto found = std::ranges::lower_bound(items, name, {}, &Item::name);
+  return found != items.end() && found->name == name ? &*found : nullptr;
+}
+
+std::optional<std::string> GapInLag(const Report& report, const PartitionRow& row) {
+  const Flags flags = row.partition->flags;
+  const auto on = [&](const char* problem) {
+    return problem + row.topic->topic + "/" + std::to_string(row.partition->partition);
+  };
+  if (flags.Has(Flag::kUnknown)) return on("no offsets could be read for ");
+  if (flags.Has(Flag::kAheadOfLog)) return on("its commit is past the end of ");
+  if (row.partition->lag) return std::nullopt;
+  const PartitionReport* log = FindPartition(report, row.topic->topic, row.partition->partition);
+  if (log != nullptr && log->end && log->start == log->end) return std::nullopt;
+  return on("it has not committed on ");
+}
+
+}  // namespace
+
+Maybe<double> SumOf(const GroupReport& group, Maybe<double> TopicLag::* rate) {
+  Maybe<double> sum;
+  for (const TopicLag& topic : group.topics) {
+    if (topic.*rate) sum = sum.Or(0) + *(topic.*rate);
+  }
+  return sum;
+}
+
+Maybe<std::int64_t> MemberCount(const GroupReport& group) {
+  if (!group.membership) return std::nullopt;
+  return std::ssize(group.membership->members);
+}
+
+bool SecondsAreLowerBound(const TopicLag& topic) {
+  return topic.seconds && std::isinf(topic.uncertainty_seconds.Or(0));
+}
+
+bool SecondsAreLowerBound(const GroupReport& group) {
+  return group.seconds && std::ranges::any_of(group.topics, [](const TopicLag& topic) {
+           return SecondsAreLowerBound(topic) || (!topic.seconds && topic.lag_sum > 0);
+         });
+}
+
+std::optional<std::string> GapInLag(const Report& report, const GroupReport& group) {
+  if (group.topics.empty()) {
+    if (group.status != Status::kOk) return group.reason;
+    const bool may_read = MemberCount(group) != 0 &&
+                          (group.membership == nullptr || group.membership->assigns_partitions);
+    if (may_read) return "it has neither partitions nor commits yet";
+  }
+  for (const TopicLag& topic : group.topics) {
+    for (const PartitionLag& partition : topic.partitions) {
+      if (auto gap = GapInLag(report, {&topic, &partition})) return gap;
+    }
+  }
+  return std::nullopt;
+}
+
+const GroupReport* FindGroup(const Report& report, const std::string& name) {
+  return FindByName(report.groups, name);
+}
+
+const PartitionReport* FindPartition(const Report& report, const std::string& topic,
+                                     PartitionId id) {
+  const TopicReport* found = FindByName(report.topics, topic);
+  return found != nullptr && id < std::ssize(found->partitions) ? &found->partitions[id] : nullptr;
+}
+
+const Member* FindOwner(const GroupReport& group, const PartitionLag& partition) {
+  return partition.owner && group.membership ? &group.membership->members.at(*partition.owner)
+                                             : nullptr;
+}
+
+bool IsWorse(const GroupReport& a, const GroupReport& b) {
+  return std::tie(a.status, b.seconds, b.lag_sum) < std::tie(b.status, a.seconds, a.lag_sum);
+}
+
+std::vector<PartitionRow> PartitionsWorstFirst(const GroupReport& group) {
+  std::vector<PartitionRow> rows;
+  for (const TopicLag& topic : group.topics) {
+    for (const PartitionLag& partition : topic.partitions) rows.push_back({&topic, &partition});
+  }
+  std::ranges::stable_sort(rows, std::greater(), [](const PartitionRow& row) {
+    const PartitionLag& lag = *row.partition;
+    return std::tuple(lag.flags.Has(Flag::kBehindLog), lag.flags.Has(Flag::kStalled), lag.seconds,
+                      lag.lag);
+  });
+  return rows;
+}
+
+std::vector<std::string_view> FlagNames(Flags flags) {
+  std::vector<std::string_view> names;
+  for (std::size_t index = 0; index < kFlagCount; ++index) {
+    if (const auto flag = static_cast<Flag>(index); flags.Has(flag)) names.push_back(Name(flag));
+  }
+  return names;
+}
+
+}  // namespace lagwatch::render
