@@ -14,7 +14,7 @@ SEED = 4
 
 
 def test_every_page_stays_true_through_random_faults():
-    builds = [Build("listing", BINARY), Build("by name", BINARY, sidecar=True)]
+    builds = [Build("listing", BINARY, fake_clock=True), Build("by name", BINARY, sidecar=True)]
     for subject in run(builds, plan(SEED, count=27, wave_size=9), SEED):
         # Every recovery was complete. A stall of the machine can add polls to one, but hardly to most.
         assert statistics.median_low(subject.recoveries) <= RECOVERY_POLLS, subject.recoveries

@@ -32,9 +32,11 @@ def main() -> int:
     options = parser.parse_args()
     builds = [Build("release", BINARY)]
     if options.asan:
-        builds += [Build("asan", options.asan, "address"), Build("asan, by name", options.asan, "address", True)]
+        asan = Build("asan", options.asan, sanitized=True, fake_clock=True)
+        builds += [asan, asan._replace(name="asan, by name", sidecar=True)]
     if options.tsan:
-        builds.append(Build("tsan", options.tsan, "thread"))
+        # libfaketime takes a lock in every reading of a clock, which would hide races from TSan.
+        builds.append(Build("tsan", options.tsan, sanitized=True))
 
     print(f"--seed={options.seed}")
     waves = plan(options.seed, options.faults, wave_size=12)

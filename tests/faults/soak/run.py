@@ -125,7 +125,7 @@ def _polls_to_recover(stage: Stage, subject: Subject, check_scrapers: Callable[[
             print(f"{subject.build.name} after {page.polls - under_way} polls: {missing}", flush=True)
         assert not missing, f"{subject.build.name} has not recovered: {missing}"
         # This also proves that the steps of the clock reach lagwatch.
-        clock = time.time() + (stage.clock_offset if subject.has_fake_clock else 0)
+        clock = time.time() + (stage.clock_offset if subject.build.fake_clock else 0)
         assert abs(page.metrics.value("lagwatch_last_success_timestamp_seconds") - clock) < 600
         return page.polls - under_way
 

@@ -20,7 +20,8 @@ _SANITIZER_REPORT = re.compile(r"Sanitizer|runtime error:")
 class Build(NamedTuple):
     name: str
     binary: Path
-    sanitizer: str | None = None  # "address" or "thread".
+    sanitized: bool = False
+    fake_clock: bool = False  # Sees the steps of the wall clock.
     sidecar: bool = False  # Watches a few groups by name.
 
 
@@ -33,8 +34,6 @@ class Subject(Lagwatch):
     def __init__(self, build: Build, stage: Stage) -> None:
         self.build = build
         self.groups = BUSY if build.sidecar else BUSY + QUIET
-        # libfaketime takes a lock in every reading of a clock, which would hide races from TSan.
-        self.has_fake_clock = build.sanitizer != "thread"
         self.pages_checked = 0
         self.usage: list[Usage] = []
         self.recoveries: list[int] = []
@@ -45,9 +44,11 @@ class Subject(Lagwatch):
             "ASAN_OPTIONS": "verify_asan_link_order=0",
             "TSAN_OPTIONS": "halt_on_error=1 second_deadlock_stack=1",
         }
-        if self.has_fake_clock:
+        if build.fake_clock:
+            # jemalloc and libfaketime each need the other to start, so the C library's allocator goes first.
+            allocator = "" if build.sanitized else "libc.so.6"
             variables |= {
-                "LD_PRELOAD": str(_FAKETIME),
+                "LD_PRELOAD": f"{_FAKETIME} {allocator}",
                 "FAKETIME_TIMESTAMP_FILE": str(stage.clock_file),
                 "FAKETIME_CACHE_DURATION": "1",
                 "DONT_FAKE_MONOTONIC": "1",
@@ -107,7 +108,7 @@ class Subject(Lagwatch):
         # A handle opens a connection to a broker only when it first needs one.
         assert late.descriptors <= early.descriptors + 12, f"{self.build.name} went from {early} to {late}"
         # A sanitizer's own memory grows for a long time.
-        assert self.build.sanitizer or late.memory <= early.memory * 1.2, (
+        assert self.build.sanitized or late.memory <= early.memory * 1.2, (
             f"{self.build.name} went from {early} to {late}"
         )
 
