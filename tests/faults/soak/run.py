@@ -4,6 +4,7 @@ import collections
 import contextlib
 import itertools
 import random
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -54,7 +55,9 @@ def _logs_on_failure(subjects: Sequence[Subject]) -> Iterator[None]:
         yield
     except Exception:
         for subject in subjects:
-            print(f"--- the end of {subject.build.name}'s log\n{subject.log[-(4000 if subject.running else 16000) :]}")
+            with tempfile.NamedTemporaryFile("w", prefix="lagwatch-soak-", suffix=".log", delete=False) as copy:
+                copy.write(subject.log)
+            print(f"--- {subject.build.name}'s log is kept in {copy.name}. It ends:\n{subject.log[-2000:]}")
         raise
 
 

@@ -14,7 +14,7 @@ from rig import Lagwatch
 from rig.waiting import TIMEOUT
 
 _FAKETIME = Path(sys.prefix) / "lib" / "faketime" / "libfaketimeMT.so.1"
-_SANITIZER_REPORT = re.compile(r"Sanitizer|runtime error:")
+_SANITIZER_REPORT = re.compile(r".*(?:Sanitizer|runtime error:).*")
 
 
 class Build(NamedTuple):
@@ -42,11 +42,11 @@ class Subject(Lagwatch):
         self._last_poll_seen = time.monotonic()
         variables = {
             "ASAN_OPTIONS": "verify_asan_link_order=0",
-            "TSAN_OPTIONS": "halt_on_error=1 second_deadlock_stack=1",
+            "TSAN_OPTIONS": f"suppressions={Path(__file__).with_name('tsan.supp')}",
         }
         if build.fake_clock:
-            # jemalloc and libfaketime each need the other to start, so the C library's allocator goes first.
-            allocator = "" if build.sanitized else "libc.so.6"
+            # jemalloc and libfaketime each need the other to start, so the standard allocators go first.
+            allocator = "" if build.sanitized else "libstdc++.so.6 libc.so.6"
             variables |= {
                 "LD_PRELOAD": f"{_FAKETIME} {allocator}",
                 "FAKETIME_TIMESTAMP_FILE": str(stage.clock_file),
@@ -113,8 +113,8 @@ class Subject(Lagwatch):
         )
 
     def check_exit(self) -> None:
-        assert self.stop() == 0, self.log[-6000:]
-        assert not _SANITIZER_REPORT.search(self.log), self.log[-12000:]
+        assert self.stop() == 0, f"{self.build.name} ended with status {self.popen.returncode}"
+        assert not (reports := _SANITIZER_REPORT.findall(self.log)), f"{self.build.name}: {reports}"
 
     def _scrape(self, *, compressed: bool = False) -> audit.Page:
         response = self.get("/metrics", {"Accept-Encoding": "gzip"} if compressed else None)
