@@ -11,6 +11,10 @@ export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 export CCACHE_DIR ?= $(CURDIR)/.cache/ccache
 export CXX := $(ENV)/bin/g++
 
+# Whether the program can read offsets from ZooKeeper: ON, OFF, or AUTO if a client can be had.
+ZOOKEEPER ?= AUTO
+ZOOKEEPER_CHOICE := build/.zookeeper-$(ZOOKEEPER)
+
 CXX_FILES = $(shell find src tests -name '*.cc' -o -name '*.h')
 
 .PHONY: all install package test unit-test sanitize lint format clean
@@ -36,8 +40,12 @@ $(TOOLS): environment.yml
 	$(CONDA) env create --yes --quiet --prefix $(ENV) --file environment.yml
 	touch $@
 
-build/build.ninja: $(TOOLS) CMakePresets.json
-	cmake --preset release
+$(ZOOKEEPER_CHOICE):
+	test $(ZOOKEEPER) = OFF || deploy/fetch-zookeeper.sh .cache/zookeeper || test $(ZOOKEEPER) = AUTO
+	mkdir -p build && rm -f build/.zookeeper-* && touch $@
+
+build/build.ninja: $(TOOLS) $(ZOOKEEPER_CHOICE) CMakePresets.json
+	cmake --preset release -DLAGWATCH_ZOOKEEPER=$(ZOOKEEPER)
 	touch $@
 
 test: unit-test integration-test
@@ -46,8 +54,8 @@ unit-test: build/build.ninja
 	cmake --build --preset release
 	ctest --test-dir build --output-on-failure
 
-sanitize: $(TOOLS)
-	cmake --preset asan
+sanitize: $(TOOLS) $(ZOOKEEPER_CHOICE)
+	cmake --preset asan -DLAGWATCH_ZOOKEEPER=$(ZOOKEEPER)
 	cmake --build --preset asan --target tests/unit/all
 	ctest --test-dir build/asan --output-on-failure
 

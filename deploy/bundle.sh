@@ -45,6 +45,9 @@ grep -lF "$(find "$libraries" -type f -printf '"lib/%P"\n')" "$toolchain"/conda-
   while read -r record; do
     echo "$(basename "$record" .json): $(sed -n 's/^ *"license": "\(.*\)",\?$/\1/p' "$record")"
   done >"$stage/share/doc/lagwatch/libraries.txt"
+if [[ $(nm "$program") == *" zookeeper_init2"* ]]; then
+  echo "libzookeeper-mt, linked statically: Apache-2.0" >>"$stage/share/doc/lagwatch/libraries.txt"
+fi
 
 # Replacing files, not writing into them, leaves a running lagwatch unharmed.
 mkdir -p "$prefix"

@@ -2,7 +2,7 @@ find_package(prometheus-cpp REQUIRED)
 
 lagwatch_layer(app
   PUBLIC lagwatch_config lagwatch_http lagwatch_render
-  PRIVATE lagwatch_kafka lagwatch_poll lagwatch_lag prometheus-cpp::core absl::strings
+  PRIVATE lagwatch_kafka lagwatch_outside lagwatch_poll lagwatch_lag prometheus-cpp::core absl::strings
           Threads::Threads)
 
 add_executable(lagwatch main.cc)

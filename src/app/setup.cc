@@ -5,12 +5,15 @@
 #include "config/error.h"
 #include "config/load.h"
 #include "kafka/credentials.h"
+#include "outside/source.h"
 
 namespace lagwatch::app {
 
 Setup ReadSetup(const config::Assignments& flags) {
   config::Configuration configuration = config::Load(flags, config::ProcessEnvironment());
   for (const config::Cluster& cluster : configuration.clusters) {
+    if (const auto supported = outside::CheckSupported(cluster.outside); !supported)
+      throw config::Error(supported.error());
     const auto credentials = kafka::Credentials::Read(cluster.connection);
     if (credentials) continue;
     if (cluster.name.empty()) throw config::Error(credentials.error());

@@ -107,6 +107,25 @@ void FinishPoll(const Stack& stack, Draft& draft) {
   }
 }
 
+void FinishOutside(Draft& draft) {
+  Outside& outside = draft.cluster.outside;
+  std::vector<std::string>& servers = outside.zookeeper.servers;
+  const bool used = outside.zookeeper_consumers ||
+                    std::ranges::any_of(outside.storm_roots,
+                                        [](const auto& root) { return root.servers.empty(); });
+  const std::vector<std::string> by_default{"localhost:2181"};  // kafka_exporter's.
+  if (used && servers.empty()) servers = by_default;
+  if (!used && !servers.empty() && servers != by_default) {
+    draft.warnings.emplace_back(
+        "zookeeper.server has no effect without use.consumelag.zookeeper or storm.root");
+  }
+  for (const auto& [group, directory] : outside.spark_checkpoints) {
+    if (draft.cluster.scope.Includes(group)) continue;
+    draft.warnings.push_back(absl::StrCat(
+        "spark.checkpoint: \"", group, "\" is left out by group, group.filter or group.exclude"));
+  }
+}
+
 void AddRules(std::span<const RuleTable> tables, Cluster& cluster) {
   for (const auto& [origin, rule] : tables) {
     for (const auto& [name, value] : rule.labels) {
@@ -139,6 +158,7 @@ Cluster FinishCluster(const Stack& stack, const OptionTable& top, const OptionTa
         "--group cannot be sharded; give each process its own groups, or use --group.filter");
   }
   FinishPoll(stack, draft);
+  FinishOutside(draft);
   AddRules(top.rules, cluster);
   AddRules(own.rules, cluster);
   for (std::string& warning : draft.warnings) AddOnce(warnings, std::move(warning));

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <chrono>
@@ -84,8 +85,32 @@ void SetLogFormat(Draft& draft, Text text) {
   draft.process.log_format = ParseChoice<log::Format>(text, {{"logfmt", kLogfmt}, {"json", kJson}});
 }
 
-void RefuseZooKeeper(Draft& /*draft*/, Text text) {
-  if (ParseBoolean(text)) throw Error("offsets kept in ZooKeeper are not supported; remove it");
+void AddSparkCheckpoint(Draft& draft, Text text) {
+  const std::pair<Text, Text> parts = absl::StrSplit(text, absl::MaxSplits('=', 1));
+  const auto [group, directory] = parts;
+  if (group.empty() || directory.empty()) {
+    throw Error("write GROUP=DIR, such as enrich=/checkpoints/enrich");
+  }
+  if (directory.contains("://")) {
+    throw Error("DIR is a local or mounted directory, not a URL; mount it and name the mount");
+  }
+  draft.cluster.outside.spark_checkpoints[ParseLabelValue(group)] = directory;
+}
+
+void AddZooKeeperServer(Draft& draft, Text text) {
+  const auto [servers, path] = ParseZooKeeperPath(text);
+  ZooKeeperPath& ensemble = draft.cluster.outside.zookeeper;
+  if (servers.empty()) throw Error("write HOST:PORT, or HOST:PORT/CHROOT");
+  if (!path.empty() && !ensemble.path.empty() && path != ensemble.path) {
+    throw Error(absl::StrCat("the chroots ", ensemble.path, " and ", path, " differ; give one"));
+  }
+  ensemble.servers.append_range(servers);
+  if (!path.empty()) ensemble.path = path;
+}
+
+void AddStormRoot(Draft& draft, Text text) {
+  if (!text.contains('/')) throw Error("write the spout's zkRoot as a path, such as /kafka-spout");
+  draft.cluster.outside.storm_roots.push_back(ParseZooKeeperPath(text));
 }
 
 Tls& TlsOf(Draft& draft) { return draft.cluster.connection.tls; }
@@ -165,6 +190,27 @@ std::vector<Option> ScopeOptions() {
     {.name = "limits.max-series", .placeholder = "N", .default_value = "5000000",
      .help = "Most series to serve for a cluster.",
      .set = [](Draft& d, Text t) { d.cluster.scope.max_series = ParseInteger(t, 1); }},
+  };
+}
+
+std::vector<Option> OutsideOptions() {
+  return {
+    {.name = "spark.checkpoint", .kind = kPairs, .placeholder = "GROUP=DIR",
+     .help = "Watch the Spark query that checkpoints to this directory, under this name.",
+     .names_paths = true,
+     .set = AddSparkCheckpoint},
+    {.name = "use.consumelag.zookeeper", .kind = kBoolean, .default_value = "false",
+     .help = "Watch the groups that keep offsets under /consumers in ZooKeeper.",
+     .set = [](Draft& d, Text t) { d.cluster.outside.zookeeper_consumers = ParseBoolean(t); }},
+    {.name = "zookeeper.server", .kind = kList, .placeholder = "HOST:PORT",
+     .help = "ZooKeeper server; a chroot may follow, as in zk:2181/kafka. "
+             "By default localhost:2181.",
+     .comma_separated = true,
+     .set = AddZooKeeperServer},
+    {.name = "storm.root", .kind = kList, .placeholder = "PATH",
+     .help = "Watch the Storm spouts with this zkRoot, under zookeeper.server or, "
+             "as in zk:2181/spouts, on an ensemble of their own.",
+     .set = AddStormRoot},
   };
 }
 
@@ -370,11 +416,6 @@ std::vector<Option> KafkaExporterOptions() {
      .help = "No effect: requests are pipelined."},
     {.name = "group.metrics.timeout", .placeholder = "DURATION",
      .help = "No effect: see poll.timeout."},
-    {.name = "use.consumelag.zookeeper", .kind = kBoolean, .default_value = "false",
-     .help = "Refused when true: offsets kept in ZooKeeper are not supported.",
-     .set = RefuseZooKeeper},
-    {.name = "zookeeper.server", .kind = kList, .placeholder = "HOST:PORT",
-     .help = "No effect."},
   };
 }
 
@@ -404,6 +445,7 @@ std::vector<Section> MakeSections() {
       {.title = "General", .options = GeneralOptions()},
       {.title = "Cluster", .per_cluster = true, .options = ClusterOptions()},
       {.title = "What to watch", .per_cluster = true, .options = ScopeOptions()},
+      {.title = "Offsets outside Kafka", .per_cluster = true, .options = OutsideOptions()},
       {.title = "Polling and status", .per_cluster = true, .options = PollOptions()},
       {.title = "Metrics", .per_cluster = true, .options = MetricsOptions()},
       {.title = "TLS to Kafka", .per_cluster = true, .options = TlsOptions()},

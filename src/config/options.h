@@ -43,6 +43,7 @@ struct Option {
   std::string_view help;
   bool comma_separated = false;  // One argument may hold several values.
   bool secret = false;           // Never shown, and wiped from the process list.
+  bool names_paths = false;      // Of kPairs: each VALUE is like a kPath.
   // Called with each value, and throws Error. Null for an option that has no effect.
   void (*set)(Draft&, std::string_view) = nullptr;
   bool per_cluster = false;  // From its section.

@@ -1,6 +1,7 @@
 // Validated settings for one cluster, as plain values with their defaults.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -76,6 +77,24 @@ struct Connection {
   bool operator==(const Connection&) const = default;
 };
 
+// A node on a ZooKeeper ensemble.
+struct ZooKeeperPath {
+  std::vector<std::string> servers;  // host:port
+  std::string path;                  // Without a slash at the end, so empty for the root.
+
+  bool operator==(const ZooKeeperPath&) const = default;
+};
+
+// Where to find offsets that are not committed to Kafka.
+struct Outside {
+  std::map<std::string, std::string> spark_checkpoints;  // Each group's directory.
+  ZooKeeperPath zookeeper;                               // The ensemble and its chroot.
+  bool zookeeper_consumers = false;
+  std::vector<ZooKeeperPath> storm_roots;  // One without servers is under `zookeeper`.
+
+  bool operator==(const Outside&) const = default;
+};
+
 // What to watch.
 struct Scope {
   std::vector<std::string> group_names;  // When set, only these and their topics; no listing.
@@ -88,6 +107,11 @@ struct Scope {
   std::size_t max_groups = 100'000;
   std::size_t max_series = 5'000'000;
 
+  // Whether some shard watches the group.
+  [[nodiscard]] bool Includes(const std::string& group) const {
+    return (group_names.empty() || std::ranges::contains(group_names, group)) &&
+           groups.Allows(group);
+  }
   bool operator==(const Scope&) const = default;
 };
 
@@ -135,6 +159,7 @@ struct Metrics {
 struct Cluster {
   std::string name;  // The `cluster_name` label; may be empty for a lone cluster.
   Connection connection;
+  Outside outside;
   Scope scope;
   Poll poll;
   RebalanceMode rebalance_mode = RebalanceMode::kAuto;

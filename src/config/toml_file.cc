@@ -166,11 +166,20 @@ class Reader {
     } else if (option.secret && !value.is_string()) {
       throw Error(origin, "put the value in quotes");
     } else if (option.kind == Kind::kPath && !Text(value, origin).empty()) {
-      assignment.Add((std::filesystem::path(path_).parent_path() / Text(value, origin)).string());
+      assignment.Add(Resolve(Text(value, origin)));
     } else {
       assignment.Add(Text(value, origin));
     }
+    for (std::string& pair : assignment.values) {
+      const std::size_t start = pair.find('=') + 1;
+      if (option.names_paths && start > 0 && start < pair.size())
+        pair = pair.substr(0, start) + Resolve(pair.substr(start));
+    }
     table.assignments.push_back(std::move(assignment));
+  }
+
+  [[nodiscard]] std::string Resolve(const std::string& path) const {
+    return (std::filesystem::path(path_).parent_path() / path).string();
   }
 
   void AddPairs(const std::string& prefix, const toml::value& node,

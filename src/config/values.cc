@@ -114,6 +114,29 @@ std::string ParseServer(std::string_view text) {
   return address->Text();
 }
 
+ZooKeeperPath ParseZooKeeperPath(std::string_view text) {
+  if (text.contains("://") || text.contains('@')) throw Error("write HOST:PORT/PATH, not a URL");
+  const std::string_view servers = text.substr(0, text.find('/'));
+  ZooKeeperPath place;
+  for (std::string_view server : absl::StrSplit(servers, ',', absl::SkipWhitespace())) {
+    server = absl::StripAsciiWhitespace(server);
+    auto address = SplitAddress(server);
+    if (!address) address = SplitAddress(absl::StrCat(server, ":2181"));
+    if (!address || address->host.empty() || address->port == 0) {
+      Refuse(server, "is not HOST:PORT, such as zookeeper:2181 or [::1]:2181");
+    }
+    place.servers.push_back(address->Text());
+  }
+  for (const std::string_view name :
+       absl::StrSplit(text.substr(servers.size()), '/', absl::SkipEmpty())) {
+    if (!RE2::FullMatch(name, R"(\PC+)") || name == "." || name == "..") {
+      Refuse(name, "cannot be part of a path in ZooKeeper");
+    }
+    absl::StrAppend(&place.path, "/", name);
+  }
+  return place;
+}
+
 std::string ParseTelemetryPath(std::string_view text) {
   if (!RE2::FullMatch(text, R"(/[\w./~:@+-]*)")) Refuse(text, "is not a path, such as /metrics");
   if (text == "/healthz" || text.starts_with("/-/")) {

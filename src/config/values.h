@@ -28,6 +28,8 @@ std::optional<Pattern> ParsePattern(std::string_view text);
 
 Address ParseListenAddress(std::string_view text);
 std::string ParseServer(std::string_view text);
+// As Kafka's zookeeper.connect: zk1:2181,zk2/kafka. The servers or the path may be left out.
+ZooKeeperPath ParseZooKeeperPath(std::string_view text);
 std::string ParseTelemetryPath(std::string_view text);
 
 // A number, or the name of a StatefulSet's pod.

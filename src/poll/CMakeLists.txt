@@ -1,1 +1,1 @@
-lagwatch_layer(poll PUBLIC lagwatch_kafka PRIVATE lagwatch_log Threads::Threads)
+lagwatch_layer(poll PUBLIC lagwatch_kafka lagwatch_outside PRIVATE lagwatch_log Threads::Threads)

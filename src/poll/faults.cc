@@ -15,6 +15,10 @@ void Faults::Count(std::string_view request, const kafka::Error& error) {
   count_(std::string(request), error.Name());
 }
 
+void Faults::Count(std::string_view request, std::string_view error) {
+  count_(std::string(request), std::string(error));
+}
+
 void Faults::Report(std::string_view request, const kafka::Error& error, std::string_view subject) {
   Count(request, error);
   using enum kafka::Error::Kind;

@@ -38,6 +38,7 @@ class Faults {
   [[nodiscard]] const std::string& Cluster() const { return cluster_; }
 
   void Count(std::string_view request, const kafka::Error& error);
+  void Count(std::string_view request, std::string_view error);
   // Also logs it, unless it is part of a cluster's ordinary life, such as a leader that moved.
   void Report(std::string_view request, const kafka::Error& error, std::string_view subject = {});
 

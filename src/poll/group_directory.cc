@@ -10,25 +10,12 @@ namespace {
 
 using Family = KnownGroup::Family;
 
-bool InScope(const config::Scope& scope, const std::string& name, PartitionId log_partitions) {
-  return (scope.group_names.empty() || std::ranges::contains(scope.group_names, name)) &&
-         scope.groups.Allows(name) && OwnsGroup(scope, name, log_partitions);
-}
-
 bool HasMembers(GroupState state) {
   return state == GroupState::kStable || state == GroupState::kRebalancing;
 }
 
 bool HasMembers(const GroupSample& group) {
   return group.membership ? !group.membership->members.empty() : HasMembers(group.state);
-}
-
-// About what the default detail serves for the group.
-std::size_t SeriesOf(const KnownGroup& group) {
-  std::size_t series = 11;
-  if (!group.commits) return series;
-  for (const TopicCommits& topic : *group.commits) series += 8 + (2 * topic.commits.size());
-  return series;
 }
 
 // Neither the listing nor the description tells a streams group from a share group. A share group
@@ -40,28 +27,13 @@ std::string ProtocolOf(KnownGroup& group, const TopicDirectory& topics) {
   return std::string(topics.MayHaveShareGroups() ? kShareProtocol : kStreamsProtocol);
 }
 
-// Leaves out the groups past the cap on series, those without members first.
-std::size_t EnforceSeriesCap(std::vector<GroupSample>& groups,
-                             const std::vector<std::size_t>& series, std::size_t room) {
-  std::vector<bool> kept(groups.size());
-  for (const bool with_members : {true, false}) {
-    for (std::size_t i = 0; i < groups.size(); ++i) {
-      if (HasMembers(groups[i]) != with_members || series[i] > room) continue;
-      room -= series[i];
-      kept[i] = true;
-    }
-  }
-  const GroupSample* first = groups.data();
-  return std::erase_if(groups, [&](const GroupSample& group) { return !kept[&group - first]; });
-}
-
 }  // namespace
 
 KnownGroup* GroupDirectory::Admit(const Round& round, const std::string& name, bool has_members) {
   auto place = groups_.lower_bound(name);
   if (place != groups_.end() && place->first == name) return &place->second;
   const config::Scope& scope = round.settings.scope;
-  if (!InScope(scope, name, log_partitions_)) return nullptr;
+  if (!WatchesGroup(scope, name, log_partitions_)) return nullptr;
   if (groups_.size() >= scope.max_groups && !has_members) {
     ++dropped_;
     return nullptr;
@@ -74,14 +46,13 @@ KnownGroup* GroupDirectory::Admit(const Round& round, const std::string& name, b
 void GroupDirectory::Update(const Round& round, const TopicDirectory& topics,
                             GroupListings listings) {
   const config::Scope& scope = round.settings.scope;
-  const TopicSample* log = topics.OffsetsTopic();
-  const auto log_partitions =
-      log != nullptr ? static_cast<PartitionId>(log->partitions.size()) : kDefaultOffsetsPartitions;
+  const PartitionId log_partitions = topics.OffsetsPartitions();
   if (scope_ != scope || log_partitions_ != log_partitions) {
     scope_ = scope;
     log_partitions_ = log_partitions;
-    std::erase_if(groups_,
-                  [&](const auto& group) { return !InScope(scope, group.first, log_partitions); });
+    std::erase_if(groups_, [&](const auto& group) {
+      return !WatchesGroup(scope, group.first, log_partitions);
+    });
     for (auto& [name, group] : groups_) {
       group.log_partition = OffsetsPartitionOf(name, log_partitions);
       group.commits_cover = std::nullopt;
@@ -165,19 +136,20 @@ bool GroupDirectory::Gone(const Round& round, const KnownGroup& group) const {
   return group.family == Family::kConsumers ? group.membership_read != now : surveyed_ == now;
 }
 
-void GroupDirectory::Conclude(const Round& round, const TopicDirectory& topics, Sample& sample) {
+std::vector<Candidate> GroupDirectory::Conclude(const Round& round, const TopicDirectory& topics,
+                                                const OutsideGroups& outside) {
   const std::int64_t now = round.Number();
   std::erase_if(groups_, [&](const auto& group) {
     if (!Gone(round, group.second)) return false;
-    if (!round.ListsCluster()) {
+    if (!round.ListsCluster() && !outside.Has(group.first)) {
       log::Warn("a group named by --group has no members and no commits",
                 {{"cluster", round.faults.Cluster()}, {"group", group.first}});
     }
     return true;
   });
 
-  std::vector<std::size_t> series;
-  sample.groups.reserve(groups_.size());
+  std::vector<Candidate> candidates;
+  candidates.reserve(groups_.size());
   for (auto& [name, group] : groups_) {
     std::string protocol = ProtocolOf(group, topics);
     // Until it is seen twice, such a group may be a consumer group that was deleted in mid-survey.
@@ -185,22 +157,15 @@ void GroupDirectory::Conclude(const Round& round, const TopicDirectory& topics, 
         protocol.empty() || (group.discovered == now && group.family == Family::kOpaque &&
                              (!group.commits || group.commits->empty()));
     if (round.ListsCluster() && (group.denied || doubtful)) continue;
-    series.push_back(SeriesOf(group));
-    GroupSample& out = sample.groups.emplace_back(name, std::move(protocol));
+    GroupSample out{.name = name, .protocol = std::move(protocol)};
     if (group.commits_read == now) out.commits = group.commits;
     if (group.membership_read == now) out.membership = group.membership;
     if (group.listed == now) out.state = group.listed_state;
     if (out.membership) out.state = out.membership->state;
+    const bool preferred = HasMembers(out);
+    candidates.push_back({std::move(out), group.commits.get(), preferred});
   }
-
-  sample.dropped_groups =
-      dropped_ + EnforceSeriesCap(sample.groups, series, round.settings.scope.max_series);
-  if (sample.dropped_groups > 0) {
-    log::Warn(
-        "some groups are left out; filter them, or raise --limits.max-groups or "
-        "--limits.max-series",
-        {{"cluster", round.faults.Cluster()}});
-  }
+  return candidates;
 }
 
 }  // namespace lagwatch::poll

@@ -11,6 +11,8 @@
 
 #include "kafka/requests.h"
 #include "model/sample.h"
+#include "poll/limits.h"
+#include "poll/outside_groups.h"
 #include "poll/round.h"
 #include "poll/topic_directory.h"
 
@@ -69,8 +71,11 @@ class GroupDirectory {
   void Update(const Round& round, const TopicDirectory& topics, GroupListings listings);
   KnownGroups& Groups() { return groups_; }
 
-  // Fills in the groups of this poll's sample.
-  void Conclude(const Round& round, const TopicDirectory& topics, Sample& sample);
+  // The groups for this poll's sample, by name.
+  std::vector<Candidate> Conclude(const Round& round, const TopicDirectory& topics,
+                                  const OutsideGroups& outside);
+  // How many this poll did not ask about, because of the cap on groups.
+  [[nodiscard]] std::size_t Dropped() const { return dropped_; }
 
  private:
   KnownGroup* Admit(const Round& round, const std::string& name, bool has_members);

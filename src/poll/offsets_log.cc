@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "log/log.h"
+#include "model/outside.h"
 #include "poll/shard.h"
 
 namespace lagwatch::poll {
@@ -219,7 +220,9 @@ void OffsetsLog::Stop() {
 
 void OffsetsLog::Conclude(const Round& round, const KnownGroups& groups, Sample& sample) {
   const auto sampled = [&](const EpochEvent& event) {
-    return std::ranges::binary_search(sample.groups, event.group, {}, &GroupSample::name);
+    const auto group = std::ranges::lower_bound(sample.groups, event.group, {}, &GroupSample::name);
+    return group != sample.groups.end() && group->name == event.group &&
+           !IsOutsideKafka(group->protocol);
   };
   for (EpochEvent& event : std::exchange(unclaimed_events_, {})) {
     if (sampled(event)) sample.epoch_events.push_back(std::move(event));
@@ -231,9 +234,10 @@ void OffsetsLog::Conclude(const Round& round, const KnownGroups& groups, Sample&
   const bool reading = std::ranges::any_of(
       partitions_, [](const auto& entry) { return bool(entry.second.position); });
   if (follower_) {
-    // The sample's groups are some of these, in the same order.
+    // The sample's groups in Kafka are some of these, in the same order.
     auto known = groups.begin();
     for (GroupSample& group : sample.groups) {
+      if (IsOutsideKafka(group.protocol)) continue;
       while (known->first != group.name) ++known;
       const auto log = partitions_.find(known->second.log_partition);
       group.followed = log != partitions_.end() && log->second.start &&

@@ -23,17 +23,7 @@ void StartTopicSurvey(Session& session) {
 
 // Notes every topic that `group` reads. True if some has not yet had its start offsets read.
 bool Reference(const Round& round, TopicDirectory& topics, const KnownGroup& group) {
-  bool late = false;
-  if (group.commits) {
-    for (const TopicCommits& topic : *group.commits) late |= topics.Reference(round, topic.topic);
-  }
-  if (group.membership) {
-    for (const Member& member : group.membership->members) {
-      for (const Assignment& owned : member.assignments)
-        late |= topics.Reference(round, owned.topic);
-    }
-  }
-  return late;
+  return topics.Reference(round, group.commits.get(), group.membership.get());
 }
 
 }  // namespace
@@ -61,6 +51,7 @@ Sample Poller::Take(const config::Cluster& settings) {
     // Starts, then commits, then ends: in any other order a busy partition would show records as
     // lost that were read, or a commit past the end.
     topics_.ReadStarts(round);
+    outside_.Read(round, topics_, [&] { ReadNewStarts(round); });
     log_.ReadBounds(round, topics_, groups_.Groups());
     round.Drain();
     log_.CatchUp(round, groups_.Groups());
@@ -73,7 +64,7 @@ Sample Poller::Take(const config::Cluster& settings) {
     sample.answered = round.pipeline.Answers() > answers_before;
     sample.brokers = brokers_.Conclude(round, topics_.AbsentBrokers());
     sample.topics = topics_.Conclude(round);
-    groups_.Conclude(round, topics_, sample);
+    ConcludeGroups(round, sample);
     log_.Conclude(round, groups_.Groups(), sample);
     ReportReach(*session, sample.answered);
     round.pipeline.Ping();
@@ -171,6 +162,12 @@ void Poller::DescribeTopics(const Round& round) {
   }
 }
 
+void Poller::ReadNewStarts(const Round& round) {
+  DescribeTopics(round);
+  topics_.ReadStarts(round);
+  round.Drain();
+}
+
 void Poller::ReadGroups(const Round& round) {
   GroupReader reader(round, brokers_, topics_, log_);
   reader.ReadAll(groups_.Groups());
@@ -182,12 +179,17 @@ void Poller::ReadGroups(const Round& round) {
   }
   if (early.empty()) return;
   // These name topics that were not known before, so their commits were read ahead of the starts.
-  DescribeTopics(round);
-  topics_.ReadStarts(round);
-  round.Drain();
+  ReadNewStarts(round);
   for (auto* group : early) reader.ReadAgain(*group);
   round.Drain();
   for (auto* group : early) Reference(round, topics_, group->second);
+}
+
+void Poller::ConcludeGroups(const Round& round, Sample& sample) {
+  std::vector<Candidate> groups = groups_.Conclude(round, topics_, outside_);
+  outside_.Conclude(round, sample.topics, groups);
+  sample.dropped_groups = groups_.Dropped();
+  KeepWithinLimits(round, std::move(groups), sample);
 }
 
 void Poller::ReportReach(const Session& session, bool answered) {

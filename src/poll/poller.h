@@ -10,6 +10,7 @@
 #include "poll/faults.h"
 #include "poll/group_directory.h"
 #include "poll/offsets_log.h"
+#include "poll/outside_groups.h"
 #include "poll/prober.h"
 #include "poll/retire.h"
 #include "poll/session.h"
@@ -40,7 +41,9 @@ class Poller {
   bool DescribeCluster(const Round& round);
   void ListGroups(const Round& round, GroupListings& listings);
   void DescribeTopics(const Round& round);
+  void ReadNewStarts(const Round& round);
   void ReadGroups(const Round& round);
+  void ConcludeGroups(const Round& round, Sample& sample);
   void ReportReach(const Session& session, bool answered);
 
   Faults faults_;
@@ -49,6 +52,7 @@ class Poller {
   BrokerDirectory brokers_;
   TopicDirectory topics_;
   GroupDirectory groups_;
+  OutsideGroups outside_{faults_};
   OffsetsLog log_{retirement_};
   Prober prober_{faults_, retirement_};
   bool answered_ = false;

@@ -22,6 +22,11 @@ inline bool OwnsGroup(const config::Scope& scope, std::string_view group,
          OwnsOffsetsPartition(scope, OffsetsPartitionOf(group, offsets_partitions));
 }
 
+inline bool WatchesGroup(const config::Scope& scope, const std::string& group,
+                         PartitionId offsets_partitions) {
+  return scope.Includes(group) && OwnsGroup(scope, group, offsets_partitions);
+}
+
 inline bool OwnsTopic(const config::Scope& scope, std::string_view topic) {
   return OffsetsPartitionOf(topic, scope.total_shards) == scope.shard;
 }

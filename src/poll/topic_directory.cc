@@ -70,6 +70,20 @@ bool TopicDirectory::Reference(const Round& round, const std::string& name) {
   return !entry.missing && entry.starts_asked != round.Number();
 }
 
+bool TopicDirectory::Reference(const Round& round, const Commits* commits,
+                               const Membership* membership) {
+  bool late = false;
+  if (commits != nullptr) {
+    for (const TopicCommits& topic : *commits) late |= Reference(round, topic.topic);
+  }
+  if (membership != nullptr) {
+    for (const Member& member : membership->members) {
+      for (const Assignment& owned : member.assignments) late |= Reference(round, owned.topic);
+    }
+  }
+  return late;
+}
+
 void TopicDirectory::Describe(const Round& round, BrokerId informant) {
   std::vector<std::string> names;
   for (const auto& [name, entry] : topics_) {
@@ -139,6 +153,12 @@ const TopicSample* TopicDirectory::OffsetsTopic() const {
   const auto entry = topics_.find(kOffsetsTopic);
   return entry == topics_.end() || entry->second.sample.partitions.empty() ? nullptr
                                                                            : &entry->second.sample;
+}
+
+PartitionId TopicDirectory::OffsetsPartitions() const {
+  const TopicSample* log = OffsetsTopic();
+  return log != nullptr ? static_cast<PartitionId>(log->partitions.size())
+                        : kDefaultOffsetsPartitions;
 }
 
 std::vector<kafka::TopicPartition> TopicDirectory::AllPartitions(const Round& round) const {

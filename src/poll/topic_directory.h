@@ -24,6 +24,8 @@ class TopicDirectory {
   void Survey(const Round& round, const std::vector<std::string>& names);
   // Notes that a watched group reads `name`. True if this poll has not yet described it.
   bool Reference(const Round& round, const std::string& name);
+  // The same for every topic of a group. Either may be null.
+  bool Reference(const Round& round, const Commits* commits, const Membership* membership);
 
   // Each of these queues requests for the watched topics that have not had them in this poll.
   void Describe(const Round& round, BrokerId informant);
@@ -32,6 +34,8 @@ class TopicDirectory {
 
   // Null while __consumer_offsets does not exist or cannot be seen.
   [[nodiscard]] const TopicSample* OffsetsTopic() const;
+  // Its number of partitions, or else Kafka's default.
+  [[nodiscard]] PartitionId OffsetsPartitions() const;
   // False only if the cluster is known never to have had a share group.
   [[nodiscard]] bool MayHaveShareGroups() const { return may_have_share_groups_; }
   // Every partition that a watched group could report, or none if some are not known.

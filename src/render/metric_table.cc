@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 #include <string>
+
+#include "model/outside.h"
 
 namespace lagwatch::render {
 namespace {
@@ -92,6 +95,17 @@ void LagExporterRow(const PartitionLag& row, const Member* owner, SeriesWriter& 
   const auto member = out.Label("consumer_id", shown.id);
   const auto client = out.Label("client_id", shown.client_id);
   out.Write(row.partition, std::invoke(Value, row));
+}
+
+// As in kafka_exporter, under the name in ZooKeeper even where a group in Kafka has it too.
+void ZooKeeperLag(const Report& report, SeriesWriter& out) {
+  std::set<std::string_view> written;  // A client can give a group in Kafka any protocol.
+  for (const GroupReport& group : report.groups) {
+    const std::string_view name = NameInZooKeeper(group.name);
+    if (group.protocol != kZooKeeperProtocol || !written.insert(name).second) continue;
+    const auto label = out.Label("consumergroup", name);
+    Topics<Rows<&PartitionLag::lag>>(group, out);
+  }
 }
 
 void BrokerCount(const Report& report, SeriesWriter& out) {
@@ -203,6 +217,8 @@ constexpr Metric kMetrics[] = {
      PerGroup<Topics<Rows<&PartitionLag::committed>>>, Detail::kPartition, kExporter},
     {"kafka_consumergroup_lag", "Offsets between the commit and the high watermark.",
      PerGroup<Topics<Rows<&PartitionLag::lag>>>, Detail::kPartition, kExporter},
+    {"kafka_consumergroupzookeeper_lag_zookeeper", "The lag of a group with offsets in ZooKeeper.",
+     ZooKeeperLag, Detail::kPartition, kExporter},
     {"kafka_consumergroup_partition_lag_seconds",
      "How long the partition's oldest unread record has waited.",
      PerGroup<Topics<Rows<&PartitionLag::seconds>>>, Detail::kFull, kExporter},

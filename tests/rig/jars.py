@@ -21,6 +21,18 @@ _FRUGAL = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
 
 def java(version: str, options: Sequence[str], main: str) -> list[str]:
     """The command that runs class `main` on one Kafka release. Later options beat earlier ones."""
+    return _command(options, f"{_jars(version)}/*:{_classes()}:{_SOURCES}", main)
+
+
+def framework_java(name: str, options: Sequence[str], main: str) -> list[str]:
+    """The same for the Java in frameworks/`name`, on the jars of its pom.xml or else Kafka 3's."""
+    folder = Path(__file__).parent / "frameworks" / name
+    pom = folder / "pom.xml"
+    jars = _downloaded(name, pom, []) if pom.exists() else _jars(KAFKA_3)
+    return _command(options, f"{jars}/*:{_compiled(f'{name}-classes', folder, jars)}", main)
+
+
+def _command(options: Sequence[str], class_path: str, main: str) -> list[str]:
     return [
         "java",
         *_FRUGAL,
@@ -33,39 +45,45 @@ def java(version: str, options: Sequence[str], main: str) -> list[str]:
         "-Dorg.slf4j.simpleLogger.showDateTime=true",
         *options,
         "-cp",
-        f"{_jars(version)}/*:{_classes()}:{_SOURCES}",
+        class_path,
         main,
     ]
 
 
 @functools.cache
 def _jars(version: str) -> Path:
+    return _downloaded(version, _POM, [f"-Dkafka.version={version}", *(["-Pclients"] if version == KAFKA_4 else [])])
+
+
+@functools.cache
+def _classes() -> Path:
+    return _compiled("classes", _SOURCES, _jars(KAFKA_4))
+
+
+def _downloaded(name: str, pom: Path, options: Sequence[str]) -> Path:
     def download(directory: Path) -> None:
         # The toolchain's JDK has a trust store of its own, which lacks the machine's private authorities.
         trust = [f"-Djavax.net.ssl.trustStore={store}" for store in _SYSTEM_TRUST_STORES if store.exists()]
         subprocess.run(
             [
-                *("mvn", "--batch-mode", "--quiet", "--update-snapshots", "--file", _POM),
+                *("mvn", "--batch-mode", "--quiet", "--update-snapshots", "--file", pom),
                 f"-Dmaven.repo.local={CACHE / 'maven'}",
-                f"-Dkafka.version={version}",
                 f"-DoutputDirectory={directory}",
-                *(["-Pclients"] if version == KAFKA_4 else []),
+                *options,
                 "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
             ],
             env=os.environ | {"MAVEN_OPTS": " ".join([*trust, os.environ.get("MAVEN_OPTS", "")])},
             check=True,
         )
 
-    return cached("kafka", version, [_POM], download)
+    return cached("kafka", name, [pom], download)
 
 
-@functools.cache
-def _classes() -> Path:
-    sources = sorted(_SOURCES.rglob("*.java"))
-    jars = _jars(KAFKA_4)
+def _compiled(name: str, folder: Path, jars: Path) -> Path:
+    sources = sorted(folder.rglob("*.java"))
 
     def compile_into(directory: Path) -> None:
         options = [f"-J{option}" for option in _FRUGAL] + ["-proc:none", "-Xlint:deprecation", "-Werror"]
         subprocess.run(["javac", *options, "-cp", f"{jars}/*", "-d", directory, *sources], check=True)
 
-    return cached("kafka", "classes", [_POM, *sources], compile_into)
+    return cached("kafka", name, [*folder.glob("pom.xml"), *sources], compile_into)

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 # One program per layer, from the folder of its name.
-foreach(layer model log config kafka poll lag render http app)
+foreach(layer model log config kafka outside poll lag render http app)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cc)
   if(sources)
     add_executable(${layer}_test ${sources})

@@ -104,7 +104,7 @@ std::string Example(const Option& option) {
                                                         {"rebalances.source", "log"},
                                                         {"output", "json"}};
   if (by_name.contains(option.name)) return by_name.at(option.name);
-  if (option.kind == Kind::kPairs) return "a=b";
+  if (option.kind == Kind::kPairs) return "a=/b";
   if (option.placeholder == "N") return "3";
   if (option.placeholder == "DURATION") return "77s";
   return option.placeholder == "HOST:PORT" || option.placeholder == "ADDRESS" ? "h:7" : "/x";
@@ -129,7 +129,7 @@ TEST(Table, EachOptionHasItsOwnEffectTheSameFromEverySource) {
   seen.push_back(load({.toml = sharded}));
   for (const Option* option : Options()) {
     const std::string name(option->name);
-    if (option->set == nullptr || name == "config" || name.ends_with("zookeeper")) continue;
+    if (option->set == nullptr || name == "config") continue;
     SCOPED_TRACE(name);
     const std::string& base = name == "shard" ? sharded : common;
     const std::string value = Example(*option);
@@ -233,7 +233,13 @@ TEST(Values, BadOnesNameTheFlagAndTheFix) {
       {"--kafka.labels=cluster_name=c", "--cluster.name"},
       {"--cluster.name=\xff", "not UTF-8"},
       {"--server.tls.cert-file=c", "needs both"},
-      {"--use.consumelag.zookeeper", "--use.consumelag.zookeeper: offsets kept in ZooKeeper"},
+      {"--spark.checkpoint=/data", "--spark.checkpoint: write GROUP=DIR"},
+      {"--spark.checkpoint=a=s3a://bucket/a", "not a URL; mount it"},
+      {"--zookeeper.server=/kafka", "--zookeeper.server: write HOST:PORT"},
+      {"--zookeeper.server=zk:x", "\"zk:x\" is not HOST:PORT"},
+      {"--zookeeper.server=a:1/x,b:1/y", "the chroots /x and /y differ"},
+      {"--storm.root=spouts", "--storm.root: write the spout's zkRoot as a path"},
+      {"--storm.root=/a/../b", "\"..\" cannot be part of a path"},
       {"--config=/no/such.toml", "/no/such.toml"},
   });
   EXPECT_THAT(ErrorFrom({.bare = true}), HasSubstr("--kafka.server=HOST:PORT"));
@@ -342,6 +348,32 @@ TEST(Sources, KafkaExportersLeftoversAreAcceptedAndReported) {
   EXPECT_THAT(configuration.ignored, ElementsAre("--kafka.version", "--topic.workers"));
   EXPECT_THAT(configuration.warnings, ElementsAre(HasSubstr("\"prod\"")));
   EXPECT_EQ(configuration.clusters, LoadFrom({}).clusters);
+}
+
+TEST(Outside, ZooKeeperIsNamedAsKafkaNamesIt) {
+  const ZooKeeperPath expected{{"a:2181", "b:1", "[::1]:2181"}, "/x/y"};
+  EXPECT_EQ(ClusterFrom({{"--zookeeper.server=a, b:1,[::1]/x/y/"}}).outside.zookeeper, expected);
+  EXPECT_EQ(ClusterFrom({.toml = "zookeeper.server = ['a/x/y', 'b:1,[::1]']"}).outside.zookeeper,
+            expected);
+  EXPECT_THAT(ClusterFrom({{"--use.consumelag.zookeeper"}}).outside.zookeeper.servers,
+              ElementsAre("localhost:2181"));
+  EXPECT_THAT(ClusterFrom({{"--storm.root=/", "--storm.root=s:1,t/r"}}).outside.storm_roots,
+              ElementsAre(ZooKeeperPath{}, ZooKeeperPath{{"s:1", "t:2181"}, "/r"}));
+}
+
+TEST(Outside, CheckpointsInAFileAreRelativeToIt) {
+  const Cluster cluster = ClusterFrom({.flags = {"--spark.checkpoint=c=day=1"},
+                                       .toml = "[spark.checkpoint]\na = '/x'\n'b.1' = 'y'"});
+  const std::map<std::string, std::string> expected{
+      {"a", "/x"}, {"b.1", Folder() + "/y"}, {"c", "day=1"}};
+  EXPECT_EQ(cluster.outside.spark_checkpoints, expected);
+}
+
+TEST(Outside, SourcesThatWouldShowNothingGetAWarning) {
+  EXPECT_THAT(LoadFrom({{"--spark.checkpoint=a=/x", "--group=b"}}).warnings,
+              ElementsAre(HasSubstr("\"a\" is left out")));
+  EXPECT_THAT(LoadFrom({{"--zookeeper.server=z:1"}}).warnings, ElementsAre(HasSubstr("no effect")));
+  EXPECT_THAT(LoadFrom({{"--zookeeper.server=z:1", "--storm.root=/r"}}).warnings, IsEmpty());
 }
 
 TEST(Environment, KubernetesServiceVariablesAreNotMistakes) {

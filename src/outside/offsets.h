@@ -1,0 +1,28 @@
+// What the stored formats have in common.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/group.h"
+
+namespace lagwatch::outside {
+
+bool IsTopicName(std::string_view text);
+std::optional<PartitionId> ParsePartition(std::string_view text);
+
+// Gathers offsets in any order.
+class Offsets {
+ public:
+  // Of two readers of one partition the slower counts. A negative offset stands for none.
+  void Add(const std::string& topic, PartitionId partition, std::int64_t offset);
+  [[nodiscard]] Commits Sorted() const;
+
+ private:
+  std::map<std::string, std::map<PartitionId, Offset>> topics_;
+};
+
+}  // namespace lagwatch::outside

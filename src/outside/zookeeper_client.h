@@ -1,0 +1,21 @@
+// The only use of Apache's ZooKeeper client, which a build may go without.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "outside/tree.h"
+
+namespace lagwatch::outside {
+
+inline constexpr std::size_t kMaxNodes = 1'000'000;  // Listed in one walk.
+inline constexpr std::size_t kMaxNodeBytes = 4096;
+
+bool HaveZooKeeper();
+
+// Connects at its first walk, and again whenever the session is lost. It writes nothing and sets no
+// watch. A walk, and the destructor, can outlast the timeout while a name server is slow.
+Walker ZooKeeperWalker(const std::vector<std::string>& servers);
+
+}  // namespace lagwatch::outside

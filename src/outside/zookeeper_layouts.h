@@ -1,0 +1,26 @@
+// How consumers lay their offsets out in ZooKeeper. Each child of the root may be a group.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "outside/source.h"
+#include "outside/tree.h"
+
+namespace lagwatch::outside {
+
+struct Layout {
+  std::string_view protocol;
+  Step (*choose)(Trail);
+  Result<Position> (*interpret)(const Node& group);
+};
+
+// Kafka's old consumer: GROUP/offsets/TOPIC/PARTITION, the same under `owners`, and GROUP/ids/ID.
+extern const Layout kConsumersLayout;
+// Storm's spout: ID/partition_N, or ID/TOPIC/partition_N for a wildcard.
+extern const Layout kStormLayout;
+
+// Leaves out the children that have no offsets: they keep them elsewhere, or are no groups at all.
+std::vector<Group> GroupsIn(const Node& root, const Layout& layout);
+
+}  // namespace lagwatch::outside

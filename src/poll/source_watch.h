@@ -1,0 +1,79 @@
+#pragma once
+
+#include <future>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/sample.h"
+#include "outside/source.h"
+#include "poll/faults.h"
+#include "poll/limits.h"
+
+namespace lagwatch::poll {
+
+// Reads one source of offsets outside Kafka, and remembers its groups.
+//
+// A read may never end, so it runs on a thread that nobody joins, and there is at most one. A poll
+// waits for a source only while it has been prompt. A slow one's answer serves the next poll.
+class SourceWatch {
+ public:
+  struct Known {
+    // The last that were read.
+    std::shared_ptr<const Commits> commits;
+    std::shared_ptr<const Membership> membership;
+    bool fresh = false;  // This poll has an answer.
+    std::optional<outside::Problem::Kind> reported;
+  };
+
+  SourceWatch(outside::Source source, Faults& faults);
+  SourceWatch(const SourceWatch&) = delete;
+  SourceWatch& operator=(const SourceWatch&) = delete;
+  ~SourceWatch();  // Never waits.
+
+  // Takes in an answer that came after the last poll.
+  void BeginPoll(outside::Request request);
+  // Starts a read, unless one is under way. Call once the log starts have been read.
+  void Ask();
+  void Await();
+
+  [[nodiscard]] const outside::Source& Source() const { return *source_; }
+  [[nodiscard]] const std::map<std::string, Known>& Groups() const { return groups_; }
+
+  // The groups for this poll's sample, which has these `topics`.
+  std::vector<Candidate> Conclude(const config::Filter& watched,
+                                  std::span<const TopicSample> topics);
+
+ private:
+  struct Answer {
+    outside::Result<std::vector<outside::Group>> groups;
+    Duration took{};
+  };
+  using Starts = std::map<std::string, std::vector<Maybe<Offset>>>;
+
+  [[nodiscard]] Duration Patience() const { return request_.timeout / 4; }
+  void Take(Answer answer);
+  void Report(const outside::Problem& problem, const std::string& group,
+              std::optional<outside::Problem::Kind>& reported);
+  [[nodiscard]] Starts StartsIn(std::span<const TopicSample> topics) const;
+
+  std::shared_ptr<const outside::Source> source_;
+  Faults& faults_;
+  outside::Request request_;
+  std::map<std::string, Known> groups_;
+  std::optional<outside::Problem::Kind> reported_;
+  bool announced_ = false;
+
+  std::future<Answer> pending_;
+  Instant asked_;
+  bool prompt_ = true;
+  bool late_ = false;  // This poll's answer was asked for in an earlier one.
+  // The log starts of the poll that asked, for the read under way and for a late answer.
+  std::optional<Starts> starts_of_pending_;
+  Starts starts_of_late_;
+};
+
+}  // namespace lagwatch::poll
