@@ -58,6 +58,12 @@ Questions Inquiry::Ask() {
   Questions questions;
   if (!std::exchange(retentions_asked_, true)) AskRetentions(questions);
   asked_ = GatherWishes();
+  // A peek is far slower than a look-up and would hold up each of the many rounds, so peeks go
+  // last.
+  const auto is_peek = [](const Request& request) {
+    return request.wish.kind == Kind::kNextReadable;
+  };
+  if (!std::ranges::all_of(asked_, is_peek)) std::erase_if(asked_, is_peek);
   std::ranges::stable_sort(asked_, std::greater(),
                            [](const Request& request) { return request.wish.urgency; });
   questions.partitions.reserve(asked_.size());

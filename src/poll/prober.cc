@@ -45,6 +45,9 @@ void Prober::Answer(const Session& session, const config::Poll& poll, Questions&
                        {{"cluster", faults_.Cluster()}, {"cause", admin.error()}});
     pipeline_ = std::make_unique<Pipeline>(std::move(*admin), faults_,
                                            Pipeline::Limits{poll.timeout, kWindow});
+    // Asked for a broker by its id, a new handle would take a second to notice that it knows it.
+    pipeline_->Send(kafka::kAnyBroker, kafka::DescribeCluster{}, [](const auto&) {});
+    pipeline_->Drain(deadline, deadline);
   }
   const auto informant = session.pipeline.AnyUp();
   if (!informant) return;
