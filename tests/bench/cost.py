@@ -143,7 +143,7 @@ def _time(running: _Running, kafka: LargeCluster, results: int, pause: float) ->
     for tick in range(1, results + 1):
         time.sleep(max(0, began + tick * pause - time.monotonic()))
         scrapes.append(running.scrape())
-    seconds, cpu, broker_cpu, *traffic = ((now - then) / results for then, now in zip(before, meters(), strict=True))
+    spent = [now - then for then, now in zip(before, meters(), strict=True)]
     memory, load = peak_memory(running.process), os.getloadavg()[0]
 
     first_page, last_page = first.text() if first else b"", scrapes[-1].text()
@@ -153,7 +153,12 @@ def _time(running: _Running, kafka: LargeCluster, results: int, pause: float) ->
         return None if start is None else _value(last_page, series) - start
 
     if (polls := rise(running.exporter.polls_series)) not in (None, results):
-        raise NoResult(f"{polls:g} polls ended in {results} intervals of {pause:g} s")
+        remark = f"{polls:g} polls ended in {results} intervals of {pause:g} s"
+        if not polls:
+            raise NoResult(remark)
+        print(f"\n{running.exporter.name}'s next figures are rough: {remark}.", flush=True)
+        results = polls
+    seconds, cpu, broker_cpu, *traffic = (total / results for total in spent)
     polling = rise("lagwatch_poll_duration_seconds_sum")
     return Cost(
         cpu=cpu,

@@ -8,7 +8,7 @@ from faults.soak.stage import BUSY, PARTITIONS, QUIET, TEAMS, TOPIC, Books, Boun
 from rig import Metrics
 from rig.exposition import Sample
 
-_OWN_PROCESS = re.compile(r"\nprocess_.*")
+_OWN_PROCESS = re.compile(r"\n(?:# \w+ )?process_.*")
 
 
 class Page:
@@ -34,7 +34,7 @@ _parse = functools.lru_cache(maxsize=16)(Page)
 
 def read(text: str) -> Page:
     """Pages of one poll differ only in the process's own figures, so the rest is parsed once."""
-    Metrics("".join(line + "\n" for line in re.findall(r"^(?:# \w+ )?process_.*", text, re.MULTILINE)))
+    Metrics("".join(line[1:] + "\n" for line in _OWN_PROCESS.findall(text)))
     return _parse(_OWN_PROCESS.sub("", text))
 
 

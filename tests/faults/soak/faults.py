@@ -2,10 +2,8 @@
 
 import contextlib
 import random
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from faults.soak.stage import OFFSETS, PARTITIONS, TEAMS, TOPIC, Stage
@@ -14,7 +12,6 @@ from rig import KafkaError, eventually, wait_until
 from rig.link import Link
 
 _MOST_PASSING = 5
-_STORM_CLIENTS = 100
 
 
 class Occasion(NamedTuple):
@@ -184,15 +181,7 @@ def step_clock(on: Occasion) -> None:
 
 
 def scrape_storm(on: Occasion) -> None:
-    subject = on.dice.choice(on.subjects)
-    together = threading.Barrier(_STORM_CLIENTS)
-
-    def scrape(client: int) -> None:
-        together.wait()
-        subject.check_any_page(compressed=client % 4 > 0)
-
-    with ThreadPoolExecutor(_STORM_CLIENTS) as clients:
-        list(clients.map(scrape, range(_STORM_CLIENTS)))
+    on.dice.choice(on.subjects).check_storm(clients=100)
 
 
 # A broker takes many seconds to start, so those faults are rare.

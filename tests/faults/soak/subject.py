@@ -4,7 +4,9 @@ import gzip
 import re
 import statistics
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,8 +63,7 @@ class Subject(Lagwatch):
         """From here on, no page may lack a group."""
         self.eventually(lambda page: not audit.shortcomings(audit.read(page.text), self.groups, self._stage))
         books = self._stage.ledger.books()
-        self.page = self._scrape()
-        self._books_before = {self.page.polls: books}
+        self._books_before = {audit.read(self._fetch()).polls: books}
         self.page = audit.read(self.wait_polls(2).text)
 
     def check_next_page(self) -> None:
@@ -76,20 +77,23 @@ class Subject(Lagwatch):
             self._last_poll_seen = time.monotonic()
         assert time.monotonic() - self._last_poll_seen < TIMEOUT, f"{self.build.name} has stopped polling"
 
-    def check_any_page(self, *, compressed: bool = False) -> audit.Page:
+    def check_any_page(self) -> audit.Page:
         books_before = self._books_before
-        page = self._scrape(compressed=compressed)
-        # A poll begins after the one before it is published, and so after any scrape that missed that one.
-        before = books_before[max(polls for polls in books_before if polls <= page.polls - 2)]
-        try:
-            audit.check_truth(
-                page, self.groups, before, self._stage.ledger.books(), time.monotonic() - self._stage.began
-            )
-        except AssertionError as untruth:
-            untruth.add_note(f"on {self.build.name}'s page of poll {page.polls}")
-            raise
-        self.pages_checked += 1
-        return page
+        return self._check(self._fetch(), books_before, self._stage.ledger.books())
+
+    def check_storm(self, clients: int) -> None:
+        """The pages are parsed afterwards, or the clients would be too slow to be a storm."""
+        books_before, together = self._books_before, threading.Barrier(clients)
+
+        def fetch(client: int) -> str:
+            together.wait()
+            return self._fetch(compressed=client % 4 > 0)
+
+        with ThreadPoolExecutor(clients) as pool:
+            texts = list(pool.map(fetch, range(clients)))
+        after = self._stage.ledger.books()
+        for text in texts:
+            self._check(text, books_before, after)
 
     def note_usage(self) -> None:
         process = Path(f"/proc/{self.pid}")
@@ -116,7 +120,19 @@ class Subject(Lagwatch):
         assert self.stop() == 0, f"{self.build.name} ended with status {self.popen.returncode}"
         assert not (reports := _SANITIZER_REPORT.findall(self.log)), f"{self.build.name}: {reports}"
 
-    def _scrape(self, *, compressed: bool = False) -> audit.Page:
+    def _fetch(self, *, compressed: bool = False) -> str:
         response = self.get("/metrics", {"Accept-Encoding": "gzip"} if compressed else None)
         assert response.status == 200, f"{self.build.name} answered {response.status}"
-        return audit.read((gzip.decompress(response.body) if compressed else response.body).decode())
+        return (gzip.decompress(response.body) if compressed else response.body).decode()
+
+    def _check(self, text: str, books_before: dict[int, Books], after: Books) -> audit.Page:
+        page = audit.read(text)
+        # A poll begins after the one before it is published, and so after any scrape that missed that one.
+        before = books_before[max(polls for polls in books_before if polls <= page.polls - 2)]
+        try:
+            audit.check_truth(page, self.groups, before, after, time.monotonic() - self._stage.began)
+        except AssertionError as untruth:
+            untruth.add_note(f"on {self.build.name}'s page of poll {page.polls}")
+            raise
+        self.pages_checked += 1
+        return page
