@@ -28,7 +28,6 @@ namespace {
 using render::ClusterView;
 using render::GroupRow;
 
-constexpr Duration kOneLookTolerance = std::chrono::seconds(1);
 constexpr std::size_t kMostSuggestions = 3;
 constexpr std::size_t kMostBreaches = 10;
 
@@ -89,8 +88,7 @@ class Describer {
       if (options_.all_groups) settings.scope.group_names.clear();
       named_.insert_range(settings.scope.group_names);
       interval_ = std::min(interval_, settings.poll.interval);
-      observers_.emplace_back(settings,
-                              options_.watch ? settings.poll.interval : kOneLookTolerance);
+      observers_.emplace_back(settings, !options_.watch);
     }
   }
 

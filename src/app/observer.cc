@@ -2,6 +2,8 @@
 
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
+#include <chrono>
 #include <memory>
 #include <utility>
 
@@ -13,6 +15,20 @@ namespace {
 // The first fold asks for timestamps, the second about transaction markers and compaction, and the
 // third for the timestamps of the records that those answers led to.
 constexpr int kMostInquiries = 3;
+
+// The calculator dates backlog to within one poll interval. A shorter one is more exact, and costs
+// the brokers several more look-ups for each commit.
+constexpr Duration kFineTolerance = std::chrono::seconds(1);
+constexpr std::size_t kMostFinelyDatedCommits = 5000;
+
+std::size_t CountCommits(const Sample& sample) {
+  std::size_t count = 0;
+  for (const GroupSample& group : sample.groups) {
+    if (!group.commits) continue;
+    for (const TopicCommits& topic : *group.commits) count += topic.commits.size();
+  }
+  return count;
+}
 
 }  // namespace
 
@@ -27,22 +43,23 @@ config::Cluster ForOneCommand(config::Cluster settings, const std::vector<std::s
   return settings;
 }
 
-Observer::Observer(const config::Cluster& settings, Duration tolerance)
+Observer::Observer(const config::Cluster& settings, bool one_look)
     : settings_(settings),
-      calculation_(settings),
+      one_look_(one_look),
       poller_(settings.name, [this](const std::string& request, const std::string& error) {
         if (request == kafka::ListGroups::kName) listing_error_ = error;
-      }) {
-  calculation_.poll.interval = tolerance;
-}
+      }) {}
 
 // The same sample is folded again and again. No time passes and no commit moves, so each answer
 // fits exactly, and no rate or stall is claimed that one look cannot show.
 render::ClusterView Observer::Look(Duration patience, Progress& progress) {
   listing_error_.reset();
   const Sample sample = poller_.Take(settings_);
+  config::Cluster calculation = settings_;
+  if (one_look_ && CountCommits(sample) <= kMostFinelyDatedCommits)
+    calculation.poll.interval = std::min(kFineTolerance, settings_.poll.interval);
   const Instant deadline = SteadyNow() + patience;
-  Report report = calculator_.Fold(sample, calculation_);
+  Report report = calculator_.Fold(sample, calculation);
   for (int inquiry = 0; inquiry < kMostInquiries; ++inquiry) {
     bool learnt = false;
     Inquire(calculator_, poller_, settings_, deadline, [&](std::size_t probes) {
@@ -51,7 +68,7 @@ render::ClusterView Observer::Look(Duration patience, Progress& progress) {
       return true;
     });
     if (!learnt && inquiry > 0) break;
-    report = calculator_.Fold(sample, calculation_);
+    report = calculator_.Fold(sample, calculation);
   }
   blindness_ = FindBlindness(report);
   return {.name = settings_.name,

@@ -20,8 +20,8 @@ config::Cluster ForOneCommand(config::Cluster settings, const std::vector<std::s
 // time out.
 class Observer {
  public:
-  // Lag in seconds is settled to within `tolerance`, or 2% if that is more.
-  Observer(const config::Cluster& settings, Duration tolerance);
+  // Without `one_look`, looks are expected at each poll interval.
+  Observer(const config::Cluster& settings, bool one_look);
 
   // Takes one sample, and has its backlog dated until that is settled or `patience` has run out.
   render::ClusterView Look(Duration patience, Progress& progress);
@@ -36,7 +36,7 @@ class Observer {
   [[nodiscard]] std::optional<std::string> FindBlindness(const Report& report) const;
 
   const config::Cluster settings_;
-  config::Cluster calculation_;
+  const bool one_look_;
   poll::Poller poller_;
   lag::Calculator calculator_;
   std::optional<std::string> listing_error_;
