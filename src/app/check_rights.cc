@@ -211,8 +211,11 @@ Abilities CheckRights(const config::Cluster& cluster, const kafka::Credentials& 
       sample.groups, [](const GroupSample& group) { return group.commits != nullptr; });
   const bool some_groups = IsDenied(Call(**admin, informant, kafka::FetchCommits{kUnusedName}));
   const bool some_topics = IsDenied(Layout(**admin, informant, kUnusedName));
-  found.rights = {Visibility("group", groups, some_groups, lists),
-                  Visibility("topic", sample.topics.size(), some_topics, lists)};
+  // Of a named group that cannot be seen, Kafka itself says whether a right is missing.
+  if (lists || groups > 0) {
+    found.rights = {Visibility("group", groups, some_groups, lists),
+                    Visibility("topic", sample.topics.size(), some_topics, lists)};
+  }
   const std::size_t before = found.rights.size();
   CheckDenials(poller, found.rights);
   CheckSample(settings.scope, sample, found.rights.size() > before, found.rights);

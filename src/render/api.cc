@@ -188,7 +188,8 @@ std::string Group(const Query& query, std::span<const ClusterView> clusters) {
   const Window partitions = parameters.Page();
 
   std::vector<GroupRow> found;
-  bool all_up = true;
+  bool all_up =
+      parameters.Text("cluster") || !std::ranges::contains(clusters, nullptr, &ClusterView::report);
   for (const ClusterView* cluster : Select(clusters, parameters)) {
     const Report& report = *cluster->report;
     all_up = all_up && report.up;

@@ -139,6 +139,7 @@ Json HistoryJson(const GroupRow& row, bool sparkline) {
 Json TopicJson(const TopicLag& topic) {
   Json json;
   json["name"] = topic.topic;
+  json["ignored"] = topic.ignored;
   json["partition_count"] = topic.partitions.size();
   json["lag"] = Value(topic.lag_sum);
   json["lag_max"] = Value(topic.lag_max);

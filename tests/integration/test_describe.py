@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from rig import Cluster, Process, free_port, run_lagwatch, wait_until
+from rig import Cluster, Process, eventually, free_port, run_lagwatch, wait_until
 from rig.lagwatch import BINARY, environment
 
 HOUR = 3600
@@ -161,10 +161,14 @@ def test_silent_cluster_shows_progress_then_fails():
 def test_a_broker_out_of_reach_makes_the_list_suspect():
     kafka = Cluster(2, controllers=1)
     kafka.broker(2).advertised["PLAINTEXT"] = f"127.0.0.1:{free_port()}"
+
+    def check():
+        done = run_lagwatch("describe", f"--kafka.server={kafka.broker(1).address()}", "--poll.timeout=1s")
+        assert done.returncode == 1
+        assert re.search("broker 2 at .* groups may be missing", done.stderr), done
+
     with kafka:
-        done = run_lagwatch("describe", f"--kafka.server={kafka.broker(1).address()}", "--poll.timeout=2s")
-    assert done.returncode == 1
-    assert re.search("broker 2 at .* groups may be missing", done.stderr), done
+        eventually(check)  # On a loaded machine the good broker may miss the time-out too.
 
 
 def test_its_flags_are_refused_elsewhere():

@@ -82,6 +82,11 @@ def test_missing_rights_until_each_is_granted(secured, unique, named):
         kafka.produce(topic, 50)
         kafka.commit(group, {(topic, 0): 8})
         examine_user(1, "FAULT .*Describe.*group", rf"--operation Describe --group '{group if named else r'\*'}'")
+        denied = run_lagwatch(
+            *("describe", group, f"--kafka.server={kafka.address('DELEGATED')}", "--poll.timeout=30s", *login(user)),
+            env={"SASL_USER_PASSWORD": secured.identity.issue(user)},
+        )
+        assert (denied.returncode, "lagwatch doctor" in denied.stderr) == (1, True), denied
         grant(("describe", "group", group))
         examine_user(1, "FAULT  Describe on topics.*\n.*--operation Describe --topic")
         grant(("describe", "topic", topic))

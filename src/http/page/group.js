@@ -122,7 +122,11 @@ function topics(group) {
     topic.lost_offsets > 0 && h("small", { class: "bad" }, `${count(topic.lost_offsets)} lost`),
   ];
   const columns = [
-    { title: "Topic", class: "lead", cell: (topic) => name(topic.name) },
+    {
+      title: "Topic",
+      class: "lead",
+      cell: (topic) => [name(topic.name), topic.ignored && h("span", { class: "tag" }, "left out of the status")],
+    },
     { title: "Behind", class: "number strong", cell: behind },
     number("Lag", lag),
     number("Produced", (topic) => rate(topic.produce_rate)),

@@ -215,6 +215,8 @@ TEST_F(Api, DoesNotCallAGroupUnknownWhileItCannotLook) {
   EXPECT_TRUE(Get("clusters").at("clusters").at(1).at("last_poll").is_null());
   EXPECT_EQ(Get("clusters").at("clusters").at(0).at("last_poll").at("age_seconds"), 4);
   Get("groups", {{"cluster", "us"}}, 503);
+  Get("group", {{"name", "nobody"}}, 503);
+  Get("group", {{"name", "nobody"}, {"cluster", "eu"}}, 404);
   clusters[1] = View("us", std::make_shared<Report>());
   Get("group", {{"name", "nobody"}}, 503);
 }
