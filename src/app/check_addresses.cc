@@ -101,7 +101,7 @@ std::map<BrokerId, Obstacle> TryBrokers(kafka::Admin& admin, const std::vector<B
       continue;
     }
     ++waiting;
-    admin.Send(broker.id, kafka::DescribeCluster{}, [&](const auto& answer) {
+    admin.Send(broker.id, kafka::Ping(), [&](const auto& answer) {
       --waiting;
       if (!answer) obstacles[broker.id] = Silence(admin, broker.address, answer.error());
     });

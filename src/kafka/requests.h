@@ -17,6 +17,8 @@
 
 namespace lagwatch::kafka {
 
+// The library crashes if the answer names no broker, as a fenced broker's may. Send this only
+// upon the answer to a Ping: if that named no broker, the library has none to send this to.
 struct DescribeCluster {
   static constexpr std::string_view kName = "Metadata";
   using Answer = std::vector<Broker>;
@@ -35,6 +37,11 @@ struct DescribeTopics {
 
   std::vector<std::string> topics;
 };
+
+// Finds out whether a broker answers. The topic need not exist, nor be allowed.
+inline DescribeTopics Ping(std::string_view topic = kOffsetsTopic) {
+  return {{std::string(topic)}};
+}
 
 struct DescribeRetention {
   static constexpr std::string_view kName = "DescribeConfigs";

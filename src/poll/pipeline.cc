@@ -107,14 +107,14 @@ void Pipeline::Ping() {
   }
   for (auto& [broker, lane] : lanes_) {
     if (lane.up != false || std::exchange(lane.pinging, true)) continue;
-    admin_->Send(broker, kafka::DescribeCluster{}, [this, broker](const auto& result) {
+    admin_->Send(broker, kafka::Ping(), [this, broker](const auto& result) {
       const auto pinged = lanes_.find(broker);
       if (pinged == lanes_.end()) return;
       pinged->second.pinging = false;
       if (result) {
         pinged->second.up = true;
       } else {
-        faults_.Count(kafka::DescribeCluster::kName, result.error());
+        faults_.Count(kafka::DescribeTopics::kName, result.error());
       }
     });
   }

@@ -96,8 +96,7 @@ GroupListings Poller::Survey(const Round& round, Session& session) {
                                       &session.pipeline.Admin(), session.timeout);
   }
   ListGroups(round, listings);
-  if (!AwaitTopicSurvey(round, session, deadline) && brokers_.Informant(round.pipeline))
-    DescribeCluster(round);
+  AwaitTopicSurvey(round, session, deadline);
   ListGroups(round, listings);  // For the brokers that are new.
 
   // The survey of groups waits for every broker. While one is down, a later poll takes its result.
@@ -114,26 +113,26 @@ GroupListings Poller::Survey(const Round& round, Session& session) {
   return listings;
 }
 
-bool Poller::AwaitTopicSurvey(const Round& round, Session& session, Instant deadline) {
+void Poller::AwaitTopicSurvey(const Round& round, Session& session, Instant deadline) {
   const auto survey =
       Await(session.topic_survey, deadline).value_or(std::unexpected(kafka::Error::TimedOut()));
-  if (!survey) {
-    faults_.Count(kafka::DescribeCluster::kName, survey.error());
-    return false;
-  }
+  if (!survey) return faults_.Count(kafka::DescribeCluster::kName, survey.error());
   brokers_.Update(survey->brokers);
   topics_.Survey(round, survey->topics);
   round.pipeline.Ping();  // If the cluster has just come back, so have its brokers.
-  return true;
 }
 
 bool Poller::DescribeCluster(const Round& round) {
   bool described = false;
   const BrokerId informant = brokers_.Informant(round.pipeline).value_or(kafka::kAnyBroker);
-  round.pipeline.Send(informant, kafka::DescribeCluster{}, [&](auto brokers) {
+  const auto take = [&](auto brokers) {
     if (!brokers) return faults_.Report(kafka::DescribeCluster::kName, brokers.error());
     brokers_.Update(*brokers);
     described = true;
+  };
+  round.pipeline.Send(informant, kafka::Ping(topics_.CheapestToDescribe()), [&](auto answer) {
+    if (!answer) return faults_.Report(kafka::DescribeTopics::kName, answer.error());
+    round.pipeline.Send(informant, kafka::DescribeCluster{}, take);
   });
   round.Drain();
   return described;

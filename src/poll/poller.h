@@ -37,7 +37,7 @@ class Poller {
 
  private:
   GroupListings Survey(const Round& round, Session& session);
-  bool AwaitTopicSurvey(const Round& round, Session& session, Instant deadline);
+  void AwaitTopicSurvey(const Round& round, Session& session, Instant deadline);
   bool DescribeCluster(const Round& round);
   void ListGroups(const Round& round, GroupListings& listings);
   void DescribeTopics(const Round& round);

@@ -46,7 +46,7 @@ void Prober::Answer(const Session& session, const config::Poll& poll, Questions&
     pipeline_ = std::make_unique<Pipeline>(std::move(*admin), faults_,
                                            Pipeline::Limits{poll.timeout, kWindow});
     // Asked for a broker by its id, a new handle would take a second to notice that it knows it.
-    pipeline_->Send(kafka::kAnyBroker, kafka::DescribeCluster{}, [](const auto&) {});
+    pipeline_->Send(kafka::kAnyBroker, kafka::Ping(), [](const auto&) {});
     pipeline_->Drain(deadline, deadline);
   }
   const auto informant = session.pipeline.AnyUp();

@@ -161,6 +161,16 @@ PartitionId TopicDirectory::OffsetsPartitions() const {
                         : kDefaultOffsetsPartitions;
 }
 
+std::string_view TopicDirectory::CheapestToDescribe() const {
+  const TopicSample* smallest = nullptr;
+  for (const auto& [name, entry] : topics_) {
+    const std::size_t size = entry.sample.partitions.size();
+    if (size > 0 && (smallest == nullptr || size < smallest->partitions.size()))
+      smallest = &entry.sample;
+  }
+  return smallest != nullptr ? smallest->name : kOffsetsTopic;
+}
+
 std::vector<kafka::TopicPartition> TopicDirectory::AllPartitions(const Round& round) const {
   if (surveyed_ != round.Number() || round.settings.scope.total_shards > 1) return {};
   std::vector<kafka::TopicPartition> partitions;

@@ -36,6 +36,8 @@ class TopicDirectory {
   [[nodiscard]] const TopicSample* OffsetsTopic() const;
   // Its number of partitions, or else Kafka's default.
   [[nodiscard]] PartitionId OffsetsPartitions() const;
+  // The smallest topic known to be allowed, as brokers log each refusal; else __consumer_offsets.
+  [[nodiscard]] std::string_view CheapestToDescribe() const;
   // False only if the cluster is known never to have had a share group.
   [[nodiscard]] bool MayHaveShareGroups() const { return may_have_share_groups_; }
   // Every partition that a watched group could report, or none if some are not known.

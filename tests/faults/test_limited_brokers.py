@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from rig import KAFKA_3, Cluster, wait_until
+from rig import KAFKA_3, Cluster, run_lagwatch, wait_until
 from rig.tap import Api, Tap
 
 # The newest versions that Kafka 0.11 had of the five requests that lag needs.
@@ -102,4 +102,27 @@ def test_refusing_coordinator_drops_no_group(kafka, tap, start_lagwatch, options
         lagwatch.wait_polls(1)
         del tap.rewrite[Api.LIST_GROUPS], tap.rewrite[Api.OFFSET_FETCH]
         lagwatch.eventually(lambda page: page.select("kafka_consumergroup_flagged_partitions") == [])
+    assert_lag_is_right_and_follows(kafka, lagwatch)
+
+
+@WAYS_TO_WATCH
+def test_broker_that_knows_of_no_live_broker_is_an_outage_like_any_other(kafka, tap, start_lagwatch, options):
+    """A real one answers so for a moment when it is fenced, as after a long pause."""
+
+    def without_brokers(answer):
+        # Metadata v4: a throttle time, then an array of (id, host, port, no rack).
+        return answer[:4] + bytes(4) + answer[8 + struct.calcsize(">ih9sih") :]
+
+    tap.offer({Api.METADATA: 4}, others=True)
+    lagwatch = start_lagwatch(tap.address, "--poll.stale-after=1h", "--poll.timeout=500ms", *options)
+    lagwatch.wait_for("kafka_consumergroup_lag_sum", 7, consumergroup="shipping")
+
+    with lagwatch.watching(lambda page: page.group("shipping").value("lag_sum") == 7):
+        assert tap.once_before(Api.LIST_OFFSETS, lambda: tap.rewrite.update({Api.METADATA: without_brokers})).wait(60)
+        newcomer = start_lagwatch(tap.address, "--poll.timeout=500ms", *options)
+        assert run_lagwatch("doctor", f"--kafka.server={tap.address}", "--poll.timeout=500ms", *options).returncode == 1
+        lagwatch.wait_polls(4)
+        del tap.rewrite[Api.METADATA]
+        lagwatch.eventually(lambda page: page.select("kafka_consumergroup_flagged_partitions") == [])
+    newcomer.wait_for("kafka_consumergroup_lag_sum", 7, consumergroup="shipping")
     assert_lag_is_right_and_follows(kafka, lagwatch)

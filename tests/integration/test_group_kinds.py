@@ -93,8 +93,8 @@ def test_share_group_is_listed_without_invented_lag(kafka, unique, start_lagwatc
     kafka.wait_for_group(group, members=1, kind="share")
     lagwatch = start_lagwatch(kafka)
 
-    seen = lagwatch.wait_polls(2).group(group)
-    assert seen.protocol == "share"
+    # Until the group's first assignment has made its state topic, nothing tells it from a streams group.
+    seen = lagwatch.eventually(lambda page: page.group(group).protocol == "share").group(group)
     assert (seen.state, seen.value("members")) in [("unknown", None), ("stable", None), ("stable", 1)]
     assert [sample for sample in seen.samples if "topic" in sample.labels] == []
     assert lagwatch.complaints() == []
