@@ -122,7 +122,7 @@ void CheckBrokers(Trial& trial, const std::string& steps, Duration timeout, Reac
     } else if (const auto obstacle = obstacles.find(broker.id); obstacle != obstacles.end()) {
       found.brokers.push_back(Explain(subject, obstacle->second, "its advertised.listeners"));
     } else {
-      found.brokers.push_back({.text = subject + ": " + steps});
+      found.brokers.push_back({.text = absl::StrCat(subject, ": ", steps)});
       found.informant = broker.id;
     }
   }

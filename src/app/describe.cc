@@ -111,6 +111,7 @@ class Describer {
   std::vector<ClusterView> Look() {
     Progress progress;
     std::vector<std::future<ClusterView>> looks;
+    looks.reserve(observers_.size());
     for (Observer& observer : observers_) {
       looks.push_back(std::async(std::launch::async, &Observer::Look, &observer,
                                  options_.settle_timeout, std::ref(progress)));
