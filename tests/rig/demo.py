@@ -26,7 +26,7 @@ lagwatch is watching a real Kafka at {kafka}.
   fraud-check      slow         reads payments at half the rate they arrive
   email-sender     stuck        still a member, but reads no orders
   invoice-export   dead         left an hour ago
-  recommendations  rebalancing  one of its members keeps coming and going
+  recommendations  rebalancing  keeps up, but its count of rebalances climbs
 
 Verdicts on the stuck and the dead group take {stall_after}. Ctrl-C stops everything."""
 
