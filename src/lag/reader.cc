@@ -154,9 +154,10 @@ void Reader::MeasureAge(const PartitionLog& log, const Circumstances& circumstan
   const Precision& precision = *circumstances.precision;
   const Instant now = precision.now.steady;
   const Dating dating = Date(log, precision);
-  // Backlog that was set aside is taken to have been markers, though the uncertainty covers it.
-  const Arrival& likeliest =
-      standstill_ && standstill_->trailing_end ? dating.at_horizon : dating.at_position;
+  // Backlog that was set aside is taken to have been markers until the consumer proves to be stuck,
+  // which makes real records likelier. The uncertainty covers both.
+  const bool markers = standstill_ && standstill_->trailing_end && !flags_.Has(Flag::kStalled);
+  const Arrival& likeliest = markers ? dating.at_horizon : dating.at_position;
   reading.least_seconds = Age(LatestReadable(dating, log, circumstances), now);
   reading.most_seconds =
       dating.at_position.Bounded() ? Age(dating.at_position.earliest, now) : kInfinity;

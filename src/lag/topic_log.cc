@@ -7,7 +7,7 @@ void UpdatePartition(PartitionLog& log, const PartitionSample& sample, const Pre
   log.placement = sample.placement;
   log.first_reader = std::nullopt;
   log.growth = log.fresh && sample.end ? std::max<OffsetCount>(0, *sample.end - *log.end) : 0;
-  log.fresh = bool(sample.end);
+  log.fresh = static_cast<bool>(sample.end);
   log.cut_back = sample.end && sample.end < log.end;
   if (log.cut_back) log.start = log.stable = std::nullopt;
   if (sample.end) {

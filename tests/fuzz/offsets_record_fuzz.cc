@@ -23,7 +23,7 @@ void RequireText(std::string_view text) {
 // What the calculator and the outputs rely on.
 void Check(const EpochEvent& event, std::size_t size) {
   RequireText(event.group);
-  Require(bool(event.epoch));
+  Require(static_cast<bool>(event.epoch));
   if (!event.membership) return;
   const auto& members = event.membership->members;
   Require(members.size() <= size && std::ranges::is_sorted(members, {}, &Member::Identity));

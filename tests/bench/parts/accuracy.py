@@ -226,11 +226,13 @@ def run(options: Options) -> None:
             ),
         }
         pages, rng = defaultdict(list), random.Random(0)
-        with _live_traffic(kafka, topics), contextlib.ExitStack() as stack:
+        with contextlib.ExitStack() as stack:
             running = {rights: stack.enter_context(start()) for rights, start in starts.items()}
             for poll in range(1, WARM_POLLS.stop):
                 for rights, lagwatch in running.items():
                     pages[rights].append(_page_of_poll(lagwatch, poll))
+                if poll == 1:  # No sooner, so that every run starts with the same short backlogs.
+                    stack.enter_context(_live_traffic(kafka, topics))
                 _move(kafka, readers, history, rng)
         records = _read(kafka, readers)
     for rights, texts in pages.items():

@@ -368,7 +368,7 @@ TEST_F(Cost, BudgetHoldsForEachBrokerAndTheRestFollows) {
   settings.poll.probe_budget = 25;
   for (PartitionId id = 0; id < 20; ++id) {
     Partition(id).leader = BrokerId{1 + (id % 2)};
-    Commit(id, kTopic, std::to_string(id)) = 10 * id;
+    Commit(id, kTopic, std::to_string(id)) = std::int64_t{10} * id;
   }
   Pass(
       6h,
@@ -438,7 +438,7 @@ TEST(Timeline, StaysSmallHoweverLongItIsFed) {
       timeline.Thin(Offset{0}, reader, precision);
       ASSERT_LE(timeline.Size(), reader ? Timeline::kFinePoints : Timeline::kCoarsePoints + 1);
     }
-    const Arrival arrival = timeline.Locate(Offset{4320 * 100}, precision);
+    const Arrival arrival = timeline.Locate(Offset{432'000}, precision);
     EXPECT_LE(arrival.earliest, precision.now.steady - 12h + 10s);
     EXPECT_GE(arrival.latest, precision.now.steady - 12h + 10s);
   }

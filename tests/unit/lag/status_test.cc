@@ -50,9 +50,9 @@ TEST_F(Healthy, BurstsThatTakeLongToDrain) {
 }
 
 TEST_F(Healthy, LagThatIsSteadyButNotZero) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   const Step work = [&] {
-    log.Write(5 + (random() % 10));
+    log.Write(5 + static_cast<int>(random() % 10));
     if (random() % 3 == 0) Commit() = std::max(Commit(), log.OffsetAged(50s));
   };
   Run(6h, work);
@@ -204,7 +204,7 @@ TEST_F(Faulty, RewindIsCountedAndIsNoError) {
 
 TEST_F(Faulty, RareCommitsAreExcusedOnceSeenTwiceButTheirEndIsNot) {
   SetMembers({});
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   Log& quiet = Partition(0, "rules");
   const Step job = [&] {
     write();
@@ -285,11 +285,13 @@ TEST_F(Transactional, WithDescribeAloneShortBacklogIsSetAsideUntilItGrows) {
   log.reachable = true;
   EXPECT_EQ(statuses, (Statuses{kOk, kUnknown}));
 
-  const Duration took = RunUntil(kStalled, write);
-  EXPECT_GE(took, kStallAfter);
-  EXPECT_LE(took, kInTime);
-  EXPECT_NEAR(*Lag().seconds, 130, 10);
+  Run(kStallAfter, write);
+  EXPECT_EQ(Reported().status, kOk);
+  EXPECT_NEAR(*Lag().seconds, 120, 10);
   EXPECT_NEAR(*Lag().seconds, log.Wait(Commit()), *Lag().uncertainty_seconds + 0.01);
+  Poll(1, write);
+  EXPECT_EQ(Reported().status, kStalled);
+  EXPECT_NEAR(*Lag().seconds, log.Wait(Commit()), 10);
 }
 
 TEST_F(Transactional, RestsOnMarkersAreNoRhythm) {
