@@ -20,7 +20,8 @@ Maybe<float> Narrow(Maybe<T> value) {
 
 Levels LevelsOf(const GroupReport& group) {
   return {.lag = Narrow(group.lag_sum),
-          .seconds = Narrow(group.seconds),
+          // A lower bound would draw an old backlog as if it had just grown from nothing.
+          .seconds = SecondsAreLowerBound(group) ? std::nullopt : Narrow(group.seconds),
           .produce_rate = Narrow(SumOf(group, &TopicLag::produce_rate)),
           .consume_rate = Narrow(SumOf(group, &TopicLag::consume_rate))};
 }

@@ -68,7 +68,7 @@ export function chart({ title, times, series, format, tops, cursor }) {
       "div",
       { class: "x" },
       labels([clock(span.from)]),
-      cursor !== null && h("b", null, clock(times[index])),
+      cursor !== null && h("b", null, `at ${clock(times[index])}`),
       labels([clock(span.to)]),
     ),
   );

@@ -91,7 +91,7 @@ function clusterFacts(poll) {
     Brokers: down.length > 0 ? `${down.length} of ${poll.brokers.length} down` : count(poll.brokers.length),
     Topics: count(poll.topics),
     Partitions:
-      count(poll.partitions) + (poll.unknown_partitions > 0 ? `, ${count(poll.unknown_partitions)} unread` : ""),
+      count(poll.partitions) + (poll.unknown_partitions > 0 ? ` (${count(poll.unknown_partitions)} unknown)` : ""),
     Poll: `${count(poll.duration_seconds * 1000)} ms, every ${duration(poll.interval_seconds)}`,
     "Rebalance counts": { log: "exact", poll: "lower bound", none: "off" }[poll.rebalance_source],
   };

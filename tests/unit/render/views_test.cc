@@ -190,6 +190,7 @@ TEST_F(Api, UnknownIsNullAndALowerBoundSaysSo) {
   clusters = {View("", ReportOf({old}))};
   const Json bounded = Get("group", {{"name", "old"}});
   EXPECT_EQ(bounded.at("lag_seconds_is_lower_bound"), true);
+  EXPECT_TRUE(bounded.at("history").at("lag_seconds").at(0).is_null());
   EXPECT_TRUE(bounded.at("topics").at(0).at("lag_uncertainty_seconds").is_null());
 }
 
