@@ -246,3 +246,15 @@ groups:
           summary: lagwatch has reached a limit and leaves groups out.
           description: 'A process of {{ $labels.job }} does not watch {{ $value | printf "%.0f" }} of its groups.'
           runbook_url: docs/alerts.md#lagwatchgroupsdropped
+
+      - alert: LagwatchZooKeeperUnread
+        expr: |
+          sum by (namespace, job, cluster_name)
+            (increase(lagwatch_errors_total{request=~"zookeeper|storm"}[5m])) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: lagwatch cannot read offsets from ZooKeeper.
+          description: 'Groups that keep their offsets there may be missing from {{ $labels.job }}.'
+          runbook_url: docs/alerts.md#lagwatchzookeeperunread

@@ -397,3 +397,20 @@ tests:
               summary: lagwatch has reached a limit and leaves groups out.
               description: A process of lagwatch does not watch 40 of its groups.
               runbook_url: docs/alerts.md#lagwatchgroupsdropped
+
+  - name: ZooKeeper unread
+    interval: 1m
+    input_series:
+      - {series: 'lagwatch_errors_total{job="lagwatch", request="zookeeper", error="NO_ANSWER"}', values: 0+6x16}
+      - {series: 'lagwatch_errors_total{job="brief", request="storm", error="NO_ANSWER"}', values: 0 3x15}
+      - {series: 'lagwatch_errors_total{job="kafka", request="Metadata", error="TIMED_OUT"}', values: 0+6x16}
+    alert_rule_test:
+      - {alertname: LagwatchZooKeeperUnread, eval_time: 15m}
+      - alertname: LagwatchZooKeeperUnread
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: lagwatch}
+            exp_annotations:
+              summary: lagwatch cannot read offsets from ZooKeeper.
+              description: Groups that keep their offsets there may be missing from lagwatch.
+              runbook_url: docs/alerts.md#lagwatchzookeeperunread

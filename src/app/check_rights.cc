@@ -9,6 +9,7 @@
 
 #include "app/checkup.h"
 #include "app/observer.h"
+#include "model/outside.h"
 #include "poll/poller.h"
 
 namespace lagwatch::app {
@@ -91,7 +92,7 @@ void CheckSample(const config::Scope& scope, const Sample& sample, bool denied,
   }
   Names unread;
   for (const GroupSample& group : sample.groups) {
-    if (!group.commits && !denied) unread.push_back(group.name);
+    if (!group.commits && !denied && !IsOutsideKafka(group.protocol)) unread.push_back(group.name);
   }
   if (!unread.empty()) {
     findings.push_back({Result::kFault, "no commits could be read for " + FirstFew(unread),
@@ -203,12 +204,14 @@ Abilities CheckRights(const config::Cluster& cluster, const kafka::Credentials& 
   auto admin = kafka::Admin::Open(settings.name, credentials, 2 * settings.poll.timeout);
   if (!admin) return {.rights = {{Result::kFault, admin.error()}}};
   poll::Poller poller(settings.name, [](const std::string&, const std::string&) {});
+  poller.WaitForSlowSources();
   const Sample sample = poller.Take(settings);
   const bool lists = settings.scope.group_names.empty();
 
   Abilities found;
-  const auto groups = std::ranges::count_if(
-      sample.groups, [](const GroupSample& group) { return group.commits != nullptr; });
+  const auto groups = std::ranges::count_if(sample.groups, [](const GroupSample& group) {
+    return group.commits && !IsOutsideKafka(group.protocol);
+  });
   const bool some_groups = IsDenied(Call(**admin, informant, kafka::FetchCommits{kUnusedName}));
   const bool some_topics = IsDenied(Layout(**admin, informant, kUnusedName));
   // Of a named group that cannot be seen, Kafka itself says whether a right is missing.
@@ -219,6 +222,8 @@ Abilities CheckRights(const config::Cluster& cluster, const kafka::Credentials& 
   const std::size_t before = found.rights.size();
   CheckDenials(poller, found.rights);
   CheckSample(settings.scope, sample, found.rights.size() > before, found.rights);
+  for (const poll::SourceFailure& failure : poller.SourceFailures())
+    found.rights.push_back({Result::kFault, failure.text});
 
   Finding offsets_log = TryOffsetsLog(**admin, informant, poller, settings);
   if (offsets_log.result == Result::kLimited &&

@@ -48,7 +48,9 @@ Observer::Observer(const config::Cluster& settings, bool one_look)
       one_look_(one_look),
       poller_(settings.name, [this](const std::string& request, const std::string& error) {
         if (request == kafka::ListGroups::kName) listing_error_ = error;
-      }) {}
+      }) {
+  poller_.WaitForSlowSources();
+}
 
 // The same sample is folded again and again. No time passes and no commit moves, so each answer
 // fits exactly, and no rate or stall is claimed that one look cannot show.
@@ -82,7 +84,14 @@ std::optional<std::string> Observer::FindBlindness(const Report& report) const {
     return absl::StrCat(report.dropped_groups,
                         " groups are left out; raise --limits.max-groups or --limits.max-series");
   }
-  if (!settings_.scope.group_names.empty()) return std::nullopt;
+  const std::vector<std::string>& named = settings_.scope.group_names;
+  const bool all_found = !named.empty() && std::ranges::all_of(named, [&](const std::string& name) {
+    return std::ranges::contains(report.groups, name, &GroupReport::name);
+  });
+  for (const auto& [text, may_hide_groups] : poller_.SourceFailures()) {
+    if (may_hide_groups && !all_found) return "groups may be missing: " + text;
+  }
+  if (!named.empty()) return std::nullopt;
   for (const Broker& broker : report.brokers) {
     if (!broker.listed || broker.up != false) continue;
     return absl::StrCat("broker ", std::to_underlying(broker.id), " at ", broker.address,

@@ -40,7 +40,9 @@ void OutsideGroups::Read(const Round& round, TopicDirectory& topics,
                       log_partitions = topics.OffsetsPartitions()](const std::string& group) {
     return WatchesGroup(*scope, group, log_partitions);
   };
-  for (const auto& watch : watches_) watch->BeginPoll({wants, round.settings.poll.timeout});
+  const Duration timeout = round.settings.poll.timeout;
+  for (const auto& watch : watches_)
+    watch->BeginPoll({wants, timeout}, patient_ ? timeout : timeout / 4);
   if (Reference(round, topics)) read_new_starts();
   AskAll();
   if (!Reference(round, topics)) return;
@@ -78,6 +80,12 @@ void OutsideGroups::Conclude(const Round& round, std::span<const TopicSample> to
       claims.push_back({std::move(candidate), &watch->Source()});
   }
   names_.Merge(std::move(claims), groups);
+}
+
+std::vector<SourceFailure> OutsideGroups::Failures() const {
+  std::vector<SourceFailure> failures;
+  for (const auto& watch : watches_) failures.append_range(watch->Failures());
+  return failures;
 }
 
 }  // namespace lagwatch::poll

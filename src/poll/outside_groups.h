@@ -21,6 +21,9 @@ class OutsideGroups {
  public:
   explicit OutsideGroups(Faults& faults) : faults_(faults) {}
 
+  // From now on a poll waits for a source for the whole timeout, not a quarter of it.
+  void BePatient() { patient_ = true; }
+
   // Call once the log starts are asked for. `read_new_starts` does the same for topics that were
   // not known before.
   void Read(const Round& round, TopicDirectory& topics,
@@ -31,6 +34,7 @@ class OutsideGroups {
   // Adds them to Kafka's `groups`.
   void Conclude(const Round& round, std::span<const TopicSample> topics,
                 std::vector<Candidate>& groups);
+  [[nodiscard]] std::vector<SourceFailure> Failures() const;
 
  private:
   void Match(const config::Outside& settings);
@@ -41,6 +45,7 @@ class OutsideGroups {
   config::Outside settings_;
   std::vector<std::unique_ptr<SourceWatch>> watches_;
   NameRegister names_;
+  bool patient_ = false;
 };
 
 }  // namespace lagwatch::poll

@@ -31,6 +31,9 @@ class Poller {
   // Answers as many of `questions` as it can by `deadline`.
   void Answer(const config::Cluster& settings, Questions& questions, Instant deadline);
 
+  // For a command, which has no next poll that a slow source's answer could serve.
+  void WaitForSlowSources() { outside_.BePatient(); }
+  [[nodiscard]] std::vector<SourceFailure> SourceFailures() const { return outside_.Failures(); }
   [[nodiscard]] auto Denials() const { return faults_.Denials(); }
   // Null until the settings have first been usable.
   [[nodiscard]] const Session* CurrentSession() const { return sessions_.Current(); }

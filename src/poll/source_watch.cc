@@ -1,6 +1,7 @@
 #include "poll/source_watch.h"
 
 #include <algorithm>
+#include <format>
 #include <thread>
 #include <utility>
 
@@ -59,8 +60,11 @@ SourceWatch::~SourceWatch() {
   std::thread([source = std::move(source_)] {}).detach();
 }
 
-void SourceWatch::BeginPoll(outside::Request request) {
+void SourceWatch::BeginPoll(outside::Request request, Duration patience) {
   request_ = std::move(request);
+  patience_ = patience;
+  answered_ = false;
+  failures_.clear();
   if (source_->group) groups_.try_emplace(*source_->group);
   for (auto& [name, group] : groups_) group.fresh = false;
   late_ = pending_.valid() && pending_.wait_until(Instant{}) == std::future_status::ready;
@@ -88,15 +92,17 @@ void SourceWatch::Ask() {
 
 void SourceWatch::Await() {
   if (!prompt_ || !pending_.valid()) return;
-  prompt_ = pending_.wait_until(asked_ + Patience()) == std::future_status::ready;
+  prompt_ = pending_.wait_until(asked_ + patience_) == std::future_status::ready;
   if (!prompt_) return;
   late_ = false;
   Take(pending_.get());
 }
 
 void SourceWatch::Take(Answer answer) {
+  answered_ = true;
+  failures_.clear();
   // The margin keeps a source that is about as slow as the limit from missing every other poll.
-  prompt_ = answer.took <= Patience() / 2 || (prompt_ && answer.took <= Patience());
+  prompt_ = answer.took <= patience_ / 2 || (prompt_ && answer.took <= patience_);
   for (auto& [name, group] : groups_) group.fresh = false;
   // What a read found before it hung is too old to use.
   if (answer.took > request_.timeout)
@@ -129,12 +135,20 @@ void SourceWatch::Take(Answer answer) {
 void SourceWatch::Report(const Problem& problem, const std::string& group,
                          std::optional<Problem::Kind>& reported) {
   faults_.Count(source_->protocol, problem.Name());
+  Note(problem.text, group);
   if (std::exchange(reported, problem.kind) == problem.kind) return;
   log::Warn("offsets outside Kafka cannot be read", {{"cluster", faults_.Cluster()},
                                                      {"source", std::string(source_->protocol)},
                                                      {"at", source_->place},
                                                      {"group", group},
                                                      {"cause", problem.text}});
+}
+
+void SourceWatch::Note(const std::string& cause, const std::string& group) {
+  const std::string subject = group.empty() ? "offsets" : "offsets of " + group;
+  failures_.push_back(
+      {std::format("{} {} at {}: {}", source_->protocol, subject, source_->place, cause),
+       group.empty()});
 }
 
 SourceWatch::Starts SourceWatch::StartsIn(std::span<const TopicSample> topics) const {
@@ -156,6 +170,9 @@ std::vector<Candidate> SourceWatch::Conclude(const config::Filter& watched,
   const Starts starts = late_ || pending_.valid() ? StartsIn(topics) : Starts{};
   if (pending_.valid() && !starts_of_pending_) starts_of_pending_ = starts;
 
+  if (pending_.valid() && !answered_ && failures_.empty())
+    Note(Problem::NoAnswer(patience_).text, source_->group.value_or(""));
+
   std::vector<Candidate> candidates;
   for (const auto& [name, group] : groups_) {
     Candidate& out = candidates.emplace_back(
@@ -165,13 +182,14 @@ std::vector<Candidate> SourceWatch::Conclude(const config::Filter& watched,
     out.group.membership = group.membership;
     out.group.state = group.membership->state;
     if (source_->group && ReadsElsewhere(*group.commits, watched, topics)) {
-      log::Warn("a group reads no topic that is visible in this cluster",
-                {{"cluster", faults_.Cluster()},
-                 {"group", name},
-                 {"topic", group.commits->front().topic}});
-    } else if (!late_ || !Overtaken(*group.commits, starts_of_late_, starts)) {
-      out.group.commits = group.commits;
+      const std::string cause = "it reads no topic that is visible in this cluster; its first is " +
+                                group.commits->front().topic;
+      Report({Problem::Kind::kUnreadable, cause}, name, reported_elsewhere_);
+      continue;
     }
+    reported_elsewhere_.reset();
+    if (!late_ || !Overtaken(*group.commits, starts_of_late_, starts))
+      out.group.commits = group.commits;
   }
   return candidates;
 }

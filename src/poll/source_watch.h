@@ -15,6 +15,12 @@
 
 namespace lagwatch::poll {
 
+// Why a poll has no offsets from a source, or from one of its groups.
+struct SourceFailure {
+  std::string text;
+  bool may_hide_groups = false;
+};
+
 // Reads one source of offsets outside Kafka, and remembers its groups.
 //
 // A read may never end, so it runs on a thread that nobody joins, and there is at most one. A poll
@@ -34,8 +40,8 @@ class SourceWatch {
   SourceWatch& operator=(const SourceWatch&) = delete;
   ~SourceWatch();  // Never waits.
 
-  // Takes in an answer that came after the last poll.
-  void BeginPoll(outside::Request request);
+  // Takes in an answer that came after the last poll. Await waits for at most `patience`.
+  void BeginPoll(outside::Request request, Duration patience);
   // Starts a read, unless one is under way. Call once the log starts have been read.
   void Ask();
   void Await();
@@ -46,6 +52,8 @@ class SourceWatch {
   // The groups for this poll's sample, which has these `topics`.
   std::vector<Candidate> Conclude(const config::Filter& watched,
                                   std::span<const TopicSample> topics);
+  // Of the poll that was last concluded.
+  [[nodiscard]] const std::vector<SourceFailure>& Failures() const { return failures_; }
 
  private:
   struct Answer {
@@ -54,18 +62,22 @@ class SourceWatch {
   };
   using Starts = std::map<std::string, std::vector<Maybe<Offset>>>;
 
-  [[nodiscard]] Duration Patience() const { return request_.timeout / 4; }
   void Take(Answer answer);
   void Report(const outside::Problem& problem, const std::string& group,
               std::optional<outside::Problem::Kind>& reported);
+  void Note(const std::string& cause, const std::string& group);
   [[nodiscard]] Starts StartsIn(std::span<const TopicSample> topics) const;
 
   std::shared_ptr<const outside::Source> source_;
   Faults& faults_;
   outside::Request request_;
+  Duration patience_{};
   std::map<std::string, Known> groups_;
   std::optional<outside::Problem::Kind> reported_;
+  std::optional<outside::Problem::Kind> reported_elsewhere_;
   bool announced_ = false;
+  bool answered_ = false;  // In this poll.
+  std::vector<SourceFailure> failures_;
 
   std::future<Answer> pending_;
   Instant asked_;

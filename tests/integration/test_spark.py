@@ -145,7 +145,7 @@ def test_hung_mount_holds_up_nothing(kafka, topic, query, unique, tmp_path, star
         wait_for_lag(lagwatch, billing, 5)
         wait_until(lambda: "no answer within 1s" in lagwatch.log, "the hang to be logged")
         lagwatch.wait_polls(10)
-        assert waiting_threads() == 1
+        wait_until(lambda: waiting_threads() == 1, "exactly one thread to wait for the file", timeout=10)
     assert len([line for line in lagwatch.complaints() if query.group in line]) == 1
     query.finish({topic: {0: 50}})
     wait_for_lag(lagwatch, query.group, 0)

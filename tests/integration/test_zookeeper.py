@@ -43,9 +43,9 @@ def write(zookeeper, chroot):
 
 @pytest.fixture
 def watch(kafka, zookeeper, chroot, start_lagwatch):
-    def start(*flags, servers=zookeeper.address, **options):
-        flags = ["--use.consumelag.zookeeper", f"--zookeeper.server={servers}{chroot}", *flags]
-        return start_lagwatch(kafka, *flags, **options)
+    def start(*flags, servers=zookeeper.address, timeout="30s", **options):
+        source = ["--use.consumelag.zookeeper", f"--zookeeper.server={servers}{chroot}"]
+        return start_lagwatch(kafka, *source, f"--poll.timeout={timeout}", *flags, **options)
 
     return start
 
@@ -68,7 +68,9 @@ def test_old_consumers_are_ordinary_groups(topic, write, watch):
     assert page.by("partition", OLD_SERIES, consumergroup="old", topic=topic) == {"0": 42, "1": 0}
     assert page.group("console").samples == []
 
+    lagwatch.send_signal(signal.SIGSTOP)  # However slow the test, the two changes are one rebalance.
     write({"old/ids/old_b": "{}", f"old/owners/{topic}/1": "old_b-0"})
+    lagwatch.send_signal(signal.SIGCONT)
     seen = lagwatch.wait_for("kafka_consumergroup_partition_moves_total", 1, consumergroup="old").group("old")
     assert seen.value("rebalances_total") == 1
     assert seen.by("member_id", "partition_owner_info") == {"old_a": 1, "old_b": 1}
@@ -124,37 +126,49 @@ def test_group_that_commits_to_both_stays_two_groups(kafka, topic, unique, write
 def test_more_nodes_than_fit_in_one_window(topic, write, watch):
     write({f"group-{index}/offsets/{topic}/0": str(index % 50) for index in range(300)})
     expected = {f"group-{index}": 50 - index % 50 for index in range(300)}
-    watch("--poll.timeout=30s").eventually(lambda page: page.by("consumergroup", OLD_SERIES) == expected)
+    watch().eventually(lambda page: page.by("consumergroup", OLD_SERIES) == expected)
 
 
-def test_wrong_chroot_is_named(zookeeper, chroot, watch):
-    lagwatch = watch()
-    wait_until(lambda: f"{chroot}/consumers does not exist" in lagwatch.log, "the cause to be logged")
+def test_commands_do_not_pass_over_a_source_that_fails(kafka, topic, zookeeper, chroot, unique, write):
+    kafka.commit(unique("billing"), {(topic, 0): 45})
+    write({f"old/offsets/{topic}/0": "8"})
+
+    def run(server, *args):
+        flags = [f"--kafka.server={kafka.bootstrap}", "--use.consumelag.zookeeper", f"--zookeeper.server={server}"]
+        result = run_lagwatch(*args, *flags, f"--topic.filter={topic}")
+        return result.returncode, result.stdout + result.stderr
+
+    status, output = run(zookeeper.address + chroot, "describe", "old", "--max-lag=41", "--poll.timeout=30s")
+    assert status == 1 and "old has a lag of 42" in output
+    status, output = run(f"{zookeeper.address}/typo", "describe", "--max-lag=100", "--poll.timeout=30s")
+    assert status == 1 and "groups may be missing" in output and "/typo/consumers does not exist" in output
+    status, output = run(f"127.0.0.1:{free_port()}", "doctor")
+    assert status == 1 and "FAULT  zookeeper offsets at" in output and "no answer within" in output
 
 
 def test_dead_and_silent_servers_in_the_list_are_passed_over(topic, zookeeper, write, watch):
     write({f"old/offsets/{topic}/0": "8"})
     with socket.create_server(("127.0.0.1", 0)) as silent:
         servers = f"127.0.0.1:{free_port()},127.0.0.1:{silent.getsockname()[1]},{zookeeper.address}"
-        wait_for_lag(watch(servers=servers), "old", 42)
+        wait_for_lag(watch(servers=servers, timeout="2s"), "old", 42)
 
 
 def test_expired_session_is_replaced(topic, zookeeper, write, watch):
     write({f"old/offsets/{topic}/0": "8"})
-    lagwatch = watch("--poll.timeout=1s")
+    lagwatch = watch(timeout="1s")
     wait_for_lag(lagwatch, "old", 42)
     lagwatch.send_signal(signal.SIGSTOP)
-    wait_until(lambda: zookeeper.sessions() == 0, "the session to expire")
+    wait_until(lambda: zookeeper.clients() == 0, "the session to expire")
     write({f"old/offsets/{topic}/0": "20"})
     lagwatch.send_signal(signal.SIGCONT)
     wait_for_lag(lagwatch, "old", 30)
-    wait_until(lambda: zookeeper.sessions() == 1, "one new session")
+    wait_until(lambda: zookeeper.clients() == 1, "one new session")
 
 
 def test_frozen_then_rebuilt_server(kafka, topic, unique, zookeeper, write, watch):
     billing = unique("billing")
     write({f"old/offsets/{topic}/0": "8"})
-    lagwatch = watch("--poll.timeout=1s", "--poll.stale-after=1s", interval="200ms")
+    lagwatch = watch("--poll.stale-after=1s", timeout="1s", interval="200ms")
     wait_for_lag(lagwatch, "old", 42)
 
     zookeeper.server.send_signal(signal.SIGSTOP)
@@ -163,6 +177,7 @@ def test_frozen_then_rebuilt_server(kafka, topic, unique, zookeeper, write, watc
         wait_for_lag(lagwatch, billing, 5)
         assert wait_for_lag(lagwatch, "old", None).group("old").status == "unknown"
         zookeeper.server.kill()
+        wait_until(lambda: "NO_ANSWER" in lagwatch.metrics().text, "the failure to be counted")
         lagwatch.wait_polls(10)
         [line] = [line for line in lagwatch.complaints() if "source=zookeeper" in line]
         assert "no answer within 1s" in line

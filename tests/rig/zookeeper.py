@@ -53,7 +53,7 @@ class ZooKeeper:
         command = framework_java("zookeeper", [], "org.apache.zookeeper.server.quorum.QuorumPeerMain")
         self.server = Process([*command, file], self.directory / "server.log")
         self.server.wait_for_port(self.port)
-        eventually(self.sessions, tolerate=(KeyError, OSError))
+        eventually(self.clients, tolerate=(KeyError, OSError))
 
     def write(self, changes: Mapping[str, str | bool | None]) -> None:
         """By path, in order: text creates or sets a node, None deletes a tree, False forbids reading."""
@@ -61,8 +61,9 @@ class ZooKeeper:
         self._writer.popen.stdin.flush()
         assert self._writer.popen.stdout.readline() == b"done\n", self._writer.log[-4000:]
 
-    def sessions(self) -> int:
+    def clients(self) -> int:
+        """How many are connected. The server hangs up on a session that expires."""
         with socket.create_connection(("127.0.0.1", self.port), timeout=10) as connection:
             connection.sendall(b"mntr")
             lines = connection.makefile().read().splitlines()
-        return int(dict(line.split("\t") for line in lines if "\t" in line)["zk_global_sessions"])
+        return int(dict(line.split("\t") for line in lines if "\t" in line)["zk_num_alive_connections"]) - 1

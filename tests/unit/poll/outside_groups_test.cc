@@ -31,7 +31,7 @@ class SlowSource : public testing::Test {
 
   // A poll that does not wait for the source, in which the log starts at `start`.
   GroupSample Poll(int start, Duration timeout = 1h) {
-    watch_.BeginPoll({[](const std::string&) { return true; }, timeout});
+    watch_.BeginPoll({[](const std::string&) { return true; }, timeout}, timeout);
     watch_.Ask();
     const TopicSample topic{.name = "orders", .partitions = {{.start = Offset{start}}}};
     return watch_.Conclude({}, {&topic, 1}).at(0).group;

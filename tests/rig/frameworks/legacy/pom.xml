@@ -35,5 +35,11 @@
       <artifactId>kafka-clients</artifactId>
       <version>0.10.2.2</version>
     </dependency>
+    <!-- The one that this Kafka came with. Storm's newer one cannot connect on JDK 14 and later. -->
+    <dependency>
+      <groupId>org.apache.zookeeper</groupId>
+      <artifactId>zookeeper</artifactId>
+      <version>3.4.9</version>
+    </dependency>
   </dependencies>
 </project>
