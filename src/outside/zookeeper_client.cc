@@ -44,6 +44,18 @@ class Session {
     if (handle_) zoo_set_servers_resolution_delay(handle_.get(), -1);
   }
 
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  // The client leaks each request that is unanswered when it is closed. It fails them all by itself
+  // within the session's timeout.
+  ~Session() {
+    if (unanswered_ == 0) return;
+    const Instant deadline = SteadyNow() + Duration(zoo_recv_timeout(handle_.get()));
+    while (unanswered_ > 0 && Next(deadline)) {
+    }
+  }
+
   [[nodiscard]] bool Resolved() const { return handle_ != nullptr; }
 
   // Requests that are sent any earlier fail with the first server that is down.
@@ -55,14 +67,14 @@ class Session {
 
   // Each gives ZOK if an answer will follow.
   int Sync() {
-    return zoo_async(
+    return Count(zoo_async(
         handle_.get(), "/",
-        [](int code, const char*, const void* self) { Self(self).Deliver({code}); }, this);
+        [](int code, const char*, const void* self) { Self(self).Deliver({code}); }, this));
   }
   int Send(Step step, const std::string& path) {
     const char* name = path.empty() ? "/" : path.c_str();
-    return step == Step::kList ? zoo_aget_children(handle_.get(), name, 0, Listed, this)
-                               : zoo_aget(handle_.get(), name, 0, Read, this);
+    return Count(step == Step::kList ? zoo_aget_children(handle_.get(), name, 0, Listed, this)
+                                     : zoo_aget(handle_.get(), name, 0, Read, this));
   }
 
   std::optional<Answer> Next(Instant deadline) {
@@ -71,6 +83,7 @@ class Session {
       return std::nullopt;
     Answer answer = std::move(answers_.front());
     answers_.pop_front();
+    --unanswered_;
     return answer;
   }
 
@@ -90,6 +103,11 @@ class Session {
     Self(self).Deliver(std::move(answer));
   }
 
+  int Count(int code) {
+    if (code == ZOK) ++unanswered_;
+    return code;
+  }
+
   void Enter(int state) {
     const std::scoped_lock lock(mutex_);
     connected_ = state == ZOO_CONNECTED_STATE;
@@ -103,6 +121,7 @@ class Session {
     changed_.notify_one();
   }
 
+  std::size_t unanswered_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Answer> answers_;

@@ -15,7 +15,7 @@ inline constexpr std::size_t kMaxNodeBytes = 4096;
 bool HaveZooKeeper();
 
 // Connects at its first walk, and again whenever the session is lost. It writes nothing and sets no
-// watch. A walk, and the destructor, can outlast the timeout while a name server is slow.
+// watch. A walk that fails can outlast its timeout, and the destructor can block.
 Walker ZooKeeperWalker(const std::vector<std::string>& servers);
 
 }  // namespace lagwatch::outside
