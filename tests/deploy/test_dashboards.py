@@ -21,7 +21,7 @@ VARIABLES = {
     "job": "lagwatch",
     "cluster": "",
     "instance": ".*",
-    "__range": "1m",
+    "__range": "10m",
     "__rate_interval": "6s",
     "__interval": "1s",
 }
@@ -68,7 +68,7 @@ class Demo:
             found = [(sample.labels, sample.value) for sample in self.prometheus.query(query)]
         else:
             now = time.time()
-            rows = self.prometheus.api("query_range", query=query, start=now - 120, end=now, step=1)["result"]
+            rows = self.prometheus.api("query_range", query=query, start=now - 600, end=now, step=1)["result"]
             found = [(row["metric"], float(row["values"][-1][1])) for row in rows]
         return found
 
@@ -97,8 +97,7 @@ def demo(tmp_path_factory):
         prometheus = stack.enter_context(Prometheus(tmp_path_factory.mktemp("prometheus"), instances.values()))
 
         open_shop(kafka)
-        kafka.configure("topic", "payments", {"retention.ms": 7_200_000})
-        kafka.produce(kafka.create_topic("archive"), 20_000)
+        kafka.produce(kafka.create_topic("archive", config={"retention.ms": 7_200_000}), 20_000)
         kafka.commit_many({group: {("archive", 0): 19_000} for group in FORGOTTEN})
         kafka.consumer("backfill", "archive", rate=20)
         eventually(lambda: _scraped_twice(prometheus))
