@@ -31,6 +31,8 @@ install: all
 package: all
 	rm -rf build/$(PACKAGE)
 	deploy/bundle.sh build/lagwatch build/$(PACKAGE)
+	mkdir build/$(PACKAGE)/share/lagwatch
+	cp -R --parents config dashboards docs $(addprefix deploy/,alertmanager prometheus systemd) build/$(PACKAGE)/share/lagwatch
 	tar --create --gzip --owner=0 --group=0 --directory build --file build/$(PACKAGE).tar.gz $(PACKAGE)
 	@echo "Wrote build/$(PACKAGE).tar.gz"
 

@@ -31,6 +31,7 @@ plugin=$toolchain/lib/sasl2/libgssapiv2.so
 install "$plugin" "$libraries/sasl2"
 needed_by "$program" "$plugin" | grep -F "$toolchain/" | xargs -d '\n' install --target-directory "$libraries"
 
+find "$libraries" -type f -exec strip --strip-debug {} +
 strip --strip-debug -o "$stage/bin/lagwatch" "$program"
 patchelf --force-rpath --set-rpath "\$ORIGIN/../lib/lagwatch" "$stage/bin/lagwatch"
 
