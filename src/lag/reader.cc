@@ -108,6 +108,7 @@ void Reader::Measure(PartitionLog& log, const Circumstances& circumstances, Read
 
   reading.lost = Lost(log);
   if (reading.lost > 0) flags_.Set(Flag::kBehindLog);
+  if (LostMayBeMarkers(log)) flags_.Set(Flag::kTrailing);
   if (committed_ > log.end) {
     flags_.Set(Flag::kAheadOfLog);
     seconds_ = std::nullopt;
@@ -195,10 +196,21 @@ Offset Reader::Position(const PartitionLog& log) const {
 }
 
 // Offsets that a peek showed to hold nothing readable are no loss.
-OffsetCount Reader::Lost(const PartitionLog& log) const {
-  const bool lost =
+// Offsets that were deleted before the commit passed them, unless they were seen to be unreadable.
+OffsetCount Reader::Passed(const PartitionLog& log) const {
+  const bool passed =
       committed_ < log.start && !(standstill_ && standstill_->harmless_to >= log.start);
-  return lost ? *log.start - *committed_ : 0;
+  return passed ? *log.start - *committed_ : 0;
+}
+
+// Retention does this to every idle partition that is written in transactions.
+bool Reader::LostMayBeMarkers(const PartitionLog& log) const {
+  const OffsetCount passed = Passed(log);
+  return passed > 0 && passed <= kMarkerRun && !(standstill_ && standstill_->record);
+}
+
+OffsetCount Reader::Lost(const PartitionLog& log) const {
+  return LostMayBeMarkers(log) ? 0 : Passed(log);
 }
 
 bool Reader::Confirmed(const PartitionLog& log) const {

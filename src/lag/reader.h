@@ -103,6 +103,8 @@ class Reader {
   void MeasureAge(const PartitionLog& log, const Circumstances& circumstances, Reading& reading);
   Dating Date(const PartitionLog& log, const Precision& precision);
   [[nodiscard]] Offset Position(const PartitionLog& log) const;
+  [[nodiscard]] OffsetCount Passed(const PartitionLog& log) const;
+  [[nodiscard]] bool LostMayBeMarkers(const PartitionLog& log) const;
   [[nodiscard]] OffsetCount Lost(const PartitionLog& log) const;
   [[nodiscard]] bool Confirmed(const PartitionLog& log) const;
   [[nodiscard]] bool MayBeMarkers(const PartitionLog& log) const;

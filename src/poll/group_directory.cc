@@ -10,6 +10,8 @@ namespace {
 
 using Family = KnownGroup::Family;
 
+constexpr std::int64_t kPollsUnlistedWithoutProof = 3;
+
 bool HasMembers(GroupState state) {
   return state == GroupState::kStable || state == GroupState::kRebalancing;
 }
@@ -78,7 +80,8 @@ void GroupDirectory::Update(const Round& round, const TopicDirectory& topics,
 }
 
 void GroupDirectory::TakeSurvey(const Round& round, GroupListings& listings) {
-  if (listings.survey_is_fresh && listings.survey->complete) surveyed_ = round.Number();
+  surveyed_ = round.Number();
+  survey_is_proof_ = listings.survey_is_fresh && listings.survey->complete;
   std::set<std::string_view> dropped_consumers;
   if (dropped_ > 0) {
     for (const auto& [broker, listed] : listings.by_broker) {
@@ -96,7 +99,9 @@ void GroupDirectory::TakeSurvey(const Round& round, GroupListings& listings) {
       continue;
     }
     // A consumer group that ListGroups did not name has just come or gone; the next poll will tell.
-    if ((surveyed.classic && !surveyed.foreign_membership) ||
+    const bool outdated = !listings.survey_is_fresh && known != groups_.end() &&
+                          known->second.family == Family::kConsumers;
+    if ((surveyed.classic && !surveyed.foreign_membership) || outdated ||
         dropped_consumers.contains(surveyed.name))
       continue;
     KnownGroup* group = Admit(round, surveyed.name, HasMembers(surveyed.state));
@@ -133,7 +138,12 @@ bool GroupDirectory::Gone(const Round& round, const KnownGroup& group) const {
   // Only the group's coordinator answers OffsetFetch, so this is its word.
   if (group.commits_read != now || !group.commits->empty()) return false;
   if (!round.ListsCluster()) return group.found_absent == now;
-  return group.family == Family::kConsumers ? group.membership_read != now : surveyed_ == now;
+  // Where proof cannot be had, as while a broker is down, a few polls without a sign of life do.
+  const bool long_unlisted = now - group.listed > kPollsUnlistedWithoutProof;
+  if (group.family == Family::kConsumers) {
+    return group.found_absent == now || (group.membership_read != now && long_unlisted);
+  }
+  return surveyed_ == now && (survey_is_proof_ || long_unlisted);
 }
 
 std::vector<Candidate> GroupDirectory::Conclude(const Round& round, const TopicDirectory& topics,

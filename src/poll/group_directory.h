@@ -86,7 +86,8 @@ class GroupDirectory {
   KnownGroups groups_;
   std::optional<config::Scope> scope_;
   PartitionId log_partitions_ = 0;
-  std::int64_t surveyed_ = -1;  // The last poll with a fresh and complete survey.
+  std::int64_t surveyed_ = -1;    // The last poll that had a survey.
+  bool survey_is_proof_ = false;  // It was fresh and complete.
   std::size_t dropped_ = 0;
 };
 

@@ -91,8 +91,10 @@ void GroupReader::Read(Group& group) {
   }
   if (const auto leader = LogLeader(known); leader && !listed) known.coordinator = leader;
   // Without listings, nothing else would show that a dead coordinator has a successor.
-  if (!known.coordinator ||
-      (!round_.ListsCluster() && round_.pipeline.IsDown(*known.coordinator))) {
+  const auto dead = [&](BrokerId broker) {
+    return round_.pipeline.IsDown(broker) || !std::ranges::contains(brokers_.Listed(), broker);
+  };
+  if (!known.coordinator || (!round_.ListsCluster() && dead(*known.coordinator))) {
     return Search(group, known.coordinator);
   }
   if (!FetchInPieces(group, *known.coordinator)) Fetch(group, *known.coordinator, true);

@@ -15,7 +15,7 @@ using Target = kafka::ListOffsets::Target;
 constexpr std::size_t kGroupsWorthSkipping = 100;
 // Changes of rights and truncated logs leave no record, so every group is asked now and then.
 constexpr std::int64_t kMostPollsSkipped = 60;
-constexpr std::int64_t kMostPollsStuck = 30;
+constexpr std::int64_t kMostPollsBehind = 30;
 constexpr std::int64_t kMostPollsUnserved = 5;
 
 Duration Delay(const config::Poll& poll) {
@@ -135,8 +135,8 @@ void OffsetsLog::ReadEnds(const Round& round, const TopicDirectory& topics,
     for (const auto& [name, group] : groups) partitions_.try_emplace(group.log_partition);
   }
   for (auto& [id, partition] : partitions_) {
-    partition.polls_stuck =
-        partition.start && partition.position < partition.end ? partition.polls_stuck + 1 : 0;
+    partition.polls_behind =
+        partition.start && partition.position < partition.end ? partition.polls_behind + 1 : 0;
     partition.end = std::nullopt;
   }
   Read(round, *topic, Target::kEnd, &Partition::end);
@@ -162,8 +162,8 @@ void OffsetsLog::Follow(const Round& round, const kafka::Credentials& credential
                         KnownGroups& groups) {
   TakeNews(round, groups);
   if (std::ranges::any_of(partitions_, [](const auto& entry) {
-        return entry.second.polls_stuck >
-               (entry.second.position ? kMostPollsStuck : kMostPollsUnserved);
+        return entry.second.polls_behind >
+               (entry.second.position ? kMostPollsBehind : kMostPollsUnserved);
       })) {
     round.faults.Report("Fetch", kafka::Error::TimedOut(), kOffsetsTopic);
     rest_until_ = round.Number() + kRestPolls;
@@ -195,8 +195,7 @@ void OffsetsLog::TakeNews(const Round& round, KnownGroups& groups) {
   if (!follower_) return;
   auto news = follower_->Take();
   for (const auto& [id, position] : news.positions) {
-    Partition& partition = partitions_[id];
-    if (std::exchange(partition.position, position) != position) partition.polls_stuck = 0;
+    partitions_[id].position = position;
   }
   for (const auto& [name, offset] : news.last_records) {
     if (const auto group = groups.find(name); group != groups.end())

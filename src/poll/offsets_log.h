@@ -42,9 +42,9 @@ class OffsetsLog {
   struct Partition {
     Maybe<Offset> start;
     std::int64_t started_in_poll = 0;
-    Maybe<Offset> position;  // Unknown until a broker has served the partition.
-    std::int64_t polls_stuck = 0;
-    Maybe<Offset> end;  // The newest known.
+    Maybe<Offset> position;         // Unknown until a broker has served the partition.
+    std::int64_t polls_behind = 0;  // In a row, it had not reached the end of the poll before.
+    Maybe<Offset> end;              // The newest known.
     // Read before this poll's commits.
     Maybe<Offset> end_before_commits;
     Maybe<Offset> stable;

@@ -15,7 +15,9 @@ bool IsSilence(const kafka::Error* error) {
 }  // namespace
 
 void Pipeline::Enqueue(BrokerId broker, std::unique_ptr<Job> job) {
-  Lane& lane = lanes_[broker];
+  const auto [place, added] = lanes_.try_emplace(broker);
+  Lane& lane = place->second;
+  if (added) lane.shift = ++last_shift_;  // A forgotten lane's requests may still be out.
   if (lane.up == false) return;
   if (lane.in_flight == 0) lane.last_heard = SteadyNow();
   lane.waiting.push_back(std::move(job));
@@ -84,7 +86,7 @@ void Pipeline::Drain(Instant due, Instant cutoff) {
       if (now >= lane.last_heard + limits_.silence) {
         GiveUp(broker, lane, kafka::Error::TimedOut());
       } else if (now >= patience) {
-        if (now < cutoff) {
+        if (due < cutoff) {
           log::Warn(
               "a broker is too slow, so some of its answers are left for the next poll",
               {{"cluster", faults_.Cluster()}, {"id", std::to_string(std::to_underlying(broker))}});

@@ -38,7 +38,7 @@ class Pipeline {
 
   // Works until all is done or given up. From `due` on, a broker that still has work long after the
   // others finished theirs is left behind; at `cutoff` all are.
-  void Drain(Instant due, Instant cutoff = Instant::max());
+  void Drain(Instant due, Instant cutoff);
 
   // Takes in late answers, and pings the brokers that are down. Never waits.
   void Ping();

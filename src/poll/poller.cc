@@ -52,6 +52,7 @@ Sample Poller::Take(const config::Cluster& settings) {
     // lost that were read, or a commit past the end.
     topics_.ReadStarts(round);
     outside_.Read(round, topics_, [&] { ReadNewStarts(round); });
+    round.Drain();  // The log's end stands in for quiet groups' commits, so it follows the starts.
     log_.ReadBounds(round, topics_, groups_.Groups());
     round.Drain();
     log_.CatchUp(round, groups_.Groups());

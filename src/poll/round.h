@@ -24,7 +24,11 @@ struct Round {
 
   [[nodiscard]] std::int64_t Number() const { return faults.PollNumber(); }
   [[nodiscard]] bool ListsCluster() const { return settings.scope.group_names.empty(); }
-  void Drain() const { pipeline.Drain(due); }
+  // If every broker is slow, a poll with gaps that are flagged beats a page that silently ages.
+  void Drain() const {
+    const config::Poll& poll = settings.poll;
+    pipeline.Drain(due, SteadyNow() + std::max(poll.stale_after / 2, 5 * poll.timeout));
+  }
 };
 
 // A request may take this long, because it can wait behind a whole window of others.

@@ -267,6 +267,24 @@ TEST_F(Transactional, MarkerIsLagButNoWaitAndNoLoss) {
   EXPECT_EQ(statuses, Statuses{kOk});
 }
 
+TEST_F(Transactional, MarkerDeletedBeforeAnyoneLookedIsNoLoss) {
+  log.WriteTransaction(1);
+  ++Commit();
+  log.DeleteBefore(log.end);
+  Run(1h);
+  EXPECT_EQ(Lag().lost_offsets, 0);
+  EXPECT_EQ(FlagsOf(Lag()), (Flagged{{"trailing", 1}}));
+  EXPECT_EQ(statuses, Statuses{kOk});
+}
+
+TEST_F(Transactional, OneRealRecordDeletedUnreadIsALoss) {
+  log.Write();
+  Run(1min);
+  log.DeleteBefore(log.end);
+  Poll();
+  EXPECT_EQ(Lag().lost_offsets, 1);
+}
+
 TEST_F(Transactional, OneRealRecordLeftUnreadIsAStall) {
   log.Write();
   EXPECT_LE(RunUntil(kStalled), kInTime);
