@@ -1,7 +1,6 @@
 """A sidecar with the least rights has no listing and no offsets log to tell it where a group has gone."""
 
-from rig import Cluster, eventually, wait_until
-from rig.driver import KafkaError
+from rig import Cluster, KafkaError, eventually, wait_until
 
 
 def test_named_group_is_found_again_after_its_coordinator_shuts_down(start_lagwatch):
