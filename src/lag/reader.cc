@@ -108,7 +108,11 @@ void Reader::Measure(PartitionLog& log, const Circumstances& circumstances, Read
 
   reading.lost = Lost(log);
   if (reading.lost > 0) flags_.Set(Flag::kBehindLog);
-  if (LostMayBeMarkers(log)) flags_.Set(Flag::kTrailing);
+  if (log.start == log.end && LostMayBeMarkers(log)) {
+    flags_.Set(Flag::kTrailing);
+    if (!standstill_) standstill_ = std::make_unique<Standstill>();
+    standstill_->trailing_end = log.end;
+  }
   if (committed_ > log.end) {
     flags_.Set(Flag::kAheadOfLog);
     seconds_ = std::nullopt;
@@ -206,7 +210,10 @@ OffsetCount Reader::Passed(const PartitionLog& log) const {
 // Retention does this to every idle partition that is written in transactions.
 bool Reader::LostMayBeMarkers(const PartitionLog& log) const {
   const OffsetCount passed = Passed(log);
-  return passed > 0 && passed <= kMarkerRun && !(standstill_ && standstill_->record);
+  const bool ended_the_log =
+      log.start == log.end || (standstill_ && standstill_->trailing_end >= log.start);
+  return passed > 0 && passed <= kMarkerRun && ended_the_log &&
+         !(standstill_ && standstill_->record);
 }
 
 OffsetCount Reader::Lost(const PartitionLog& log) const {

@@ -274,6 +274,8 @@ TEST_F(Transactional, MarkerDeletedBeforeAnyoneLookedIsNoLoss) {
   Run(1h);
   EXPECT_EQ(Lag().lost_offsets, 0);
   EXPECT_EQ(FlagsOf(Lag()), (Flagged{{"trailing", 1}}));
+  log.WriteTransaction(5);
+  Poll();
   EXPECT_EQ(statuses, Statuses{kOk});
 }
 
