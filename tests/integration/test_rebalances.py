@@ -103,11 +103,23 @@ def test_counter_equals_the_brokers_count_over_200_rebalances(kafka, topic, uniq
         scripts = list(pool.map(lambda style: Script(kafka, f"{prefix}-{style}", topic, style, sink), wanted))
         exact = start_lagwatch(kafka, f"--group.filter=^{prefix}", interval="1500ms")
         polling = start_lagwatch(kafka, f"--group.filter=^{prefix}", "--rebalances.source=poll", interval="1500ms")
-        following(exact, *(script.group for script in scripts))
-        played = pool.map(lambda script: (script.group, script.play(wanted[script.style])), scripts)
-        counts = dict(played)
+        exact.wait_for("lagwatch_rebalance_source", 1, source="log")
+
+        # Share and streams groups also bump their epoch unasked, soon after they begin.
+        def counted_at_rest():
+            for script in scripts:
+                script.began_at = script.settle()
+            page = exact.wait_polls(3)
+            assert all(script.settle() == script.began_at for script in scripts)
+            return page.by("consumergroup", COUNTER)
+
+        before = eventually(counted_at_rest)
+        list(pool.map(lambda script: script.play(wanted[script.style]), scripts))
+
+    counts = {}
 
     def equal(page):
+        counts.update({script.group: before[script.group] + script.settle() - script.began_at for script in scripts})
         assert page.by("consumergroup", COUNTER) == counts
 
     exact.eventually(equal)
