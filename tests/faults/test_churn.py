@@ -1,0 +1,37 @@
+"""Topics and groups that come and go leave nothing behind."""
+
+import itertools
+import statistics
+
+from rig import wait_until
+
+ROUNDS = 10
+GROUPS = 150
+# With names this long, one forgotten copy of each comes to 2.4 MB a round.
+PADDING = "x" * 16_000
+
+
+def test_memory_stays_level_while_topics_and_groups_come_and_go(kafka, unique, start_lagwatch):
+    stem = unique("churn")
+    lagwatch = start_lagwatch(kafka, f"--group.filter=^{stem}", f"--topic.filter=^{stem}", "--metrics.detail=topic")
+
+    def wait_for_groups(count):
+        # A page of metrics with these names is very long.
+        wait_until(lambda: lagwatch.api("groups?limit=1")["total"] == count, f"{count} groups")
+
+    memory = []
+    for number in range(ROUNDS):
+        topics = [f"{stem}-{number}-{index}" for index in range(5)]
+        groups = {f"{stem}-{number}-{index}-{PADDING}": {(topics[index % 5], 0): 0} for index in range(GROUPS)}
+        kafka.create_topics(topics)
+        kafka.produce(topics[0], 5)
+        kafka.commit_many(groups)
+        wait_for_groups(GROUPS)
+        for some in itertools.batched(groups, 25, strict=True):  # More would not fit one batch of the log.
+            kafka.delete_groups(*some)
+        kafka.delete_topics(*topics)
+        wait_for_groups(0)
+        page = lagwatch.eventually(lambda page: not page.select("kafka_topic_partitions"))
+        memory.append(page.value("process_resident_memory_bytes"))
+
+    assert min(memory[-3:]) < statistics.median(memory[:3]) + 8e6, memory
