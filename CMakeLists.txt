@@ -18,7 +18,7 @@ find_package(simdutf REQUIRED)
 # Makes the current folder a library. Others see its headers only through a link of its own name,
 # so an include that runs against the declared dependencies does not compile.
 function(lagwatch_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
   set(include_root ${CMAKE_CURRENT_BINARY_DIR}/include)
   file(MAKE_DIRECTORY ${include_root})

@@ -4,7 +4,7 @@
 
 #include "config/error.h"
 #include "config/load.h"
-#include "kafka/credentials.h"
+#include "kafka/login/credentials.h"
 #include "outside/source.h"
 
 namespace lagwatch::app {

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "kafka/credentials.h"
 #include "kafka/error.h"
+#include "kafka/login/credentials.h"
 #include "kafka/requests.h"
 #include "model/units.h"
 

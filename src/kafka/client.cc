@@ -7,7 +7,7 @@
 #include <chrono>
 #include <vector>
 
-#include "kafka/library_properties.h"
+#include "kafka/login/library_properties.h"
 #include "log/log.h"
 
 namespace lagwatch::kafka {

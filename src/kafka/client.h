@@ -11,8 +11,8 @@
 #include <string_view>
 
 #include "kafka/complaints.h"
-#include "kafka/credentials.h"
-#include "kafka/kerberos.h"
+#include "kafka/login/credentials.h"
+#include "kafka/login/kerberos.h"
 #include "kafka/owned.h"
 #include "model/units.h"
 

@@ -10,8 +10,8 @@
 #include <thread>
 #include <vector>
 
-#include "kafka/credentials.h"
 #include "kafka/error.h"
+#include "kafka/login/credentials.h"
 #include "model/sample.h"
 #include "model/units.h"
 

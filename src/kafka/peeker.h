@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "kafka/credentials.h"
 #include "kafka/error.h"
+#include "kafka/login/credentials.h"
 #include "model/question.h"
 #include "model/units.h"
 

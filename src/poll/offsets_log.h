@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "kafka/credentials.h"
 #include "kafka/log_follower.h"
+#include "kafka/login/credentials.h"
 #include "model/sample.h"
 #include "poll/group_directory.h"
 #include "poll/retire.h"

@@ -6,7 +6,7 @@
 
 #include "config/settings.h"
 #include "kafka/admin.h"
-#include "kafka/credentials.h"
+#include "kafka/login/credentials.h"
 #include "poll/faults.h"
 #include "poll/pipeline.h"
 #include "poll/retire.h"

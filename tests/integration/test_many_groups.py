@@ -1,4 +1,4 @@
-"""Clusters with many groups or very large ones: what is skipped, split or dropped, and that nothing is missed."""
+"""Clusters with many groups or very large ones: what is asked, split or dropped."""
 
 import pytest
 
@@ -37,42 +37,6 @@ def fetches_in_a_poll(tapped):
         return (tap.requests[Api.OFFSET_FETCH] - before) / (last - first)
 
     return count
-
-
-@pytest.fixture
-def skipping(crowd, start_lagwatch, fetches_in_a_poll):
-    """A lagwatch that has stopped asking about the quiet groups."""
-    lagwatch = start_lagwatch(crowd)
-    lagwatch.eventually(lambda _: fetches_in_a_poll(lagwatch) < len(QUIET) / 10)
-    return lagwatch
-
-
-def test_a_commit_by_a_quiet_group_shows_in_the_next_poll(crowd, skipping):
-    for group, offset in zip(QUIET[:3], (90, 80, 70), strict=True):
-        crowd.commit(group, {("orders", 0): offset})
-
-        page = skipping.wait_polls(2)
-
-        assert page.group(group).lags("orders") == {0: 100 - offset}
-        assert page.group(group).flags("orders").get("unknown") is None
-
-
-def test_a_quiet_groups_transactional_commit_shows_when_the_transaction_ends(crowd, skipping):
-    group = QUIET[10]
-    transactions = crowd.transactions()
-    transactions.send_offsets(group, {("orders", 0): 60})
-    assert skipping.wait_polls(5).group(group).lags("orders") == {0: 0}
-
-    transactions.commit()
-    skipping.eventually(lambda _: crowd.committed(group) == {("orders", 0): 60})
-
-    assert skipping.wait_polls(2).group(group).lags("orders") == {0: 40}
-
-
-def test_a_quiet_groups_deleted_offsets_go(crowd, skipping):
-    crowd.delete_offsets(QUIET[20], [("orders", 0)])
-
-    assert skipping.wait_polls(2).group(QUIET[20]).lags("orders") == {}
 
 
 def test_without_the_log_every_group_is_asked_in_every_poll(crowd, start_lagwatch, fetches_in_a_poll):

@@ -39,7 +39,7 @@ def lagwatch(kafka):
 @pytest.fixture(scope="module")
 def chromium():
     if not (CHROMIUM and CHROMEDRIVER):
-        excuse = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
+        excuse = pytest.fail if "CI" in os.environ else pytest.skip
         excuse("the page's tests need chromium and chromedriver on PATH")
     with Browser() as browser:
         yield browser

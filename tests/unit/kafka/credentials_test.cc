@@ -1,4 +1,4 @@
-#include "kafka/credentials.h"
+#include "kafka/login/credentials.h"
 
 #include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
@@ -14,7 +14,7 @@
 #include <random>
 
 #include "kafka/client.h"
-#include "kafka/java_syntax.h"
+#include "kafka/login/java_syntax.h"
 
 namespace lagwatch::kafka {
 namespace {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "config/settings.h"
-#include "kafka/client_settings.h"
-#include "kafka/sasl.h"
-#include "kafka/tls.h"
+#include "kafka/login/client_settings.h"
+#include "kafka/login/sasl.h"
+#include "kafka/login/tls.h"
 
 struct rd_kafka_s;
 struct rd_kafka_conf_s;

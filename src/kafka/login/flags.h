@@ -1,7 +1,7 @@
 #pragma once
 
 #include "config/settings.h"
-#include "kafka/client_settings.h"
+#include "kafka/login/client_settings.h"
 
 namespace lagwatch::kafka {
 

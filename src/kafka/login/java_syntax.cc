@@ -1,4 +1,4 @@
-#include "kafka/java_syntax.h"
+#include "kafka/login/java_syntax.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>

@@ -1,4 +1,4 @@
-#include "kafka/flags.h"
+#include "kafka/login/flags.h"
 
 #include <absl/strings/str_join.h>
 

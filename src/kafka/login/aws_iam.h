@@ -6,7 +6,7 @@
 #include <stop_token>
 #include <string>
 
-#include "kafka/oauth.h"
+#include "kafka/login/oauth.h"
 
 namespace lagwatch::kafka {
 

@@ -1,4 +1,4 @@
-#include "kafka/properties_file.h"
+#include "kafka/login/properties_file.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "kafka/java_syntax.h"
-#include "kafka/library_properties.h"
+#include "kafka/login/java_syntax.h"
+#include "kafka/login/library_properties.h"
 #include "model/text.h"
 
 namespace lagwatch::kafka {

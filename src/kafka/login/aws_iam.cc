@@ -1,4 +1,4 @@
-#include "kafka/aws_iam.h"
+#include "kafka/login/aws_iam.h"
 
 #include <absl/strings/escaping.h>
 #include <aws/auth/credentials.h>
@@ -16,7 +16,7 @@
 #include <format>
 #include <mutex>
 
-#include "kafka/environment.h"
+#include "kafka/login/environment.h"
 #include "kafka/owned.h"
 
 namespace lagwatch::kafka {

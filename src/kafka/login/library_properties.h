@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "kafka/client_settings.h"
+#include "kafka/login/client_settings.h"
 
 struct rd_kafka_conf_s;
 

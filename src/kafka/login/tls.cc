@@ -1,4 +1,4 @@
-#include "kafka/tls.h"
+#include "kafka/login/tls.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/strip.h>
@@ -6,8 +6,8 @@
 
 #include <format>
 
-#include "kafka/certificates.h"
-#include "kafka/environment.h"
+#include "kafka/login/certificates.h"
+#include "kafka/login/environment.h"
 #include "kafka/owned.h"
 
 namespace lagwatch::kafka {

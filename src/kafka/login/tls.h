@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kafka/client_settings.h"
+#include "kafka/login/client_settings.h"
 
 namespace lagwatch::kafka {
 

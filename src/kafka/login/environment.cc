@@ -1,4 +1,4 @@
-#include "kafka/environment.h"
+#include "kafka/login/environment.h"
 
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>

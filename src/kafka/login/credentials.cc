@@ -1,13 +1,13 @@
-#include "kafka/credentials.h"
+#include "kafka/login/credentials.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <re2/re2.h>
 
-#include "kafka/flags.h"
-#include "kafka/library_properties.h"
-#include "kafka/properties_file.h"
+#include "kafka/login/flags.h"
+#include "kafka/login/library_properties.h"
+#include "kafka/login/properties_file.h"
 
 namespace lagwatch::kafka {
 namespace {

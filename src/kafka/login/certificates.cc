@@ -1,4 +1,4 @@
-#include "kafka/certificates.h"
+#include "kafka/login/certificates.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>

@@ -5,10 +5,10 @@
 #include <variant>
 #include <vector>
 
-#include "kafka/aws_iam.h"
-#include "kafka/client_settings.h"
-#include "kafka/kerberos.h"
-#include "kafka/oauth.h"
+#include "kafka/login/aws_iam.h"
+#include "kafka/login/client_settings.h"
+#include "kafka/login/kerberos.h"
+#include "kafka/login/oauth.h"
 
 namespace lagwatch::kafka {
 

@@ -1,4 +1,4 @@
-#include "kafka/kerberos.h"
+#include "kafka/login/kerberos.h"
 
 #include <absl/cleanup/cleanup.h>
 #include <gssapi/gssapi_krb5.h>
@@ -13,7 +13,7 @@
 #include <mutex>
 #include <thread>
 
-#include "kafka/environment.h"
+#include "kafka/login/environment.h"
 #include "kafka/owned.h"
 
 namespace lagwatch::kafka {

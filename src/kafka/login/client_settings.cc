@@ -1,4 +1,4 @@
-#include "kafka/client_settings.h"
+#include "kafka/login/client_settings.h"
 
 #include <filesystem>
 #include <utility>

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "kafka/client_settings.h"
+#include "kafka/login/client_settings.h"
 
 namespace lagwatch::kafka {
 

@@ -1,4 +1,4 @@
-#include "kafka/oauth.h"
+#include "kafka/login/oauth.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
@@ -11,7 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include "config/text_file.h"
-#include "kafka/environment.h"
+#include "kafka/login/environment.h"
 #include "kafka/owned.h"
 
 namespace lagwatch::kafka {

@@ -1,4 +1,4 @@
-#include "kafka/library_properties.h"
+#include "kafka/login/library_properties.h"
 
 #include <absl/strings/strip.h>
 #include <librdkafka/rdkafka.h>

@@ -1,4 +1,4 @@
-#include "kafka/sasl.h"
+#include "kafka/login/sasl.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <format>
 
-#include "kafka/environment.h"
+#include "kafka/login/environment.h"
 
 namespace lagwatch::kafka {
 namespace {
