@@ -55,6 +55,16 @@ def unique() -> Callable[[str], str]:
 
 
 @pytest.fixture
+def topic(kafka: Cluster, unique: Callable[[str], str]) -> str:
+    return kafka.create_topic(unique("orders"))
+
+
+@pytest.fixture
+def group(unique: Callable[[str], str]) -> str:
+    return unique("billing")
+
+
+@pytest.fixture
 def start_lagwatch(request: pytest.FixtureRequest) -> Iterator[Callable[..., Lagwatch]]:
     """Takes Lagwatch's arguments. A crash fails the test, and a failed test shows the log and page."""
     started = request.node.stash.setdefault(_STARTED, [])

@@ -15,7 +15,7 @@
 #include "model/sample.h"
 #include "model/units.h"
 
-struct rd_kafka_message_s;
+struct rd_kafka_message_s;  // NOLINT(readability-identifier-naming)
 
 namespace lagwatch::kafka {
 

@@ -59,6 +59,7 @@ std::string_view Problem::Name() const {
 
 std::vector<Source> Sources(const config::Outside& settings) {
   std::vector<Source> sources;
+  sources.reserve(settings.spark_checkpoints.size());
   for (const auto& [group, directory] : settings.spark_checkpoints) {
     sources.push_back(Spark(group, directory));
   }

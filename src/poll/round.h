@@ -38,7 +38,7 @@ inline Duration RequestTimeout(const config::Poll& poll) { return poll.timeout *
 template <typename Request>
 void SendForTopics(Pipeline& pipeline, Faults& faults, BrokerId broker,
                    std::span<const std::string> topics,
-                   std::function<void(typename Request::Answer::value_type&)> done) {
+                   const std::function<void(typename Request::Answer::value_type&)>& done) {
   constexpr std::size_t kTopicsPerRequest = 200;
   while (!topics.empty()) {
     const auto chunk = topics.first(std::min(topics.size(), kTopicsPerRequest));

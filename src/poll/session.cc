@@ -33,9 +33,9 @@ bool SessionKeeper::Refresh(const config::Cluster& settings, bool working) {
     retirement_.Retire(std::move(candidate_));
     auto admin = kafka::Admin::Open(settings.name, *credentials, RequestTimeout(settings.poll));
     if (!admin) return complain(admin.error());
-    candidate_.reset(
-        new Session{*credentials, settings.poll.timeout,
-                    Pipeline(std::move(*admin), faults_, {settings.poll.timeout, kWindow})});
+    candidate_ = std::make_unique<Session>(
+        *credentials, settings.poll.timeout,
+        Pipeline(std::move(*admin), faults_, {settings.poll.timeout, kWindow}));
   }
   const bool same_cluster = current_ && current_->credentials.Servers() == credentials->Servers();
   if (same_cluster && working && !CandidateAccepted()) return false;

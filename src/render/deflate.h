@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-struct isal_zstream;
+struct isal_zstream;  // NOLINT(readability-identifier-naming)
 
 namespace lagwatch::render {
 

@@ -11,16 +11,6 @@ HOUR, DAY = 3600, 86400
 INTERVAL = 0.4
 
 
-@pytest.fixture
-def topic(kafka, unique):
-    return kafka.create_topic(unique("orders"))
-
-
-@pytest.fixture
-def group(unique):
-    return unique("billing")
-
-
 def is_true(page, group, records):
     """Within the target and within its own uncertainty, which is of use."""
     seen = page.group(group)

@@ -12,11 +12,6 @@ def kafka(any_kafka):
     return any_kafka
 
 
-@pytest.fixture
-def group(unique):
-    return unique("billing")
-
-
 def test_lag_is_the_end_minus_the_commit_and_follows_both(kafka, unique, group, start_lagwatch):
     topic = kafka.create_topic(unique("orders"), 3)
     kafka.produce(topic, 100, partition=None)

@@ -17,11 +17,6 @@ def topic(kafka, unique):
     return kafka.create_topic(unique("orders"), PARTITIONS)
 
 
-@pytest.fixture
-def group(unique):
-    return unique("billing")
-
-
 def following(lagwatch, *groups):
     lagwatch.wait_for("lagwatch_rebalance_source", 1, source="log")
     for group in groups:

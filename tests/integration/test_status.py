@@ -12,16 +12,6 @@ STALL_POLLS = 6
 
 
 @pytest.fixture
-def topic(kafka, unique):
-    return kafka.create_topic(unique("orders"))
-
-
-@pytest.fixture
-def group(unique):
-    return unique("billing")
-
-
-@pytest.fixture
 def watch(kafka, group, start_lagwatch):
     """Starts lagwatch on the group, and returns once it reports it."""
 
