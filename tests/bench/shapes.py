@@ -29,7 +29,7 @@ class Shape:
 
     def __str__(self) -> str:
         return (
-            f"{self.topics * self.partitions_per_topic:,} partitions, {self.groups:,} groups, "
+            f"{self.topics * self.partitions_per_topic:,} partitions, {self.groups:,} group{'s' if self.groups > 1 else ''}, "
             f"{self.commits:,} commits, {self.live_percent}% of them moving"
         )
 
