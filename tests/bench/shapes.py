@@ -28,10 +28,9 @@ class Shape:
     members: int = 4
 
     def __str__(self) -> str:
-        return (
-            f"{self.topics * self.partitions_per_topic:,} partitions, {self.groups:,} group{'s' if self.groups > 1 else ''}, "
-            f"{self.commits:,} commits, {self.live_percent}% of them moving"
-        )
+        groups = f"{self.groups:,} groups" if self.groups > 1 else "1 group"
+        partitions = self.topics * self.partitions_per_topic
+        return f"{partitions:,} partitions, {groups}, {self.commits:,} commits, {self.live_percent}% of them moving"
 
     @property
     def commits(self) -> int:
