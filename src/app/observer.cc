@@ -89,6 +89,7 @@ std::optional<std::string> Observer::FindBlindness(const Report& report) const {
     return std::ranges::contains(report.groups, name, &GroupReport::name);
   });
   for (const auto& [text, may_hide_groups] : poller_.SourceFailures()) {
+    if (!may_hide_groups && !named.empty()) return text;  // It is the source of a named group.
     if (may_hide_groups && !all_found) return "groups may be missing: " + text;
   }
   if (!named.empty()) return std::nullopt;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "config/assignment.h"
 #include "config/configuration.h"
 #include "http/protection.h"
@@ -10,6 +13,7 @@ namespace lagwatch::app {
 struct Setup {
   config::Configuration configuration;
   http::Protection protection;
+  std::vector<std::string> login_warnings;  // Logged on connecting.
 };
 
 // Merges `flags` with the environment and the TOML file, and checks every file that they name.

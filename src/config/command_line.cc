@@ -1,5 +1,6 @@
 #include "config/command_line.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
 
@@ -26,6 +27,19 @@ const Option* OptionOf(std::string_view argument) {
 bool IsSecretFlag(std::string_view argument) {
   const Option* option = OptionOf(argument);
   return option != nullptr && option->secret;
+}
+
+// Two flags in one YAML item or one quoted variable would make a secret part of a value that is
+// shown.
+void RefuseEmbeddedSecret(const std::string& argument) {
+  for (const Option* option : Options()) {
+    const std::size_t place = option->secret ? argument.rfind(option->Flag()) : 0;
+    if (place == 0 || place == std::string::npos) continue;
+    if (absl::ascii_isspace(argument[place - 1]) || argument[place - 1] == ',') {
+      throw Error(option->Flag(),
+                  "it is inside another argument; give each flag as one of its own");
+    }
+  }
 }
 
 void Declare(CLI::App& app, const Section& section, const Option& option) {
@@ -71,6 +85,7 @@ void DescribeUsage(CLI::App& app, std::span<const CommandUsage> commands) {
 // unpacks values such as [a,b] and [[aa]], which are good regexes and passwords, so each value is
 // handed over behind a "=" of its own.
 std::vector<std::string> ForCli11(std::span<const std::string> arguments) {
+  std::ranges::for_each(arguments, RefuseEmbeddedSecret);
   std::vector<std::string> result;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     std::string& argument = result.emplace_back(arguments[i]);

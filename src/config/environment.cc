@@ -70,8 +70,9 @@ Assignments ReadEnvironment(const Environment& environment) {
 void ApplyLoginVariables(const Environment& environment, Sasl& sasl) {
   if (!sasl.enabled && !sasl.mechanism) return;
   const auto fill = [&](std::string& setting, const std::string& name) {
-    if (setting.empty() && environment.contains(name))
-      setting = WithoutLineEnd(environment.at(name));
+    if (!setting.empty() || !environment.contains(name)) return;
+    setting = WithoutLineEnd(environment.at(name));
+    sasl.fallback_variables.insert(name);
   };
   if (sasl.password_file.empty()) fill(sasl.password.value, "SASL_USER_PASSWORD");
   if (sasl.oauth_token_file.empty()) fill(sasl.oauth_token_url, "SASL_OAUTHBEARER_TOKEN_URL");

@@ -188,7 +188,7 @@ std::vector<Option> ScopeOptions() {
      .help = "Most groups to watch. Groups with members are kept first.",
      .set = [](Draft& d, Text t) { d.cluster.scope.max_groups = ParseInteger(t, 1); }},
     {.name = "limits.max-series", .placeholder = "N", .default_value = "5000000",
-     .help = "Most series to serve for a cluster.",
+     .help = "About the most series that a cluster's groups may have.",
      .set = [](Draft& d, Text t) { d.cluster.scope.max_series = ParseInteger(t, 1); }},
   };
 }
@@ -367,7 +367,7 @@ std::vector<Option> EndpointOptions() {
      .help = "Require a certificate of every client.",
      .set = [](Draft& d, Text t) { AccessOf(d).require_client_cert = ParseBoolean(t); }},
     {.name = "server.tls.ca-file", .kind = kPath, .placeholder = "FILE",
-     .help = "Authorities whose client certificates are accepted (PEM).",
+     .help = "With mutual auth, the authorities of accepted clients (PEM).",
      .set = [](Draft& d, Text t) { AccessOf(d).client_ca_file = t; }},
   };
 }

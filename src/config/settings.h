@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -61,6 +62,7 @@ struct Sasl {
   std::string kerberos_keytab_path;
   std::string kerberos_auth_type;
   bool kerberos_disable_fast = false;
+  std::set<std::string> fallback_variables;  // Those, such as AWS_REGION, that filled in a field.
 
   bool operator==(const Sasl&) const = default;
 };

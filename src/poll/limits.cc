@@ -1,16 +1,19 @@
 #include "poll/limits.h"
 
+#include <array>
+
 #include "log/log.h"
 
 namespace lagwatch::poll {
 namespace {
 
-// About what the default detail serves for the group.
-std::size_t SeriesOf(const Candidate& candidate) {
+// About how many series the group has.
+std::size_t SeriesOf(const Candidate& candidate, config::Metrics::Detail detail) {
+  const std::size_t per_commit = std::array<std::size_t, 3>{0, 2, 4}.at(std::to_underlying(detail));
   std::size_t series = 11;
   if (candidate.last_commits == nullptr) return series;
   for (const TopicCommits& topic : *candidate.last_commits)
-    series += 8 + (2 * topic.commits.size());
+    series += 8 + (per_commit * topic.commits.size());
   return series;
 }
 
@@ -24,7 +27,7 @@ void KeepWithinLimits(const Round& round, std::vector<Candidate> candidates, Sam
   for (const bool preferred : {true, false}) {
     for (std::size_t i = 0; i < candidates.size() && groups < scope.max_groups; ++i) {
       if (candidates[i].preferred != preferred) continue;
-      const std::size_t series = SeriesOf(candidates[i]);
+      const std::size_t series = SeriesOf(candidates[i], round.settings.metrics.detail);
       if (series > room) continue;
       room -= series;
       kept[i] = true;

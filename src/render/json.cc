@@ -41,9 +41,9 @@ Json ArrayOf(const Range& items, Convert convert) {
   return array;
 }
 
-// An error may quote a request, which can hold any bytes.
+// An error may quote a request, which can hold any bytes. Only ASCII is safe on a terminal.
 std::string Dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
 Json ClusterJson(const ClusterView& cluster, Moment now) {

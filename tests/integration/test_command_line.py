@@ -63,6 +63,33 @@ def test_check_config_lists_sources_hides_secrets_and_connects_to_nothing(tmp_pa
     assert "hunter2" not in result.stdout + result.stderr
 
 
+@pytest.mark.parametrize("first", ["--group.filter=^a", "--sasl.enabled=true", "--unknown", "describe"])
+def test_password_inside_another_argument_is_refused_and_not_shown(first, nobody):
+    result = run_lagwatch("check-config", f"--kafka.server={nobody}", f"{first} --sasl.password=hunter2")
+    assert result.returncode == 2
+    assert "inside another argument" in result.stderr
+    assert "hunter2" not in result.stdout + result.stderr
+
+
+def test_check_config_looks_at_the_whole_login(nobody, tmp_path):
+    def check(*flags):
+        return run_lagwatch("check-config", f"--kafka.server={nobody}", *flags)
+
+    oauth = ["--sasl.enabled", "--sasl.mechanism=oauthbearer", "--sasl.username=me", "--sasl.password=p"]
+    oauth.append(f"--sasl.oauthbearer-token-url=https://{nobody}/")
+    assert check(*oauth).returncode == 0
+    assert "https.ca.location" in check(*oauth, f"--kafka.property=https.ca.location={tmp_path}/none").stderr
+    assert "--sasl.password" in check("--sasl.password=p").stderr
+    assert "note: " in check("--tls.enabled", "--tls.insecure-skip-tls-verify").stdout
+
+    file = tmp_path / "client.properties"
+    file.write_text(
+        "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\n"
+        'sasl.jaas.config=a.PlainLoginModule required \\\n  username="a"\\\n  password="b";\n'
+    )
+    assert check(f"--kafka.properties-file={file}").returncode == 0
+
+
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
 def test_example_is_valid(example):
     result = run_lagwatch("check-config", f"--config={example}")

@@ -41,6 +41,11 @@ def test_password_logs_in_over_tls(secured, connect, mechanism):
     assert "s3cret" not in lagwatch.get("/").body.decode() + lagwatch.metrics().text
 
 
+def test_variable_meant_for_another_login_does_not_replace_a_given_password(secured, connect):
+    given = f"--kafka.property=sasl.password={PASSWORD}"
+    secured.assert_reads(connect("SASL", *sasl("plain", "alice"), given, env={"SASL_USER_PASSWORD": "other"}))
+
+
 @pytest.mark.parametrize("mechanism", ["plain", "scram-sha512"])
 def test_wrong_password_is_named(secured, connect, mechanism):
     lagwatch = connect("SASL", *sasl(mechanism, "alice"), "--sasl.password=s3cret-wrong", *TRACE)

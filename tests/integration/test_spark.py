@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rig import wait_until
+from rig import run_lagwatch, wait_until
 
 
 class Checkpoint:
@@ -207,3 +207,12 @@ def test_reload_adds_and_removes_queries(kafka, topic, query, tmp_path, start_la
     config.write_text('[spark.checkpoint]\nafter = "checkpoint"')
     lagwatch.send_signal(signal.SIGHUP)
     assert wait_for_lag(lagwatch, "after", 42).group("before").samples == []
+
+
+def test_describe_fails_for_a_named_query_that_it_cannot_read(kafka, group, topic, tmp_path):
+    kafka.commit(group, {(topic, 0): 0})
+    options = [f"--spark.checkpoint=enrich={tmp_path}/missing", f"--kafka.server={kafka.bootstrap}"]
+    result = run_lagwatch("describe", "enrich", *options)
+    assert result.returncode == 1
+    assert f"{tmp_path}/missing" in result.stderr
+    assert run_lagwatch("describe", group, *options).returncode == 0

@@ -66,11 +66,18 @@ void AddSaslFlags(const config::Sasl& sasl, ClientSettings& settings) {
   }
   if (!sasl.handshake) settings.Set(kNoHandshake, {"true", "--sasl.handshake=false"});
   settings.Set("sasl.username", {sasl.username, "--sasl.username"});
-  // These three may come from variables that were set for something else.
-  settings.Set("sasl.password", {sasl.password.value, "--sasl.password", true});
-  settings.Set(kAwsRegion, {sasl.aws_region, "--sasl.aws-region", true});
-  settings.Set("sasl.oauthbearer.token.endpoint.url",
-               {sasl.oauth_token_url, "--sasl.oauthbearer-token-url", true});
+  // These three may come from variables that were set for something else, such as another cluster.
+  const auto set = [&](std::string_view key, const std::string& value, const char* flag,
+                       const char* variable, std::string_view synonym = {}) {
+    const bool given = settings.Find(key) != nullptr || settings.Find(synonym) != nullptr;
+    if (given && sasl.fallback_variables.contains(variable)) return;
+    settings.Set(key, {value, flag, sasl.enabled || sasl.mechanism.has_value()});
+  };
+  set("sasl.password", sasl.password.value, "--sasl.password", "SASL_USER_PASSWORD",
+      "sasl.oauthbearer.client.secret");
+  set(kAwsRegion, sasl.aws_region, "--sasl.aws-region", "AWS_REGION");
+  set("sasl.oauthbearer.token.endpoint.url", sasl.oauth_token_url, "--sasl.oauthbearer-token-url",
+      "SASL_OAUTHBEARER_TOKEN_URL");
   AddSecretFile("sasl.password", {sasl.password_file, "--sasl.password-file"}, settings);
   settings.Set("sasl.oauthbearer.scope",
                {absl::StrJoin(sasl.oauth_scopes, " "), "--sasl.oauthbearer-scopes"});

@@ -82,9 +82,9 @@ std::expected<std::map<std::string, std::string>, std::string> ParseJavaProperti
 
 std::expected<JaasEntry, std::string> ParseJaasEntry(std::string_view text) {
   static const RE2 head(
-      R"(\s*(?:[\w$]+\.)*([\w$]+)\s+(?i:required|requisite|sufficient|optional))");
+      R"(\s*(?:[\w$]+\.)*([\w$]+)\s+(?i:required|requisite|sufficient|optional)\b)");
   static const RE2 option(
-      R"re(\s+([\w.$-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s"';]+)))re");
+      R"re(\s*([\w.$-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s"';]+)))re");
   static const RE2 end(R"(\s*;?\s*)");
   const auto malformed = std::unexpected<std::string>(
       R"(expected one entry such as LoginModule required username="..." password="..."; )"

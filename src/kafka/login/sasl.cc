@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <format>
 
 #include "kafka/login/environment.h"
@@ -121,6 +122,11 @@ std::variant<TokenServer, TokenFile, AwsIam> TakeTokenSource(ClientSettings& set
   }
   settings.Take("sasl.oauthbearer.method");
   settings.Take("sasl.oauthbearer.grant.type");
+  if (const Setting* ca = settings.Find("https.ca.location");
+      ca != nullptr && ca->value != "probe") {
+    if (std::error_code error; !std::filesystem::exists(ca->value, error))
+      throw BadSetting(*ca, "no such file or directory");
+  }
   return TokenServer{
       .url = url.value,
       .client_id = Required(TakeEither(settings, "sasl.username", "sasl.oauthbearer.client.id"),

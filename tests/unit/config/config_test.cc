@@ -405,9 +405,13 @@ TEST(Environment, KafkaExportersVariablesOnlyFillGapsInALogin) {
     return ClusterFrom({flags, environment}).connection.sasl;
   };
   EXPECT_EQ(sasl({}), Sasl{});
-  EXPECT_EQ(
-      sasl({"--sasl.enabled"}),
-      (Sasl{.enabled = true, .password = {"env"}, .aws_region = "r", .oauth_token_url = "u"}));
+  EXPECT_EQ(sasl({"--sasl.enabled"}),
+            (Sasl{.enabled = true,
+                  .password = {"env"},
+                  .aws_region = "r",
+                  .oauth_token_url = "u",
+                  .fallback_variables = {"AWS_REGION", "SASL_OAUTHBEARER_TOKEN_URL",
+                                         "SASL_USER_PASSWORD"}}));
   EXPECT_EQ(sasl({"--sasl.enabled", "--sasl.password=flag"}).password.value, "flag");
   EXPECT_EQ(sasl({"--sasl.enabled", "--sasl.password-file=f"}).password.value, "");
 }
