@@ -27,7 +27,10 @@ void Prober::BeginPoll() {
   if (faults_.PollNumber() - peeker_opened_ >= kPollsPerPeeker)
     retirement_.Retire(std::move(peeker_));
   if (faults_.PollNumber() - last_asked_ > kRestPolls) Close();
-  if (pipeline_) pipeline_->Ping();
+  if (!pipeline_) return;
+  pipeline_->Ping();
+  // As for the session: a handle that has lost all its brokers may never find them again.
+  if (faults_.PollNumber() % kRestPolls == 0 && !pipeline_->AnyUp()) Close();
 }
 
 void Prober::Close() {

@@ -7,6 +7,8 @@ namespace lagwatch::poll {
 namespace {
 
 constexpr std::size_t kWindow = 64;
+// A handle that has lost all its brokers does not always find them again. A new one does.
+constexpr int kMostFruitlessPolls = 10;
 
 bool Matches(const Session* session, const kafka::Credentials& credentials,
              const config::Poll& poll) {
@@ -25,7 +27,9 @@ bool SessionKeeper::Refresh(const config::Cluster& settings, bool working) {
   };
   const auto credentials = kafka::Credentials::Read(settings.connection);
   if (!credentials) return complain(credentials.error());
-  if (Matches(current_.get(), *credentials, settings.poll)) {
+  fruitless_polls_ = working ? 0 : fruitless_polls_ + 1;
+  const bool unchanged = Matches(current_.get(), *credentials, settings.poll);
+  if (unchanged && fruitless_polls_ <= kMostFruitlessPolls) {
     retirement_.Retire(std::move(candidate_));
     return false;
   }
@@ -39,7 +43,9 @@ bool SessionKeeper::Refresh(const config::Cluster& settings, bool working) {
   }
   const bool same_cluster = current_ && current_->credentials.Servers() == credentials->Servers();
   if (same_cluster && working && !CandidateAccepted()) return false;
-  if (current_) log::Info("connected with the new settings", {{"cluster", settings.name}});
+  fruitless_polls_ = 0;
+  if (current_ && !unchanged)
+    log::Info("connected with the new settings", {{"cluster", settings.name}});
   retirement_.Retire(std::exchange(current_, std::move(candidate_)));
   return true;
 }

@@ -42,6 +42,7 @@ class SessionKeeper {
   Retirement& retirement_;
   std::unique_ptr<Session> current_;
   std::unique_ptr<Session> candidate_;
+  int fruitless_polls_ = 0;
 };
 
 }  // namespace lagwatch::poll
