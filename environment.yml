@@ -29,6 +29,8 @@ dependencies:
   - libcurl
   - openssl
   - krb5
+  - cyrus-sasl
+  - asio=1.36
   # Tests
   - gtest=1.18
   - openjdk=21

@@ -18,5 +18,5 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
     -Wl,--push-state,--no-as-needed PkgConfig::jemalloc -Wl,--pop-state)
 endif()
 
-set_source_files_properties(commands.cc own_metrics.cc serve.cc PROPERTIES
+set_source_files_properties(commands.cc serve/own_metrics.cc serve/serve.cc PROPERTIES
   COMPILE_DEFINITIONS LAGWATCH_VERSION="${PROJECT_VERSION}")

@@ -53,9 +53,14 @@ struct GroupSample {
   // Null when not refreshed. An unchanged answer may be the same object as in the last sample.
   std::shared_ptr<const Commits> commits;
   std::shared_ptr<const Membership> membership;
+  // When `commits` were asked for. They were true then or later, so ages are measured to this.
+  Instant commits_read;
+  // Of a consumer-protocol group, when `membership` was refreshed. It rises with each rebalance.
+  Maybe<std::int32_t> epoch;
   // The state as listed, which is known for some groups whose members are not.
   GroupState state = GroupState::kUnknown;
-  // Whether the log events of this sample are all there were for this group since the last one.
+  // Whether __consumer_offsets is believed to hold this group's rebalances since the last sample.
+  // Its events may come a sample or two late, and the belief may later prove to have been wrong.
   bool followed = false;
 };
 
@@ -67,7 +72,7 @@ struct EpochEvent {
   Kind kind = Kind::kClassic;
   Maybe<std::int32_t> epoch;                     // Unknown for a tombstone.
   WallTime written;                              // By the coordinator's clock.
-  std::shared_ptr<const Membership> membership;  // Classic groups only.
+  std::shared_ptr<const Membership> membership;  // Classic groups only, and if understood.
   std::optional<WallTime> state_changed;         // Likewise, and by the same clock.
 };
 
@@ -78,6 +83,7 @@ std::string_view Name(RebalanceSource source);
 struct Sample {
   Moment taken;                     // When the poll ended.
   Duration duration{};              // How long it took.
+  Duration throttled{};             // What quotas made lagwatch wait since the last sample.
   bool answered = false;            // Some broker answered.
   bool exports_brokers = true;      // False on all shards but one.
   std::vector<Broker> brokers;      // By id.

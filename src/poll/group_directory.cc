@@ -169,6 +169,7 @@ std::vector<Candidate> GroupDirectory::Conclude(const Round& round, const TopicD
     if (round.ListsCluster() && (group.denied || doubtful)) continue;
     GroupSample out{.name = name, .protocol = std::move(protocol)};
     if (group.commits_read == now) out.commits = group.commits;
+    out.commits_read = SteadyNow();
     if (group.membership_read == now) out.membership = group.membership;
     if (group.listed == now) out.state = group.listed_state;
     if (out.membership) out.state = out.membership->state;

@@ -181,6 +181,7 @@ std::vector<Candidate> SourceWatch::Conclude(const config::Filter& watched,
     if (!group.fresh) continue;
     out.group.membership = group.membership;
     out.group.state = group.membership->state;
+    out.group.commits_read = SteadyNow();
     if (source_->group && ReadsElsewhere(*group.commits, watched, topics)) {
       const std::string cause = "it reads no topic that is visible in this cluster; its first is " +
                                 group.commits->front().topic;

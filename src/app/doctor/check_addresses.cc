@@ -6,7 +6,7 @@
 #include <map>
 #include <memory>
 
-#include "app/checkup.h"
+#include "app/doctor/checkup.h"
 #include "kafka/reach.h"
 
 namespace lagwatch::app {

@@ -3,8 +3,8 @@
 #include <array>
 #include <iostream>
 
-#include "app/checkup.h"
 #include "app/commands.h"
+#include "app/doctor/checkup.h"
 #include "app/setup.h"
 #include "app/terminal.h"
 #include "config/error.h"

@@ -1,4 +1,4 @@
-#include "app/routes.h"
+#include "app/serve/routes.h"
 
 #include <functional>
 #include <memory>

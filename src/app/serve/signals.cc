@@ -1,4 +1,4 @@
-#include "app/signals.h"
+#include "app/serve/signals.h"
 
 #include <pthread.h>
 

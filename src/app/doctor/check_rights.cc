@@ -7,8 +7,8 @@
 #include <set>
 #include <span>
 
-#include "app/checkup.h"
-#include "app/observer.h"
+#include "app/describe/observer.h"
+#include "app/doctor/checkup.h"
 #include "model/outside.h"
 #include "poll/poller.h"
 

@@ -1,4 +1,4 @@
-#include "app/cluster_watch.h"
+#include "app/serve/cluster_watch.h"
 
 #include "app/inquire.h"
 #include "lag/calculator.h"

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include "app/cluster_watch.h"
-#include "app/publication.h"
+#include "app/serve/cluster_watch.h"
+#include "app/serve/publication.h"
 #include "config/settings.h"
 
 namespace lagwatch::app {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "app/publication.h"
+#include "app/serve/publication.h"
 #include "http/route.h"
 
 namespace lagwatch::app {

@@ -1,4 +1,4 @@
-#include "app/publication.h"
+#include "app/serve/publication.h"
 
 #include <prometheus/text_serializer.h>
 
@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "app/own_metrics.h"
+#include "app/serve/own_metrics.h"
 #include "render/exposition.h"
 #include "render/history.h"
 

@@ -13,7 +13,7 @@
 #include <thread>
 
 #include "app/commands.h"
-#include "app/observer.h"
+#include "app/describe/observer.h"
 #include "app/setup.h"
 #include "app/terminal.h"
 #include "config/error.h"

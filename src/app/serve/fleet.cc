@@ -1,4 +1,4 @@
-#include "app/fleet.h"
+#include "app/serve/fleet.h"
 
 #include <absl/strings/str_join.h>
 

@@ -6,7 +6,7 @@
 #include <stop_token>
 #include <thread>
 
-#include "app/publication.h"
+#include "app/serve/publication.h"
 #include "config/settings.h"
 
 namespace lagwatch::app {

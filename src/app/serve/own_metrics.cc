@@ -1,4 +1,4 @@
-#include "app/own_metrics.h"
+#include "app/serve/own_metrics.h"
 
 #include <sys/resource.h>
 #include <unistd.h>

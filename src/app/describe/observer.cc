@@ -1,4 +1,4 @@
-#include "app/observer.h"
+#include "app/describe/observer.h"
 
 #include <absl/strings/str_cat.h>
 

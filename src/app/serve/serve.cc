@@ -8,11 +8,11 @@
 #include <utility>
 
 #include "app/commands.h"
-#include "app/fleet.h"
-#include "app/publication.h"
-#include "app/routes.h"
+#include "app/serve/fleet.h"
+#include "app/serve/publication.h"
+#include "app/serve/routes.h"
+#include "app/serve/signals.h"
 #include "app/setup.h"
-#include "app/signals.h"
 #include "http/server.h"
 #include "log/log.h"
 
