@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ import pytest
 
 from rig import KAFKA_3, Cluster, Lagwatch
 from rig.secured import Secured, secured_cluster
+from rig.tap import Tap, TappedCluster
 
 _serial = itertools.count(1)
 _STARTED = pytest.StashKey[list[Lagwatch]]()
@@ -46,6 +48,39 @@ def any_kafka(request: pytest.FixtureRequest) -> Iterator[Cluster]:
     cluster = request.getfixturevalue(request.param)
     with cluster.scope():
         yield cluster
+
+
+@pytest.fixture(scope="session")
+def shared_tapped() -> Iterator[TappedCluster]:
+    """Like `shared_kafka`, behind a tap. A module that needs another cluster overrides this."""
+    with TappedCluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def tapped(shared_tapped: TappedCluster) -> Iterator[TappedCluster]:
+    """Like `kafka`. Its taps are reset after the test."""
+    with shared_tapped.scope():
+        yield shared_tapped
+
+
+@pytest.fixture
+def tap(tapped: TappedCluster) -> Tap:
+    """The first broker's."""
+    return tapped.taps[1]
+
+
+@pytest.fixture(scope="session")
+def require() -> Callable[[str | None, str], str]:
+    """Passes on the path of a program that `make` does not install. Without it a test is skipped, except in CI."""
+
+    def check(path: str | None, name: str) -> str:
+        if path is None:
+            give_up = pytest.fail if "CI" in os.environ else pytest.skip
+            give_up(f"needs {name}; see .ci/run")
+        return path
+
+    return check
 
 
 @pytest.fixture(scope="session")

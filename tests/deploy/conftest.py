@@ -1,4 +1,3 @@
-import os
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -6,19 +5,6 @@ from pathlib import Path
 import pytest
 
 from rig.processes import ROOT
-
-
-@pytest.fixture(scope="session")
-def require() -> Callable[[str | None, str], str]:
-    """Passes on the path of a program that `make` does not install. Without it a test is skipped, except in CI."""
-
-    def check(path: str | None, name: str) -> str:
-        if path is None:
-            give_up = pytest.fail if "CI" in os.environ else pytest.skip
-            give_up(f"needs {name}; see .ci/run")
-        return path
-
-    return check
 
 
 @pytest.fixture(scope="session")

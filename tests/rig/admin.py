@@ -98,6 +98,14 @@ class Admin:
         """Sets dynamic settings of a "topic", "broker" or "group". Brokers apply them a moment later."""
         self.driver.call("configure", type=kind, name=name, config=config)
 
+    def set_quota(self, client_id: str, kind: str, value: float | None) -> None:
+        """As in ("lagwatch", "request_percentage", 0.1); None lifts it. Brokers apply it a moment later."""
+        self.driver.call("set_quota", client_id=client_id, type=kind, value=value)
+
+    def unregister_broker(self, node_id: int) -> None:
+        """Has the cluster give up on a dead broker now, and not when its session ends."""
+        self.driver.call("unregister_broker", broker=node_id)
+
     def delete_records(self, before: Offsets) -> None:
         self.driver.call("delete_records", offsets=rows(before))
 
@@ -106,9 +114,9 @@ class Admin:
         found = self.driver.call("list_offsets", partitions=self.partitions(topic), at=at)
         return [offset for _, _, offset in sorted(found)]
 
-    def commit(self, group: str, offsets: Offsets) -> None:
+    def commit(self, group: str, offsets: Offsets, *, metadata: str = "") -> None:
         """Commits without joining, which Kafka allows only while the group has no members."""
-        self.commit_many({group: offsets})
+        self.driver.call("commit", groups=[{"group": group, "offsets": rows(offsets), "metadata": metadata}])
 
     def commit_many(self, groups: Mapping[str, Offsets]) -> None:
         self.driver.call("commit", groups=[{"group": group, "offsets": rows(at)} for group, at in groups.items()])

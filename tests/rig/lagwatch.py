@@ -7,12 +7,12 @@ import shutil
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from rig import web
+from rig import sanitizers, web
 from rig.cluster import Cluster
 from rig.exposition import Metrics
 from rig.processes import ROOT, Process, free_port
@@ -24,21 +24,30 @@ BINARY = Path(os.environ.get("LAGWATCH_BINARY", ROOT / "build" / "lagwatch")).ab
 def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     """Ours, without anything that would configure lagwatch behind a test's back."""
     inherited = {key: value for key, value in os.environ.items() if not key.startswith(("LAGWATCH_", "SASL_", "AWS_"))}
-    return inherited | {"AWS_EC2_METADATA_DISABLED": "true"} | dict(extra or {})
+    ours = {"AWS_EC2_METADATA_DISABLED": "true", "TSAN_OPTIONS": sanitizers.TSAN_OPTIONS}
+    return inherited | ours | dict(extra or {})
+
+
+def _check_sanitizers(log: str, binary: Path) -> None:
+    if reports := sanitizers.reports(log, binary.name):
+        raise RuntimeError("\n".join([f"a sanitizer objects to {binary}:", *reports[:3], "The log ends:", log[-8000:]]))
 
 
 def run_lagwatch(*args: str | Path, env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[str]:
     """Runs a command that ends by itself, such as `describe`."""
-    return subprocess.run(
+    result = subprocess.run(
         [BINARY, *args], env=environment(env), capture_output=True, text=True, timeout=120, check=False
     )
+    _check_sanitizers(result.stderr, BINARY)  # Their exit status is also that of an ordinary failure.
+    return result
 
 
 class Lagwatch(Process):
-    """A serving lagwatch, already listening on a free port.
+    """A serving lagwatch, already listening on a free port. Leaving `with` raises if a sanitizer has objected.
 
     kafka: a cluster or its address; None if `args` name one some other way.
     interval: for --poll.interval, unless `args` hold that flag; None leaves it out.
+    launcher: a command that sets something up and then executes lagwatch, such as prlimit.
     """
 
     def __init__(
@@ -49,18 +58,22 @@ class Lagwatch(Process):
         env: Mapping[str, str] | None = None,
         binary: Path = BINARY,
         port: int | None = None,
+        launcher: Sequence[str] = (),
+        stderr: int | None = None,
     ) -> None:
+        self._binary = binary
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         # For an endpoint behind TLS or a password, change `url` and these.
         self.opener = web.DIRECT
         self.headers: dict[str, str] = {}
-        command = [binary, f"--web.listen-address=127.0.0.1:{self.port}", *args]
+        command = [*launcher, binary, f"--web.listen-address=127.0.0.1:{self.port}", *args]
         if kafka is not None:
             command.append(f"--kafka.server={kafka.bootstrap if isinstance(kafka, Cluster) else kafka}")
         if interval and not any(str(arg).startswith("--poll.interval") for arg in args):
             command.append(f"--poll.interval={interval}")
-        super().__init__(command, Path(tempfile.mkdtemp(prefix="lagwatch-")) / "lagwatch.log", env=environment(env))
+        log_path = Path(tempfile.mkdtemp(prefix="lagwatch-")) / "lagwatch.log"
+        super().__init__(command, log_path, env=environment(env), stderr=stderr)
         with contextlib.ExitStack() as undo:
             undo.push(self)
             self.wait_for_port(self.port)
@@ -68,7 +81,9 @@ class Lagwatch(Process):
 
     def __exit__(self, *_: object) -> None:
         self.kill()
+        log = self.log
         shutil.rmtree(self.log_path.parent)
+        _check_sanitizers(log, self._binary)
 
     def get(self, path: str, headers: Mapping[str, str] | None = None) -> web.Response:
         self.require_running()

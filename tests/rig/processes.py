@@ -5,7 +5,7 @@ import random
 import signal
 import socket
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
@@ -42,7 +42,10 @@ def free_port() -> int:
 
 
 class Process:
-    """A child whose output is appended to `log_path`. The kernel kills it if the rig dies first."""
+    """A child whose output is appended to `log_path`. The kernel kills it if the rig dies first.
+
+    stderr: a descriptor for its standard error, in place of the log.
+    """
 
     def __init__(
         self,
@@ -51,6 +54,7 @@ class Process:
         *,
         env: Mapping[str, str] | None = None,
         piped: bool = False,
+        stderr: int | None = None,
     ) -> None:
         self.log_path = log_path
         with log_path.open("ab") as log:
@@ -59,7 +63,7 @@ class Process:
                 ["setpriv", "--pdeathsig", "KILL", *command],
                 stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
                 stdout=subprocess.PIPE if piped else log,
-                stderr=log,
+                stderr=log if stderr is None else stderr,
                 env=env,
                 start_new_session=True,  # Ctrl-C reaches only the rig, which stops things in order.
             ).result()
@@ -96,6 +100,14 @@ class Process:
 
     def send_signal(self, number: int) -> None:
         self.popen.send_signal(number)
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        self.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.send_signal(signal.SIGCONT)
 
     def stop(self, timeout: float = 60) -> int:
         """Sends SIGTERM and returns the exit status. Raises if that takes over `timeout` seconds."""

@@ -6,42 +6,29 @@ a poll, a loading coordinator, old request versions. The answers still come from
 
 import collections
 import contextlib
-import enum
 import socket
-import struct
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from typing import Self
+from typing import Any, Self
 
-from rig.cluster import Broker
+from rig.cluster import Broker, Cluster
+from rig.messages import Answer, Api, Request, with_versions
 from rig.processes import free_port
 
 
-class Api(enum.IntEnum):
-    """The requests that change nothing."""
-
-    FETCH = 1
-    LIST_OFFSETS = 2
-    METADATA = 3
-    OFFSET_FETCH = 9
-    FIND_COORDINATOR = 10
-    DESCRIBE_GROUPS = 15
-    LIST_GROUPS = 16
-    API_VERSIONS = 18
-    OFFSET_FOR_LEADER_EPOCH = 23
-    DESCRIBE_CONFIGS = 32
-    DESCRIBE_CLUSTER = 60
-    CONSUMER_GROUP_DESCRIBE = 69
-
-
 class Tap:
-    """Make it before the broker starts: the broker then advertises `address` in place of its own."""
+    """Make it before the broker starts: the broker then advertises `address` in place of its own.
 
-    def __init__(self, broker: Broker) -> None:
+    advertised: if not, it can be made at any time, and only clients that are given `address` come.
+    """
+
+    def __init__(self, broker: Broker, *, advertised: bool = True) -> None:
         self._target = ("127.0.0.1", broker.ports["PLAINTEXT"])
         port = free_port()
         self._server = socket.create_server(("127.0.0.1", port))
-        self.address = broker.advertised["PLAINTEXT"] = f"127.0.0.1:{port}"
+        self.address = f"127.0.0.1:{port}"
+        if advertised:
+            broker.advertised["PLAINTEXT"] = self.address
         self._one_hook_at_a_time = threading.Lock()
         self.reset()
 
@@ -56,8 +43,11 @@ class Tap:
     def reset(self) -> None:
         with self._one_hook_at_a_time:
             self.requests: collections.Counter[int] = collections.Counter()  # By API key.
+            self.newest_version: dict[int, int] = {}  # That was used, by API key.
             self.before: dict[int, Callable[[], object]] = {}  # Runs while such a request is held back.
-            self.rewrite: dict[int, Callable[[bytes], bytes]] = {}  # Gets an answer after its correlation id.
+            self.rewrite_request: dict[int, Callable[[bytes], bytes]] = {}
+            # While one of these takes its time, later answers on that connection wait, as at a real broker.
+            self.rewrite: dict[int, Callable[[Answer], bytes]] = {}
 
     def once_before(self, api: Api, action: Callable[[], object]) -> threading.Event:
         """Runs `action` before the next such request. The event is set when it has succeeded."""
@@ -73,18 +63,24 @@ class Tap:
 
     def offer(self, newest: Mapping[int, int], *, others: bool) -> None:
         """New connections are offered these versions at most, and other requests only if `others`."""
+        self.rewrite[Api.API_VERSIONS] = lambda answer: with_versions(answer, newest, others=others)
 
-        def cap(answer: bytes) -> bytes:
-            # ApiVersions v3: an error, a compact array of (key, oldest, newest, no tags), then the rest.
-            end = 3 + 7 * (answer[2] - 1)
-            offered = [
-                struct.pack(">hhhx", key, oldest, min(version, newest.get(key, version)))
-                for key, oldest, version in struct.iter_unpack(">hhhx", answer[3:end])
-                if others or key in newest or key == Api.API_VERSIONS
-            ]
-            return answer[:2] + bytes([len(offered) + 1]) + b"".join(offered) + answer[end:]
+    @contextlib.contextmanager
+    def holding(self, api: Api) -> Iterator[threading.Event]:
+        """Holds back such answers until the block ends. The event is set once one is held."""
+        held, released = threading.Event(), threading.Event()
 
-        self.rewrite[Api.API_VERSIONS] = cap
+        def hold(answer: Answer) -> bytes:
+            held.set()
+            released.wait()
+            return answer
+
+        self.rewrite[api] = hold
+        try:
+            yield held
+        finally:
+            del self.rewrite[api]
+            released.set()
 
     def _accept(self) -> None:
         with contextlib.suppress(OSError):
@@ -93,25 +89,54 @@ class Tap:
                 threading.Thread(target=self._serve, args=[client], daemon=True).start()
 
     def _serve(self, client: socket.socket) -> None:
-        asked: dict[bytes, int] = {}  # API keys by correlation id.
+        asked: dict[bytes, Request] = {}  # By correlation id.
 
         def request(frame: bytes) -> bytes:
-            api = asked[frame[4:8]] = int.from_bytes(frame[:2])
+            seen = asked[frame[4:8]] = Request(frame)
             with self._one_hook_at_a_time:
-                self.requests[api] += 1
-                if hook := self.before.get(api):
+                self.requests[seen.api] += 1
+                self.newest_version[seen.api] = max(seen.version, self.newest_version.get(seen.api, 0))
+                if hook := self.before.get(seen.api):
                     hook()
-            return frame
+            return self.rewrite_request.get(seen.api, bytes)(frame)
 
         def answer(frame: bytes) -> bytes:
-            rewrite = self.rewrite.get(asked.pop(frame[:4]))
-            return frame[:4] + rewrite(frame[4:]) if rewrite else frame
+            seen = asked.pop(frame[:4])
+            if not (rewrite := self.rewrite.get(seen.api)):
+                return frame
+            body = Answer(frame[4:])
+            body.request = seen
+            return frame[:4] + rewrite(body)
 
         with client, contextlib.suppress(OSError), socket.create_connection(self._target) as broker:
             answers = threading.Thread(target=_relay, args=[broker, client, answer], daemon=True)
             answers.start()
             _relay(client, broker, request)
             answers.join()
+
+
+class TappedCluster(Cluster):
+    """Takes Cluster's arguments. lagwatch reaches each broker through its tap, which scope() resets."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.taps = {broker.id: Tap(broker) for broker in self.brokers}
+        self.bootstrap = ",".join(tap.address for tap in self.taps.values())
+
+    def __enter__(self) -> Self:
+        super().__enter__()
+        for tap in self.taps.values():
+            self._undo.enter_context(tap)
+        return self
+
+    @contextlib.contextmanager
+    def scope(self) -> Iterator[None]:
+        with super().scope():
+            try:
+                yield
+            finally:
+                for tap in self.taps.values():
+                    tap.reset()
 
 
 def _relay(source: socket.socket, sink: socket.socket, change: Callable[[bytes], bytes]) -> None:

@@ -15,6 +15,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.*;
 import org.apache.kafka.common.acl.*;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.quota.*;
 import org.apache.kafka.common.resource.*;
 
 /** Requests that go through Kafka's admin client. */
@@ -38,6 +39,8 @@ final class Administration {
           case "reassign" -> admin.alterPartitionReassignments(r.byPartition("replicas", Administration::move)).all();
           case "elect_leaders" -> admin.electLeaders(ElectionType.PREFERRED, null).partitions().thenApply(Map::size);
           case "configure" -> configure(admin, r);
+          case "set_quota" -> setQuota(admin, r);
+          case "unregister_broker" -> admin.unregisterBroker(r.integer("broker")).all();
           case "delete_records" ->
               admin.deleteRecords(r.byPartition("offsets", at -> RecordsToDelete.beforeOffset(at.asLong()))).all();
           case "list_offsets" -> listOffsets(admin, r);
@@ -134,6 +137,12 @@ final class Administration {
     r.settings("config")
         .forEach((key, value) -> changes.add(new AlterConfigOp(new ConfigEntry(key, value), AlterConfigOp.OpType.SET)));
     return admin.incrementalAlterConfigs(Map.of(resource, changes)).all();
+  }
+
+  private static KafkaFuture<?> setQuota(Admin admin, Request r) {
+    var client = new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, r.text("client_id")));
+    var change = new ClientQuotaAlteration.Op(r.text("type"), r.has("value") ? r.number("value") : null);
+    return admin.alterClientQuotas(List.of(new ClientQuotaAlteration(client, List.of(change)))).all();
   }
 
   private static KafkaFuture<?> listOffsets(Admin admin, Request r) {

@@ -49,7 +49,8 @@ final class GroupConsumer implements Actor, ConsumerRebalanceListener {
   }
 
   static Map<TopicPartition, OffsetAndMetadata> offsets(Request request) {
-    return request.byPartition("offsets", offset -> new OffsetAndMetadata(offset.asLong()));
+    String metadata = request.has("metadata") ? request.text("metadata") : "";
+    return request.byPartition("offsets", offset -> new OffsetAndMetadata(offset.asLong(), metadata));
   }
 
   @Override
