@@ -2,12 +2,14 @@
 
 import argparse
 import importlib
-import pkgutil
+import time
 from pathlib import Path
 
-import bench.parts
+from bench import parts
 from bench.exporters import PEERS
 from bench.options import Options
+from bench.shared_reference import release_reference
+from bench.targets import print_targets
 
 
 def _peer(text: str) -> tuple[str, Path]:
@@ -17,22 +19,38 @@ def _peer(text: str) -> tuple[str, Path]:
     return kind, Path(path).absolute()
 
 
-def main() -> None:
-    names = [module.name for module in pkgutil.iter_modules(bench.parts.__path__)]
-    parts = {name: importlib.import_module(f"bench.parts.{name}") for name in names}
+def _parser(summaries: dict[str, str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m bench",
         description=__doc__,
-        epilog="parts:\n" + "\n".join(f"  {name:12}{part.__doc__.splitlines()[0]}" for name, part in parts.items()),
+        epilog="parts:\n" + "\n".join(f"  {name:12}{summary}" for name, summary in summaries.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("parts", nargs="*", choices=names, metavar="PART")
+    parser.add_argument("parts", nargs="*", choices=list(summaries), metavar="PART")
     parser.add_argument("--peer", type=_peer, action="append", default=[], metavar="KIND=PATH", help="repeatable")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the size of each cluster")
     parser.add_argument("--polls", type=int, default=3, help="how many polls a figure is taken over")
-    given = parser.parse_args()
-    for name in given.parts or names:
-        parts[name].run(Options(given.peer, given.scale, given.polls))
+    return parser
+
+
+def main() -> None:
+    modules = {name: importlib.import_module(f"bench.parts.{name}") for name in parts.ON_THE_REFERENCE + parts.OTHERS}
+    given = _parser({name: module.__doc__.splitlines()[0] for name, module in modules.items()}).parse_args()
+    chosen = [name for name in modules if name in given.parts or not given.parts]
+    options, everything = Options(given.peer, given.scale, given.polls), []
+    try:
+        for name in chosen:
+            began = time.monotonic()
+            if name in parts.OTHERS:
+                release_reference()
+            if targets := modules[name].run(options):
+                print_targets("Targets", targets)
+                everything += [target._replace(what=f"{name}: {target.what}") for target in targets]
+            print(f"\nThe part {name} took {time.monotonic() - began:.0f} s.", flush=True)
+    finally:
+        release_reference()
+    if len(chosen) > 1 and everything:
+        print_targets("All targets", everything)
 
 
 main()

@@ -2,18 +2,18 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from bench import exporters
-from bench.cost import Cost, NoResult, measure
+from bench.cost import Cost, measure
 from bench.options import Options
+from bench.running import NoResult
 from bench.shapes import INTERVAL, Crowd, LargeCluster, Shape, built
 from bench.tables import print_table
+from bench.targets import Target
 
 MB = 1e6
-
-_lagwatch_costs: dict[Shape, Cost] = {}
 
 
 class Comparison(NamedTuple):
@@ -23,15 +23,9 @@ class Comparison(NamedTuple):
     failures: dict[str, str]
 
 
-class Target(NamedTuple):
-    what: str
-    value: float
-    limit: float
-    at_least: bool = False
-
-
-def compare(shape: Shape, kafka: LargeCluster, crowd: Crowd, options: Options) -> Comparison:
-    ours = _lagwatch_costs[shape] = measure(exporters.lagwatch(), kafka, crowd, options.polls)
+def compare(shape: Shape, kafka: LargeCluster, crowd: Crowd, options: Options, ours: Cost | None = None) -> Comparison:
+    """ours: lagwatch's cost, if it has been measured on this cluster already."""
+    ours = ours or measure(exporters.lagwatch(), kafka, crowd, options.polls)
     # On a larger cluster than the reference a peer gets a longer interval, and is timed fewer times.
     stretch = math.ceil(shape.commits / 250_000)
     peers, failures = {}, {}
@@ -45,52 +39,41 @@ def compare(shape: Shape, kafka: LargeCluster, crowd: Crowd, options: Options) -
 
 
 def lagwatch_cost(shape: Shape, options: Options) -> Cost:
-    """From an earlier part of this run, if one had that shape."""
-    if shape not in _lagwatch_costs:
-        with built(shape) as (kafka, crowd):
-            _lagwatch_costs[shape] = measure(exporters.lagwatch(), kafka, crowd, options.polls)
-    return _lagwatch_costs[shape]
+    with built(shape) as (kafka, crowd):
+        return measure(exporters.lagwatch(), kafka, crowd, options.polls)
 
 
-def against_best_peer(comparison: Comparison, what: str, field: str, factor: float) -> list[Target]:
-    """No target if no peer gave a result."""
-    values = {name: getattr(cost, field) for name, cost in comparison.peers.items()}
-    if not values:
-        return []
-    best = min(values, key=values.get)
-    return [Target(f"{what}: {best} ÷ lagwatch", values[best] / getattr(comparison.lagwatch, field), factor, True)]
+def best_peer(comparison: Comparison, field: str) -> str | None:
+    return min(comparison.peers, key=lambda name: getattr(comparison.peers[name], field), default=None)
 
 
-def print_costs(title: str, costs: Mapping[str, Cost], crowds_share: float | None = None) -> None:
-    def row(cost: Cost) -> dict[str, str]:
-        cells = {
-            "CPU s": f"{cost.cpu:.3f}",
+def against_best_peer(comparison: Comparison, what: str, field: str, factor: float) -> Target:
+    best = best_peer(comparison, field)
+    ratio = getattr(comparison.peers[best], field) / getattr(comparison.lagwatch, field) if best else None
+    return Target(f"{what}: {best or 'peer'} ÷ lagwatch", ratio, factor, at_least=True)
+
+
+def print_costs(title: str, costs: Mapping[str, Cost]) -> None:
+    def row(name: str, cost: Cost) -> dict[str, str]:
+        return {
+            "": name,
+            "CPU s": f"{cost.cpu:.4f}" if cost.cpu < 0.1 else f"{cost.cpu:.3f}",
             "Peak MB": f"{cost.peak_memory / MB:,.0f}",
             "Scrape ms": f"{cost.scrape_seconds * 1000:,.1f}",
             "Poll s": f"{cost.poll_seconds:.2f}" if cost.poll_seconds else "",
             "Series": f"{cost.series:,}",
             "Page MB": f"{cost.page_bytes / MB:.2f}",
             "Requests": f"{cost.traffic.requests:,}",
-            "Kafka MB": f"{(cost.traffic.bytes_in + cost.traffic.bytes_out) / MB:.2f}",
+            "Fetches": f"{cost.traffic.fetches:,}",
+            "Kafka MB": f"{cost.traffic.bytes / MB:.2f}",
+            "Load": f"{cost.load:.1f}",
         }
-        if crowds_share is not None:
-            cells["Broker CPU s"] = f"{cost.broker_cpu - crowds_share * cost.seconds:.2f}"
-        return cells | {"Load": f"{cost.load:.1f}"}
 
-    rows = [{"": name} | row(cost) for name, cost in costs.items()]
+    rows = [row(name, cost) for name, cost in costs.items()]
     print_table(title, list(rows[0]), (cells.values() for cells in rows))
 
 
-def print_comparison(comparison: Comparison, crowds_share: float | None = None) -> None:
-    print_costs(str(comparison.shape), {"lagwatch": comparison.lagwatch} | comparison.peers, crowds_share)
+def print_comparison(comparison: Comparison, variants: Mapping[str, Cost] | None = None) -> None:
+    print_costs(str(comparison.shape), {"lagwatch": comparison.lagwatch, **(variants or {}), **comparison.peers})
     for name, failure in comparison.failures.items():
         print(f"\n{name} was not timed: {failure}.", flush=True)
-
-
-def print_targets(targets: Iterable[Target]) -> None:
-    def row(target: Target) -> list[str]:
-        met = target.value >= target.limit if target.at_least else target.value <= target.limit
-        limit = f"{'≥' if target.at_least else '≤'} {target.limit:g}"
-        return [target.what, f"{target.value:,.2f}", limit, "met" if met else "MISSED"]
-
-    print_table("Targets", ["", "Measured", "Target", ""], map(row, targets))

@@ -37,13 +37,13 @@ class Exporter:
     interval: float = INTERVAL
 
     def wrong_lags(self, page: bytes, truth: Lags) -> int:
-        """How many partitions' lag is missing, surplus or not the true one."""
+        """How many partitions' lag is missing, surplus or not the true one. A truth of None allows any."""
         metric, *labels = self.lag_series
         captures = "".join(rf'(?=.*[{{,]{label}="([^"]*)")' for label in labels)
         served = re.findall(rf"\n{metric}(?=\{{){captures}.* (\S+)".encode(), page)
         right = set()
         for group, topic, partition, lag in served:
-            if truth.get((group.decode(), topic.decode()), [])[int(partition) :][:1] == [float(lag)]:
+            if truth.get((group.decode(), topic.decode()), [])[int(partition) :][:1] in ([float(lag)], [None]):
                 right.add((group, topic, partition))
         return max(len(served), sum(map(len, truth.values()))) - len(right)
 
@@ -52,7 +52,8 @@ def lagwatch(*flags: str) -> Exporter:
     """With every default on, unless `flags` say otherwise."""
 
     def launch(site: Site) -> Launch:
-        return Launch([f"--kafka.server={site.servers}", f"--web.listen-address=127.0.0.1:{site.port}", *flags])
+        where = [f"--kafka.server={site.servers}", f"--web.listen-address=127.0.0.1:{site.port}"]
+        return Launch([*where, f"--poll.interval={site.interval:g}s", *flags])
 
     return Exporter("lagwatch", BINARY, launch, _KAFKA_EXPORTER_LAG, "lagwatch_polls_total")
 

@@ -7,15 +7,20 @@ import itertools
 import os
 import signal
 import socket
+import tempfile
 from collections.abc import Iterator
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 from rig import Cluster, KafkaError, eventually, free_port
 from rig.actors import Actor
+from rig.link import Link
+from rig.pki import Certificate
 
 INTERVAL = 10.0  # lagwatch's default, and how often a live group commits.
+_SCRAM_MODULE = "org.apache.kafka.common.security.scram.ScramLoginModule"
 
-type Lags = dict[tuple[str, str], list[int]]
+type Lags = dict[tuple[str, str], list[int | None]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Shape:
     topics_per_group: int
     live_percent: int  # These groups have members and commit. The others are abandoned.
     members: int = 4
+    protocol: str = "classic"  # Or "consumer".
 
     def __str__(self) -> str:
         groups = f"{self.groups:,} groups" if self.groups > 1 else "1 group"
@@ -52,6 +58,7 @@ class Shape:
 REFERENCE = Shape(topics=200, partitions_per_topic=50, groups=1000, topics_per_group=2, live_percent=90)
 SHAPES = {
     "reference": REFERENCE,
+    "consumer": dataclasses.replace(REFERENCE, protocol="consumer"),
     "tenfold": dataclasses.replace(REFERENCE, groups=10_000),
     "abandoned": Shape(
         topics=500, partitions_per_topic=2, groups=50_000, topics_per_group=1, live_percent=2, members=1
@@ -78,6 +85,10 @@ class Crowd(Actor):
     def rest(self) -> None:
         self._tell("rest")
 
+    def do_without(self, broker: int) -> None:
+        """While it rests. That broker's partitions and groups stand still from now on, and their lag is None."""
+        self._tell("do_without", broker=broker)
+
     def commits_done(self) -> int:
         return self._tell("commits_done")
 
@@ -90,21 +101,36 @@ class Traffic(NamedTuple):
     requests: int
     bytes_in: int
     bytes_out: int
+    fetches: int  # Among the requests.
+
+    @property
+    def bytes(self) -> int:
+        return self.bytes_in + self.bytes_out
+
+    def since(self, earlier: Self) -> "Traffic":
+        return Traffic(*(now - then for now, then in zip(self, earlier, strict=True)))
 
 
 class LargeCluster(Cluster):
-    """Three brokers without replication, so that they cost little at rest."""
+    """Three brokers without replication, so that they cost little at rest.
 
-    def __init__(self) -> None:
+    The listener DISTANT is behind `links`, which are the caller's to start. SECURED takes TLS and SCRAM.
+    """
+
+    def __init__(self, certificate: Certificate) -> None:
         super().__init__(
             3,
             controllers=1,
+            listeners={"DISTANT": "PLAINTEXT", "SECURED": "SASL_SSL"},
             jvm_options=["-Xms512m", "-Xmx3g"],
             driver_jvm_options=["-Xmx2g"],
             properties={
                 "offsets.topic.num.partitions": 50,  # Kafka's default.
                 "offsets.topic.replication.factor": 1,
                 "group.max.session.timeout.ms": 86_400_000,
+                "group.consumer.session.timeout.ms": 86_400_000,
+                "group.consumer.max.session.timeout.ms": 86_400_000,
+                "group.consumer.assignment.interval.ms": 0,
                 "group.coordinator.append.linger.ms": 0,
                 # A commit of 20,000 partitions is one batch.
                 "message.max.bytes": 16 << 20,
@@ -116,8 +142,14 @@ class LargeCluster(Cluster):
                 "log.flush.start.offset.checkpoint.interval.ms": 86_400_000,
                 "log.cleaner.backoff.ms": 86_400_000,
                 "metric.reporters": "rig.ListenerCounters",
+                "ssl.keystore.type": "PEM",
+                "ssl.keystore.location": certificate.keystore(),
+                "sasl.enabled.mechanisms": "SCRAM-SHA-512",
+                "listener.name.secured.scram-sha-512.sasl.jaas.config": f"{_SCRAM_MODULE} required;",
             },
         )
+        self.certificate = certificate
+        self.links = [Link(broker, "DISTANT") for broker in self.brokers]
         for broker in self.brokers:
             broker.properties["rig.counters.port"] = free_port()
 
@@ -139,16 +171,17 @@ class LargeCluster(Cluster):
             }
             for index in range(shape.groups)
         ]
-        return Crowd(self.driver, "crowd", topics=topics, groups=groups, timeout=1800)
+        return Crowd(self.driver, "crowd", topics=topics, groups=groups, protocol=shape.protocol, timeout=1800)
 
-    def traffic_served(self) -> Traffic:
-        """The brokers' own count on the listener that only exporters use."""
+    def traffic_served(self) -> list[Traffic]:
+        """Each running broker's own count on the listeners that only exporters use."""
         counts = []
         for broker in self.brokers:
-            address = ("127.0.0.1", broker.properties["rig.counters.port"])
-            with socket.create_connection(address) as connection, connection.makefile() as lines:
-                counts.append([int(line) for line in lines])
-        return Traffic(*map(sum, zip(*counts, strict=True)))
+            if broker.process.running:
+                address = ("127.0.0.1", broker.properties["rig.counters.port"])
+                with socket.create_connection(address) as connection, connection.makefile() as lines:
+                    counts.append(Traffic(*map(int, lines)))
+        return counts
 
     def _load_coordinators(self) -> None:
         self.committed("nobody")  # Makes Kafka create __consumer_offsets.
@@ -158,7 +191,11 @@ class LargeCluster(Cluster):
 
 @contextlib.contextmanager
 def built(shape: Shape) -> Iterator[tuple[LargeCluster, Crowd]]:
-    with LargeCluster() as kafka:
+    with contextlib.ExitStack() as running:
+        directory = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="lagwatch-bench-")))
+        kafka = running.enter_context(LargeCluster(Certificate(directory, "broker", names="IP:127.0.0.1")))
+        for link in kafka.links:
+            running.enter_context(link)
         yield kafka, kafka.populate(shape)
 
 

@@ -1,1 +1,7 @@
-"""Each module here is a part of `make bench`: a docstring, and `run(options)`, which prints its tables."""
+"""Each module here is a part of `make bench`: a docstring, and `run(options)`, which prints tables and returns targets.
+
+They run in this order. The first few take turns on one cluster, which `down` spoils.
+"""
+
+ON_THE_REFERENCE = ["reference", "secured", "distant", "sidecar", "lookups", "down"]
+OTHERS = ["consumer", "tenfold", "abandoned", "wide", "following", "accuracy"]

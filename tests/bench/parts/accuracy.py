@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from bench.options import Options
 from bench.tables import print_table
+from bench.targets import Target
 from bench.traffic_shapes import DAY, SHAPES, superseded_keys
 from rig import Cluster, Lagwatch, Metrics, wait_until
 from rig.admin import Partition
@@ -208,7 +209,7 @@ def _report(rights: str, pages: list[Metrics], readers: list[Reader], records: d
     )
 
 
-def run(options: Options) -> None:
+def run(options: Options) -> list[Target]:
     partitions = max(1, round(PARTITIONS * options.scale))
     with Cluster(properties=_BROKER, listeners={"SASL": "SASL_PLAINTEXT"}) as kafka:
         for kind in ("topic", "group"):
@@ -237,3 +238,4 @@ def run(options: Options) -> None:
         records = _read(kafka, readers)
     for rights, texts in pages.items():
         _report(rights, [Metrics(text) for text in texts], readers, records)
+    return []

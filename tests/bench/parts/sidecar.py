@@ -1,26 +1,25 @@
 """One group watched by name, in the reference cluster and in one a twentieth of its size."""
 
 from bench import exporters
-from bench.comparison import MB, Target, print_costs, print_targets
+from bench.comparison import MB, print_costs
 from bench.cost import measure
 from bench.options import Options
 from bench.shapes import REFERENCE, built, group_name
+from bench.shared_reference import reference
+from bench.targets import Target
 
 # Fetches of the offsets log are paced by the clock, so their number varies a little.
 MOST_GROWTH = 1.2
 
 
-def run(options: Options) -> None:
-    group, costs = group_name(0), {}
-    for shape in (REFERENCE.scaled(options.scale / 20), REFERENCE.scaled(options.scale)):
-        with built(shape) as (kafka, crowd):
-            sidecar = exporters.lagwatch(f"--group={group}")
-            costs[f"of {shape.groups:,} groups"] = measure(sidecar, kafka, crowd, options.polls, group=group)
-    print_costs("One group by name", costs)
-    small, large = costs.values()
-    print_targets(
-        [
-            Target("Peak MB", large.peak_memory / MB, 25),
-            Target("Requests in 20 times the cluster", large.traffic.requests / small.traffic.requests, MOST_GROWTH),
-        ]
-    )
+def run(options: Options) -> list[Target]:
+    group, whole, twentieth = group_name(0), REFERENCE.scaled(options.scale), REFERENCE.scaled(options.scale / 20)
+    sidecar = exporters.lagwatch(f"--group={group}")
+    with built(twentieth) as (kafka, crowd):
+        small = measure(sidecar, kafka, crowd, options.polls, group=group)
+    large = measure(sidecar, *reference(options.scale), options.polls, group=group)
+    print_costs("One group by name", {f"of {twentieth.groups:,} groups": small, f"of {whole.groups:,} groups": large})
+    return [
+        Target("Peak MB", large.peak_memory / MB, 25),
+        Target("Requests in 20 times the cluster", large.traffic.requests / small.traffic.requests, MOST_GROWTH),
+    ]

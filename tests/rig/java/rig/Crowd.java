@@ -21,13 +21,14 @@ import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * Thousands of classic groups and the producers of their topics, on a few connections. The brokers
+ * Thousands of groups and the producers of their topics, on a few connections. The brokers
  * see real joins, records and commits, but nobody fetches. Leaders and coordinators must stay put.
  */
 final class Crowd implements Actor {
   private static final int SLICES = 20; // A round is spread over its period in this many parts.
   private static final int IN_FLIGHT = 100;
-  private static final int SESSION_MS = 86_400_000; // No heartbeats are sent.
+  private static final int MOST_HEARTBEATS = 1000;
+  private static final int SESSION_MS = 86_400_000; // No heartbeats are sent once a group has formed.
   private static final String OFFSETS_TOPIC = "__consumer_offsets";
 
   private record Topic(String name, int[] leaders, long[] ends) {}
@@ -60,8 +61,12 @@ final class Crowd implements Actor {
     live = groups.stream().filter(group -> group.members.length > 0).toList();
     for (var some : chunks(List.copyOf(topics.values()), 10)) produce(some);
     for (var some : chunks(live, IN_FLIGHT)) {
-      rebalance(some, 1); // A group's first rebalance waits for nobody.
-      rebalance(some, Integer.MAX_VALUE);
+      if (request.text("protocol").equals("consumer")) {
+        reconcile(some);
+      } else {
+        rebalance(some, 1); // A group's first rebalance waits for nobody.
+        rebalance(some, Integer.MAX_VALUE);
+      }
     }
     commit(groups);
   }
@@ -76,6 +81,7 @@ final class Crowd implements Actor {
         yield null;
       }
       case "rest" -> rest();
+      case "do_without" -> timer.submit(() -> doWithout(request.integer("broker"))).get();
       case "commits_done" -> timer.submit(() -> commitsDone).get();
       case "lags" -> timer.submit(this::lags).get();
       default -> Actor.super.handle(command, request);
@@ -92,6 +98,11 @@ final class Crowd implements Actor {
   private Object rest() throws Exception {
     if (!moving.cancel(false) && !moving.isCancelled()) moving.get(); // Throws what stopped it.
     return timer.submit(() -> null).get();
+  }
+
+  private Object doWithout(int broker) throws IOException {
+    for (Wire wire : wires.remove(broker)) wire.close();
+    return null;
   }
 
   private void survey(int members) throws IOException {
@@ -157,6 +168,7 @@ final class Crowd implements Actor {
   private void commit(List<Group> all) throws IOException {
     for (var some : chunks(all, IN_FLIGHT)) {
       for (Group group : some) {
+        if (!wires.containsKey(group.coordinator)) continue;
         var request = new OffsetCommitRequestData().setGroupId(group.name).setGenerationIdOrMemberEpoch(group.generation)
             .setMemberId(group.members.length > 0 ? group.members[0] : "");
         group.commits.forEach((topic, commits) -> {
@@ -168,11 +180,34 @@ final class Crowd implements Actor {
           request.topics().add(data);
           commitsDone += commits.length;
         });
-        wire(group, 0).send(request, 8, OffsetCommitResponseData.class,
+        wire(group, 0).send(request, 9, OffsetCommitResponseData.class,
             answer -> answer.topics().forEach(t -> t.partitions().forEach(p -> check(p.errorCode()))));
       }
       drain();
     }
+  }
+
+  /** Joins on the consumer protocol, and sends heartbeats until every partition has found its owner. */
+  private void reconcile(List<Group> some) throws IOException {
+    Map<Group, List<ConsumerProtocolMember>> unsettled = new HashMap<>();
+    for (Group group : some) {
+      List<String> names = group.commits.keySet().stream().map(Topic::name).toList();
+      unsettled.put(group, Arrays.stream(group.members).map(none -> new ConsumerProtocolMember(group.name, names)).toList());
+    }
+    for (int round = 0; !unsettled.isEmpty(); round++) {
+      if (round == MOST_HEARTBEATS) throw new IllegalStateException(unsettled.size() + " groups do not settle");
+      for (var group : unsettled.entrySet()) for (var member : group.getValue()) member.heartbeat(wire(group.getKey(), 0));
+      drain();
+      unsettled.entrySet().removeIf(group -> settle(group.getKey(), group.getValue()));
+    }
+  }
+
+  private static boolean settle(Group group, List<ConsumerProtocolMember> members) {
+    group.members[0] = members.get(0).id;
+    group.generation = members.get(0).epoch;
+    int partitions = group.commits.values().stream().mapToInt(commits -> commits.length).sum();
+    return members.stream().allMatch(member -> member.epoch == group.generation && member.partitionsOwned() > 0)
+        && members.stream().mapToInt(ConsumerProtocolMember::partitionsOwned).sum() == partitions;
   }
 
   private void rebalance(List<Group> some, int members) throws IOException {
@@ -221,12 +256,16 @@ final class Crowd implements Actor {
     return new SyncGroupRequestAssignment().setMemberId(group.members[member]).setAssignment(Utils.toArray(bytes));
   }
 
-  /** [[group, topic, [lag of each partition]], ...], from what the brokers acknowledged. */
+  /** [[group, topic, [lag of each partition]], ...], from what the brokers acknowledged; null if one is gone. */
   private List<List<Object>> lags() {
     List<List<Object>> rows = new ArrayList<>();
     for (Group group : groups) {
       group.commits.forEach((topic, commits) -> rows.add(List.of(group.name, topic.name,
-          IntStream.range(0, commits.length).mapToLong(index -> topic.ends[index] - commits[index]).toArray())));
+          IntStream.range(0, commits.length)
+              .mapToObj(index -> wires.containsKey(group.coordinator) && wires.containsKey(topic.leaders[index])
+                  ? Long.valueOf(topic.ends[index] - commits[index])
+                  : null)
+              .toList())));
     }
     return rows;
   }
