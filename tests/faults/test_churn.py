@@ -4,6 +4,8 @@ import itertools
 import statistics
 
 from rig import wait_until
+from rig.lagwatch import BINARY
+from rig.sanitizers import is_sanitized
 
 ROUNDS = 10
 GROUPS = 150
@@ -34,4 +36,5 @@ def test_memory_stays_level_while_topics_and_groups_come_and_go(kafka, unique, s
         page = lagwatch.eventually(lambda page: not page.select("kafka_topic_partitions"))
         memory.append(page.value("process_resident_memory_bytes"))
 
-    assert min(memory[-3:]) < statistics.median(memory[:3]) + 8e6, memory
+    # ASan holds on to what is freed.
+    assert is_sanitized(BINARY) or min(memory[-3:]) < statistics.median(memory[:3]) + 8e6, memory

@@ -4,40 +4,46 @@ import struct
 
 import pytest
 
-from rig import KAFKA_3, Cluster, run_lagwatch, wait_until
-from rig.tap import Api, Tap
+from rig import KAFKA_3, run_lagwatch, wait_until
+from rig.messages import without_brokers
+from rig.tap import Api, TappedCluster
 
-# The newest versions that Kafka 0.11 had of the five requests that lag needs.
-BARE_MINIMUM = {Api.METADATA: 4, Api.LIST_GROUPS: 1, Api.FIND_COORDINATOR: 1, Api.OFFSET_FETCH: 3, Api.LIST_OFFSETS: 2}
+# The newest versions that Kafka 0.11 had of the four requests that lag needs.
+BARE_MINIMUM = {Api.METADATA: 4, Api.LIST_GROUPS: 1, Api.OFFSET_FETCH: 3, Api.LIST_OFFSETS: 2}
+KAFKA_1_0 = {
+    Api.FETCH: 6,
+    Api.LIST_OFFSETS: 2,
+    Api.METADATA: 5,
+    Api.OFFSET_FETCH: 3,
+    Api.FIND_COORDINATOR: 1,
+    Api.DESCRIBE_GROUPS: 1,
+    Api.LIST_GROUPS: 1,
+    Api.API_VERSIONS: 1,
+    Api.OFFSET_FOR_LEADER_EPOCH: 0,
+    Api.DESCRIBE_CONFIGS: 0,
+}
 WAYS_TO_WATCH = pytest.mark.parametrize(
     "options", [[], ["--group=billing", "--group=shipping"]], ids=["listed", "named"]
 )
 
 
 @pytest.fixture(scope="module")
-def tapped():
+def shared_tapped():
     """Kafka 3, which still answers the old versions. `billing` has a member and `shipping` has none."""
     open_to_all = {
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
         "allow.everyone.if.no.acl.found": True,
     }
-    kafka = Cluster(version=KAFKA_3, properties=open_to_all)
-    with Tap(kafka.broker(1)) as tap, kafka:
+    with TappedCluster(version=KAFKA_3, properties=open_to_all) as kafka:
         kafka.produce(kafka.create_topic("orders"), 50)
         kafka.commit_many({"billing": {("orders", 0): 8}, "shipping": {("orders", 0): 43}})
         kafka.consumer("billing", "orders", paused=True).wait_assigned()
-        yield kafka, tap
+        yield kafka
 
 
 @pytest.fixture
 def kafka(tapped):
-    return tapped[0]
-
-
-@pytest.fixture
-def tap(tapped):
-    tapped[1].reset()
-    return tapped[1]
+    return tapped
 
 
 def assert_lag_is_right_and_follows(kafka, lagwatch):
@@ -54,15 +60,21 @@ def assert_lag_is_right_and_follows(kafka, lagwatch):
 
 
 @WAYS_TO_WATCH
-def test_old_request_versions_give_lag_and_members(kafka, tap, start_lagwatch, options):
-    tap.offer(BARE_MINIMUM | {Api.DESCRIBE_GROUPS: 1, Api.FETCH: 5}, others=False)
+def test_versions_of_kafka_1_0_give_lag_seconds_members_and_the_log(kafka, tap, start_lagwatch, options):
+    tap.offer(KAFKA_1_0, others=False)
+    lagwatch = start_lagwatch(kafka, *options)
 
-    seen = assert_lag_is_right_and_follows(kafka, start_lagwatch(tap.address, *options)).group("billing")
+    seen = assert_lag_is_right_and_follows(kafka, lagwatch).group("billing")
     assert (seen.state, seen.value("members")) == ("stable", 1)
+    lagwatch.wait_for("lagwatch_rebalance_source", 1, source="log")
+    lagwatch.eventually(lambda page: (page.group("billing").value("lag_seconds") or 0) > 0)
+    # A client can learn only by trying that its ApiVersions is too new.
+    too_new = {api for api, version in tap.newest_version.items() if version > KAFKA_1_0.get(api, -1)}
+    assert too_new <= {Api.API_VERSIONS}
 
 
 @WAYS_TO_WATCH
-def test_five_requests_are_enough_for_lag(kafka, tap, start_lagwatch, options):
+def test_four_requests_are_enough_for_lag(kafka, tap, start_lagwatch, options):
     tap.offer(BARE_MINIMUM, others=False)
 
     page = assert_lag_is_right_and_follows(kafka, start_lagwatch(tap.address, *options))
@@ -97,7 +109,6 @@ def test_refusing_coordinator_drops_no_group(kafka, tap, start_lagwatch, options
     with lagwatch.watching(lambda page: page.select("kafka_consumergroup_lag") == lags):
         tap.rewrite[Api.LIST_GROUPS] = lambda _: struct.pack(">hi", min(error, 15), 0)
         tap.rewrite[Api.OFFSET_FETCH] = lambda _: struct.pack(">ih", 0, error)
-        kafka.commit("shipping", kafka.committed("shipping"))  # A group that is known to be quiet need not be asked.
         lagwatch.eventually(lambda page: page.group("shipping").flags("orders") == {"unknown": 1})
         lagwatch.wait_polls(1)
         del tap.rewrite[Api.LIST_GROUPS], tap.rewrite[Api.OFFSET_FETCH]
@@ -108,11 +119,6 @@ def test_refusing_coordinator_drops_no_group(kafka, tap, start_lagwatch, options
 @WAYS_TO_WATCH
 def test_broker_that_knows_of_no_live_broker_is_an_outage_like_any_other(kafka, tap, start_lagwatch, options):
     """A real one answers so for a moment when it is fenced, as after a long pause."""
-
-    def without_brokers(answer):
-        # Metadata v4: a throttle time, then an array of (id, host, port, no rack).
-        return answer[:4] + bytes(4) + answer[8 + struct.calcsize(">ih9sih") :]
-
     tap.offer({Api.METADATA: 4}, others=True)
     lagwatch = start_lagwatch(tap.address, "--poll.stale-after=1h", "--poll.timeout=500ms", *options)
     lagwatch.wait_for("kafka_consumergroup_lag_sum", 7, consumergroup="shipping")

@@ -5,28 +5,19 @@ import time
 
 import pytest
 
-from rig import Cluster, wait_until
-from rig.tap import Api, Tap
+from rig import wait_until
+from rig.tap import Api, TappedCluster
 
 
 @pytest.fixture(scope="module")
-def tapped():
-    kafka = Cluster(properties={"auto.create.topics.enable": True})
-    with Tap(kafka.broker(1)) as tap, kafka:
-        yield kafka, tap
+def shared_tapped():
+    with TappedCluster(properties={"auto.create.topics.enable": True}) as kafka:
+        yield kafka
 
 
 @pytest.fixture
 def kafka(tapped):
-    kafka, tap = tapped
-    with kafka.scope():
-        yield kafka
-        tap.reset()
-
-
-@pytest.fixture
-def tap(tapped, kafka):
-    return tapped[1]
+    return tapped
 
 
 @pytest.fixture
@@ -86,7 +77,6 @@ def test_topic_deleted_in_a_poll_stays_deleted_and_disturbs_no_other(kafka, tap,
 
     with lagwatch.watching(lambda page: (page.group(group).lags(kept), page.group(group).flags(kept)) == ({0: 42}, {})):
         deleted = tap.once_before(request_after, lambda: kafka.delete_topics(doomed))
-        kafka.commit(group, {(kept, 0): 8})  # A group that is known to be quiet need not be asked about.
         assert deleted.wait(60)
         assert lagwatch.wait_polls().select(topic=doomed) == []
         lagwatch.wait_polls()
@@ -112,3 +102,29 @@ def test_recreated_topic_starts_its_history_afresh(kafka, tap, watch, unique):
     seen = lagwatch.wait_polls(4).group(group)
     assert (seen.lags(topic), seen.flags(topic), seen.value("rewinds_total")) == ({0: 140}, {}, 0)
     assert seen.value("lag_seconds") < 600
+
+
+def test_pause_between_commits_and_ends_is_no_stall(kafka, tap, watch, unique):
+    topic, group = kafka.create_topic(unique("orders")), unique("billing")
+    kafka.produce(topic, 5000)
+    member, positions = kafka.consumer(group, topic, paused=True).wait_assigned(), itertools.count(1)
+    tap.before[Api.OFFSET_FETCH] = lambda: member.commit({(topic, 0): next(positions)})
+    lagwatch = watch(f"--group={group}", "--status.stall-after=4s", "--rebalances.source=poll", "--poll.probe-budget=0")
+    lagwatch.wait_polls(4)
+
+    def pause():
+        with lagwatch.paused():
+            time.sleep(5)
+            member.commit({(topic, 0): next(positions)})
+
+    # One poll finds the commit where the last one left it, and is paused before it has the ends.
+    paused = []
+    assert tap.once_before(Api.OFFSET_FETCH, lambda: paused.append(tap.once_before(Api.LIST_OFFSETS, pause))).wait(60)
+    wait_until(lambda: Api.LIST_OFFSETS not in tap.before, "the pause to begin")
+    with tap.holding(Api.OFFSET_FETCH) as next_poll:
+        assert paused[0].wait(60)
+        assert next_poll.wait(60)
+        seen = lagwatch.metrics().group(group)
+
+    assert seen.status != "stalled"
+    assert seen.flags(topic) == {}

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from rig import Cluster, KafkaError, eventually, free_port
+from rig import Cluster, KafkaError, eventually, free_port, wait_until
 
 OFFSETS = "__consumer_offsets"
 GROUPS = [f"group-{number}" for number in range(6)]  # Two on each coordinator.
@@ -110,6 +110,31 @@ def test_broker_that_goes_silent(kafka, start_lagwatch, harm):
         lagwatch.eventually(lambda page: all(page.group(g).flags("orders") == {"unknown": 1} for g in GROUPS))
 
         mend(kafka)
+        lagwatch.eventually(all_is_well(kafka))
+
+
+def test_fenced_coordinator_without_a_successor_is_waited_for_only_once(kafka, start_lagwatch):
+    orphans = set(GROUPS) - set(coordinated_elsewhere(kafka))
+    kafka.reassign({(OFFSETS, 0): [VICTIM]})
+    wait_until(lambda: kafka.describe_topic(OFFSETS)[0]["replicas"] == [VICTIM], "the other replicas to go")
+    running = [
+        start_lagwatch(kafka, "--poll.timeout=3s", "--poll.stale-after=1h", *options, interval="100ms")
+        for options in ([], [f"--group={group}" for group in GROUPS])
+    ]
+    for lagwatch in running:
+        lagwatch.eventually(all_is_well(kafka))
+
+    kafka.broker(VICTIM).freeze()
+    try:
+        for lagwatch in running:
+            lagwatch.wait_for("kafka_brokers", 2)
+            # These would take a minute and a half if each waited for the victim.
+            page = lagwatch.wait_polls(30, timeout=45)
+            unknown = page.by("consumergroup", "kafka_consumergroup_flagged_partitions", reason="unknown")
+            assert unknown == {group: 3 if group in orphans else 1 for group in GROUPS}
+    finally:
+        mend(kafka)
+    for lagwatch in running:
         lagwatch.eventually(all_is_well(kafka))
 
 

@@ -1,93 +1,97 @@
-"""Among many groups lagwatch asks only about those that changed. No kind of change may escape it."""
+"""Among many groups that seldom commit, no kind of change goes unseen."""
 
 import shutil
-import signal
 
-import pytest
+from rig import Cluster, wait_until
 
-from rig import KAFKA_3, KAFKA_4, Cluster, wait_until
-from rig.tap import Api, Tap
-
-CROWD = [f"group-{number}" for number in range(150)]
+CROWD = 150
 
 
-@pytest.fixture
-def tapped(version):
-    kafka = Cluster(version=version, properties={"broker.session.timeout.ms": 3000})
-    with Tap(kafka.broker(1)) as tap, kafka:
-        yield kafka, tap
+def fill(kafka, stem, commit):
+    """Returns two topics, and the groups that have committed on both."""
+    orders, doomed, groups = f"{stem}-orders", f"{stem}-doomed", [f"{stem}-{number}" for number in range(CROWD)]
+    kafka.create_topics([orders, doomed])
+    kafka.produce(orders, 50)
+    kafka.commit_many({group: {(orders, 0): commit, (doomed, 0): 0} for group in groups})
+    return orders, doomed, groups
 
 
-def fill(kafka, commit):
-    kafka.create_topics(["orders", "doomed"])
-    kafka.produce("orders", 50)
-    kafka.commit_many({group: {("orders", 0): commit, ("doomed", 0): 0} for group in CROWD})
+def settled(lagwatch):
+    lagwatch.wait_for("lagwatch_rebalance_source", 1, source="log")
+    lagwatch.wait_polls(4)
+    return lagwatch
 
 
-def wait_until_groups_are_skipped(tap, lagwatch):
-    def skipping():
-        before = tap.requests[Api.OFFSET_FETCH]
-        lagwatch.wait_polls(2)
-        return tap.requests[Api.OFFSET_FETCH] - before < len(CROWD) / 3
-
-    wait_until(skipping, "polls that ask about few groups")
-
-
-def lags(page):
+def lags(page, topic):
     assert page.select("kafka_consumergroup_flagged_partitions") == []
-    return page.by("consumergroup", "kafka_consumergroup_lag_sum", topic="orders")
+    return page.by("consumergroup", "kafka_consumergroup_lag_sum", topic=topic)
 
 
-@pytest.mark.parametrize("version", [KAFKA_4, KAFKA_3])
-def test_every_change_to_a_quiet_group_shows_in_the_next_poll(tapped, start_lagwatch):
-    kafka, tap = tapped
-    fill(kafka, 8)
-    expected = dict.fromkeys(CROWD, 42)
-    lagwatch = start_lagwatch(tap.address, "--poll.timeout=30s")
-    wait_until_groups_are_skipped(tap, lagwatch)
+def test_every_change_to_a_quiet_group_shows_in_the_next_poll(any_kafka, unique, start_lagwatch):
+    kafka, stem = any_kafka, unique("quiet")
+    orders, doomed, groups = fill(kafka, stem, 8)
+    expected = dict.fromkeys(groups, 42)
+    lagwatch = settled(start_lagwatch(kafka, f"--group.filter=^{stem}", "--poll.timeout=30s"))
 
-    kafka.commit("group-0", {("orders", 0): 9})
-    kafka.commit("newcomer", {("orders", 0): 49})
-    kafka.delete_offsets("group-1", [("orders", 0)])
-    kafka.delete_groups("group-2")
+    kafka.commit(groups[0], {(orders, 0): 9})
+    kafka.commit(f"{stem}-newcomer", {(orders, 0): 49})
+    kafka.delete_offsets(groups[1], [(orders, 0)])
+    kafka.delete_groups(groups[2])
     application = kafka.transactions()
-    application.send_offsets("group-3", {("orders", 0): 30})
-    expected |= {"group-0": 41, "newcomer": 1}
-    del expected["group-1"], expected["group-2"]
-    assert lags(lagwatch.wait_polls()) == expected
+    application.send_offsets(groups[3], {(orders, 0): 30})
+    expected |= {groups[0]: 41, f"{stem}-newcomer": 1}
+    del expected[groups[1]], expected[groups[2]]
+    assert lags(lagwatch.wait_polls(), orders) == expected
 
     # The end of a transaction adds only a marker to the offsets log, and that names no group.
-    lagwatch.wait_polls(3)
     application.commit()
-    wait_until(lambda: kafka.committed("group-3")["orders", 0] == 30, "the transaction to end")
-    expected["group-3"] = 20
-    assert lags(lagwatch.wait_polls()) == expected
+    wait_until(lambda: kafka.committed(groups[3])[orders, 0] == 30, "the transaction to end")
+    expected[groups[3]] = 20
+    assert lags(lagwatch.wait_polls(), orders) == expected
 
-    wait_until_groups_are_skipped(tap, lagwatch)
-    kafka.produce("orders", 5)
-    kafka.delete_topics("doomed")
+    kafka.produce(orders, 5)
+    kafka.delete_topics(doomed)
     page = lagwatch.wait_polls()
-    assert lags(page) == {group: lag + 5 for group, lag in expected.items()}
-    assert page.select(topic="doomed") == []
+    assert lags(page, orders) == {group: lag + 5 for group, lag in expected.items()}
+    assert page.select(topic=doomed) == []
 
 
-@pytest.mark.parametrize("version", [KAFKA_4])
-def test_new_cluster_at_the_old_address_inherits_nothing(tapped, start_lagwatch):
-    kafka, tap = tapped
-    fill(kafka, 8)
-    lagwatch = start_lagwatch(tap.address, "--poll.stale-after=1h")
-    wait_until_groups_are_skipped(tap, lagwatch)
+def test_new_cluster_at_the_old_address_inherits_nothing(start_lagwatch):
+    with Cluster(properties={"broker.session.timeout.ms": 3000}) as kafka:
+        orders, _, groups = fill(kafka, "quiet", 8)
+        lagwatch = settled(start_lagwatch(kafka, "--poll.stale-after=1h"))
 
-    # lagwatch sees none of this, and the new offsets log ends just where the old one did.
-    lagwatch.send_signal(signal.SIGSTOP)
-    kafka.broker(1).kill()
-    shutil.rmtree(kafka.directory / "broker-1")
-    kafka.broker(1).start()
-    fill(kafka, 3)
-    kafka.produce("orders", 100)
-    lagwatch.send_signal(signal.SIGCONT)
+        # The new offsets log ends just where the old one did.
+        with lagwatch.paused():
+            kafka.broker(1).kill()
+            shutil.rmtree(kafka.directory / "broker-1")
+            kafka.broker(1).start()
+            fill(kafka, "quiet", 3)
+            kafka.produce(orders, 100)
 
-    lagwatch.wait_for("kafka_topic_partition_current_offset", 150, topic="orders")
-    page = lagwatch.eventually(lambda page: page.select("kafka_consumergroup_flagged_partitions") == [])
-    assert lags(page) == dict.fromkeys(CROWD, 147)
-    assert page.by("consumergroup", "kafka_consumergroup_rewinds_total") == dict.fromkeys(CROWD, 0)
+        lagwatch.wait_for("kafka_topic_partition_current_offset", 150, topic=orders)
+        page = lagwatch.eventually(lambda page: page.select("kafka_consumergroup_flagged_partitions") == [])
+        assert lags(page, orders) == dict.fromkeys(groups, 147)
+        assert page.by("consumergroup", "kafka_consumergroup_rewinds_total") == dict.fromkeys(groups, 0)
+
+
+def test_commits_stay_fresh_after_the_offsets_topic_has_grown(start_lagwatch):
+    """The brokers go on dividing groups by the old count of partitions, so Kafka's hash now misleads."""
+    with Cluster(2, controllers=1, properties={"offsets.topic.num.partitions": 8}) as kafka:
+        orders, _, groups = fill(kafka, "quiet", 8)
+        kafka.grow_topic("__consumer_offsets", 10)
+        some = groups[:12]
+        listing = start_lagwatch(kafka, "--poll.timeout=30s")
+        naming = start_lagwatch(kafka, "--poll.timeout=30s", *(f"--group={group}" for group in some))
+        expected = dict.fromkeys(groups, 42)
+        assert lags(listing.wait_polls(5), orders) == expected
+
+        # One at a time, so that most partitions of the log stay as they were.
+        for group in some[:4]:
+            kafka.commit(group, {(orders, 0): 45})
+            expected[group] = 5
+            assert lags(listing.wait_polls(), orders) == expected
+        assert lags(naming.wait_polls(), orders) == {group: expected[group] for group in some}
+
+        kafka.delete_groups(*some)
+        assert lags(listing.wait_polls(3), orders).keys() == {*groups} - {*some}

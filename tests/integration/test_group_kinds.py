@@ -119,7 +119,6 @@ def test_connect_workers_and_their_sinks(any_kafka, unique, start_lagwatch):
 
 
 def test_group_on_over_a_thousand_partitions(kafka, unique, start_lagwatch):
-    """From that size on, lagwatch asks for a group's commits in pieces."""
     wide, later, group = kafka.create_topic(unique("wide"), 1100), kafka.create_topic(unique("later")), unique("mirror")
     commits = {(wide, index): index for index in range(1100) if index != 600}
     kafka.commit(group, commits)

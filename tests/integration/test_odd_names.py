@@ -1,5 +1,9 @@
 """Group and client ids are strangers' text."""
 
+import pytest
+
+from rig.tap import Api
+
 NAMES = ['say "hi"', "a/b", "a%2Fb", "a b", " a b", "a\\b", "a\\nb", "a\nb", "a,b={c}", "注文", "заказы", "🛒", "<b>"]
 
 
@@ -34,3 +38,22 @@ def test_group_ids_with_a_nul_lend_no_numbers_to_others(kafka, unique, start_lag
     kafka.delete_groups(*lags)
     assert page.group(group).value("lag_sum") == 42
     assert page.by("consumergroup", "kafka_consumergroup_lag_sum", topic=topic).items() <= lags.items()
+
+
+@pytest.mark.parametrize("source", ["log", "poll"])
+def test_group_id_that_is_not_utf8_is_asked_for_by_its_bytes(tapped, tap, unique, start_lagwatch, source):
+    """Kafka itself mends such an id, so the tap breaks it again. Other brokers keep the bytes."""
+    topic, stem = tapped.create_topic(unique("orders")), unique("billing")
+    kept, shown = f"{stem}-cafe".encode(), f"{stem}-café".encode("latin-1")
+    tapped.produce(topic, 50)
+    tapped.commit(kept.decode(), {(topic, 0): 8})
+    tapped.consumer(kept.decode(), topic, paused=True).wait_assigned()
+    for api in (Api.LIST_GROUPS, Api.DESCRIBE_GROUPS, Api.CONSUMER_GROUP_DESCRIBE, Api.OFFSET_FETCH):
+        tap.rewrite_request[api] = lambda frame: frame.replace(shown, kept)
+        tap.rewrite[api] = lambda answer: answer.replace(kept, shown)
+
+    page = start_lagwatch(tapped, f"--rebalances.source={source}", "--poll.timeout=1m").wait_polls(3)
+
+    escaped = rf"{stem}-caf\xe9"
+    assert page.by("consumergroup", "kafka_consumergroup_lag_sum", topic=topic) == {escaped: 42}
+    assert page.group(escaped).value("members") == 1

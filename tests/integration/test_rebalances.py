@@ -1,7 +1,6 @@
 """The count of rebalances, against the generations and epochs that the broker hands out."""
 
 import random
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -129,13 +128,23 @@ def test_counter_equals_the_brokers_count_over_200_rebalances(kafka, topic, uniq
 def test_visit_between_two_polls_counts_twice(any_kafka, unique, group, start_lagwatch):
     script = Script(any_kafka, group, any_kafka.create_topic(unique("orders"), PARTITIONS), "eager")
     lagwatch = following(start_lagwatch(any_kafka, f"--group={group}"), group)
-    lagwatch.send_signal(signal.SIGSTOP)
-    script.join("visitor")
-    script.settle()
-    script.members.pop("visitor").close()
-    assert script.settle() == script.began_at + 2
-    lagwatch.send_signal(signal.SIGCONT)
+    with lagwatch.paused():
+        script.join("visitor")
+        script.settle()
+        script.members.pop("visitor").close()
+        assert script.settle() == script.began_at + 2
     comes_to_rest_at(lagwatch, group, 2)
+
+
+@pytest.mark.parametrize("option", ["--group.filter", "--group"], ids=["listed", "named"])
+def test_consumer_protocol_is_exact_without_the_log(kafka, topic, group, start_lagwatch, option):
+    script = Script(kafka, group, topic, "consumer")
+    lagwatch = start_lagwatch(kafka, f"{option}={group}", "--rebalances.source=poll")
+    lagwatch.wait_for(COUNTER, 0, consumergroup=group)
+    with lagwatch.paused():
+        unseen = script.play(6)
+    comes_to_rest_at(lagwatch, group, unseen)
+    comes_to_rest_at(lagwatch, group, script.play(unseen + 6))
 
 
 @pytest.mark.parametrize("protocol", ["eager", "consumer"])
