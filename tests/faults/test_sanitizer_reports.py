@@ -6,6 +6,7 @@ from rig import sanitizers
 
 RUNTIME = "memcpy <null> (libtsan.so.2+0x5d1)"
 OURS = "lagwatch::kafka::OnLog() src/kafka/log.cc:9 (lagwatch+0x1f00)"
+MATCHING = "re2::DFA::CachedState(int*) <null> (libre2.so.11+0x270)"
 LIBRARY = "rd_kafka_poll <null> (librdkafka.so.1+0x2e00)"
 
 
@@ -36,9 +37,11 @@ def inversion(first, second):
         pytest.param(race([OURS], [RUNTIME, OURS]), 1, id="our race"),
         pytest.param(race([OURS, LIBRARY], [OURS]), 1, id="our race in a callback"),
         pytest.param(race([RUNTIME, LIBRARY, OURS], [OURS]), 0, id="a buffer handed over"),
+        pytest.param(race([RUNTIME, MATCHING, OURS], [MATCHING, OURS]), 0, id="two who match"),
+        pytest.param(race([RUNTIME, MATCHING, OURS], [RUNTIME, OURS]), 1, id="a pattern freed in mid-match"),
         pytest.param(inversion([RUNTIME, LIBRARY], [RUNTIME, LIBRARY, OURS]), 0, id="the library's locks"),
         pytest.param(inversion([RUNTIME, OURS, LIBRARY], [RUNTIME, LIBRARY, OURS]), 1, id="our lock in a callback"),
     ],
 )
-def test_only_what_librdkafka_does_itself_is_excused(log, count):
+def test_only_what_a_library_does_itself_is_excused(log, count):
     assert len(sanitizers.reports(log, "lagwatch")) == count

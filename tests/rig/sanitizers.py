@@ -19,19 +19,22 @@ def is_sanitized(binary: Path) -> bool:
 
 
 def reports(log: str, program: str) -> list[str]:
-    """All but those that TSan makes because librdkafka is not instrumented. `program` is the file's name."""
-    ours = [report for report in _TSAN_REPORT.findall(log) if not _is_librdkafkas(report, program)]
+    """All but those that TSan makes because a library is not instrumented. `program` is the file's name."""
+    ours = [report for report in _TSAN_REPORT.findall(log) if not _is_excused(report, program)]
     return ours + _OTHER_REPORT.findall(_TSAN_TOTAL.sub("", _TSAN_REPORT.sub("", log)))
 
 
-def _is_librdkafkas(report: str, program: str) -> bool:
-    def acts(stack: str) -> bool:
-        """Whether librdkafka is nearer to the top of the stack than our code is."""
-        return re.findall(rf"\((librdkafka|{re.escape(program)}\+)", stack)[:1] == ["librdkafka"]
+def _is_excused(report: str, program: str) -> bool:
+    def within(library: str, stacks: list[str]) -> list[bool]:
+        """For each stack, whether `library` is nearer to its top than our code is."""
+        return [re.findall(rf"({library})|\({re.escape(program)}\+", stack)[:1] not in ([], [""]) for stack in stacks]
 
-    # TSan does not see its atomic reference counts, and takes each buffer that they hand over for a race.
-    if any(map(acts, _ACCESS.findall(report))):
-        return True
-    # Its main thread takes two of its own locks in either order.
-    lockings = _LOCKING.findall(report)
-    return bool(lockings) and all(map(acts, lockings))
+    librdkafka, accesses, lockings = r"\(librdkafka\.so", _ACCESS.findall(report), _LOCKING.findall(report)
+    return (
+        # TSan does not see librdkafka's reference counts, and takes each buffer that they hand over for a race.
+        any(within(librdkafka, accesses))
+        # Its main thread takes two of its own locks in either order.
+        or set(within(librdkafka, lockings)) == {True}
+        # Nor does TSan see the lock on the cache that all who match with one RE2 share.
+        or set(within(r" re2::DFA::\w", accesses)) == {True}
+    )

@@ -18,6 +18,7 @@ def _summary(subject: Subject) -> list[object]:
         subject.build.name,
         subject.pages_checked,
         max(subject.recoveries),
+        f"{subject.page.metrics.value('lagwatch_throttled_seconds_total') or 0:.0f}",
         f"{early.memory / 1e6:.1f}, {late.memory / 1e6:.1f}",
         f"{early.descriptors}, {late.descriptors}",
     ]
@@ -32,18 +33,18 @@ def main() -> int:
     options = parser.parse_args()
     builds = [Build("release", BINARY)]
     if options.asan:
-        asan = Build("asan", options.asan, sanitized=True, fake_clock=True)
+        asan = Build("asan", options.asan, fake_clock=True)
         builds += [asan, asan._replace(name="asan, by name", sidecar=True)]
     if options.tsan:
         # libfaketime takes a lock in every reading of a clock, which would hide races from TSan.
-        builds.append(Build("tsan", options.tsan, sanitized=True))
+        builds.append(Build("tsan", options.tsan))
 
     print(f"--seed={options.seed}")
     waves = plan(options.seed, options.faults, wave_size=12)
     subjects = run(builds, waves, options.seed)
     counts = collections.Counter(fault.inflict.__name__ for wave in waves for fault in wave)
     print_table(f"{counts.total()} faults in {len(waves)} waves", ["Fault", "Times"], counts.most_common())
-    header = ["", "Pages checked", "Most polls to recover", "MB early, late", "Descriptors early, late"]
+    header = ["", "Pages checked", "Most polls to recover", "Throttled s", "MB early, late", "Descriptors early, late"]
     print_table("No rule was broken on any page", header, map(_summary, subjects))
     slow = [subject.build.name for subject in subjects if max(subject.recoveries) > RECOVERY_POLLS]
     if slow:

@@ -1,12 +1,13 @@
 """The faults. Each does its harm, mends it, and returns when it is over."""
 
 import contextlib
+import functools
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from faults.soak.stage import OFFSETS, PARTITIONS, TEAMS, TOPIC, Stage
+from faults.soak.stage import CLIENT_ID, OFFSETS, PARTITIONS, TEAMS, TOPIC, Stage
 from faults.soak.subject import Subject
 from rig import KafkaError, eventually, wait_until
 from rig.link import Link
@@ -77,6 +78,27 @@ def move_leader(on: Occasion) -> None:
 
 def move_coordinator(on: Occasion) -> None:
     _move(on, OFFSETS)
+
+
+def reassign_partitions(on: Occasion) -> None:
+    """Each partition leaves a broker, often its leader, and is then copied back to it."""
+    kafka = on.stage.kafka
+
+    def move(placement: Sequence[Sequence[int]]) -> None:
+        kafka.reassign({(TOPIC, index): brokers for index, brokers in enumerate(placement)})
+        assert [partition["replicas"] for partition in kafka.describe_topic(TOPIC)] == placement
+
+    for replicas in (2, 3):
+        _insist(functools.partial(move, [on.dice.sample([1, 2, 3], replicas) for _ in range(PARTITIONS)]))
+
+
+def apply_quota(on: Occasion) -> None:
+    def set_share(percent: float | None) -> None:
+        _insist(lambda: on.stage.kafka.set_quota(CLIENT_ID, "request_percentage", percent))
+
+    set_share(on.dice.choice([0.001, 0.01, 0.1]))
+    time.sleep(on.dice.uniform(1, 5))
+    set_share(None)
 
 
 def _some_links(on: Occasion) -> list[Link]:
@@ -184,17 +206,27 @@ def scrape_storm(on: Occasion) -> None:
     on.dice.choice(on.subjects).check_storm(clients=100)
 
 
+def pause_lagwatch(on: Occasion) -> None:
+    """Sometimes for longer than its time-out, and than its numbers may be served."""
+    with contextlib.ExitStack() as paused:
+        for subject in on.dice.sample(on.subjects, on.dice.randint(1, len(on.subjects))):
+            paused.enter_context(subject.paused())
+        time.sleep(on.dice.uniform(0.2, 6))
+
+
 # A broker takes many seconds to start, so those faults are rare.
 FAULTS = [
     Fault(kill_broker, 0.15, "broker"),
     Fault(restart_broker, 0.1, "broker"),
     Fault(freeze_broker, 0.35, "broker"),
     Fault(move_leader, 1, "leader"),
+    Fault(reassign_partitions, 1, "leader"),
     Fault(move_coordinator, 1, "coordinator"),
     Fault(cut_connections, 1.5, "cut"),
     Fault(refuse_connections, 0.7, "refuse"),
     Fault(delay_connections, 0.7, "delay"),
     Fault(truncate_answers, 1, "truncate"),
+    Fault(apply_quota, 0.7, "quota"),
     Fault(create_topic, 1, "catalogue"),
     Fault(grow_topic, 0.7, "catalogue"),
     Fault(delete_topic, 0.7, "catalogue"),
@@ -202,5 +234,6 @@ FAULTS = [
     Fault(delete_group, 0.7, "catalogue"),
     Fault(rebalance, 0.7, "rebalance"),
     Fault(step_clock, 0.7, "clock"),
-    Fault(scrape_storm, 0.4, "storm"),
+    Fault(scrape_storm, 0.4, "lagwatch"),
+    Fault(pause_lagwatch, 0.7, "lagwatch"),
 ]

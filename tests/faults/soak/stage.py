@@ -13,10 +13,11 @@ from rig.actors import Actor
 from rig.link import Link
 
 OFFSETS = "__consumer_offsets"
+CLIENT_ID = "lagwatch"
 TOPIC = "ledger"
 PARTITIONS = 3
 BUSY = [f"busy-{number}" for number in range(4)]
-# Enough for lagwatch to skip the groups that the offsets log shows to be unchanged.
+# Each of these commits about twice a minute.
 QUIET = [f"quiet-{number}" for number in range(100)]
 # Groups of real consumers, each named after its protocol.
 TEAMS = ["eager", "consumer"]

@@ -11,18 +11,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from faults.soak import audit
-from faults.soak.stage import BUSY, QUIET, TEAMS, Books, Stage
-from rig import Lagwatch
+from faults.soak.stage import BUSY, CLIENT_ID, QUIET, TEAMS, Books, Stage
+from rig import Lagwatch, sanitizers
 from rig.waiting import TIMEOUT
 
 _FAKETIME = Path(sys.prefix) / "lib" / "faketime" / "libfaketimeMT.so.1"
-_SANITIZER_REPORT = re.compile(r".*(?:Sanitizer|runtime error:).*")
 
 
 class Build(NamedTuple):
     name: str
     binary: Path
-    sanitized: bool = False
     fake_clock: bool = False  # Sees the steps of the wall clock.
     sidecar: bool = False  # Watches a few groups by name.
 
@@ -35,6 +33,7 @@ class Usage(NamedTuple):
 class Subject(Lagwatch):
     def __init__(self, build: Build, stage: Stage) -> None:
         self.build = build
+        self.sanitized = sanitizers.is_sanitized(build.binary)
         self.groups = BUSY if build.sidecar else BUSY + QUIET
         self.pages_checked = 0
         self.usage: list[Usage] = []
@@ -42,13 +41,10 @@ class Subject(Lagwatch):
         self._stage = stage
         self._books_before: dict[int, Books] = {}  # From before the last scrape that showed so many polls.
         self._last_poll_seen = time.monotonic()
-        variables = {
-            "ASAN_OPTIONS": "verify_asan_link_order=0",
-            "TSAN_OPTIONS": f"suppressions={Path(__file__).with_name('tsan.supp')}",
-        }
+        variables = {"ASAN_OPTIONS": "verify_asan_link_order=0"}
         if build.fake_clock:
             # jemalloc and libfaketime each need the other to start, so the standard allocators go first.
-            allocator = "" if build.sanitized else "libstdc++.so.6 libc.so.6"
+            allocator = "" if self.sanitized else "libstdc++.so.6 libc.so.6"
             variables |= {
                 "LD_PRELOAD": f"{_FAKETIME} {allocator}",
                 "FAKETIME_TIMESTAMP_FILE": str(stage.clock_file),
@@ -56,7 +52,7 @@ class Subject(Lagwatch):
                 "DONT_FAKE_MONOTONIC": "1",
             }
         named = [f"--group={group}" for group in BUSY + TEAMS] if build.sidecar else []
-        flags = ["--poll.timeout=2s", "--poll.stale-after=3s", *named]
+        flags = ["--poll.timeout=2s", "--poll.stale-after=3s", f"--kafka.property=client.id={CLIENT_ID}", *named]
         super().__init__(stage.kafka, *flags, interval="1s", env=variables, binary=build.binary)
 
     def wait_whole(self) -> None:
@@ -112,13 +108,12 @@ class Subject(Lagwatch):
         # A handle opens a connection to a broker only when it first needs one.
         assert late.descriptors <= early.descriptors + 12, f"{self.build.name} went from {early} to {late}"
         # A sanitizer's own memory grows for a long time.
-        assert self.build.sanitized or late.memory <= early.memory * 1.2, (
-            f"{self.build.name} went from {early} to {late}"
-        )
+        assert self.sanitized or late.memory <= early.memory * 1.2, f"{self.build.name} went from {early} to {late}"
 
     def check_exit(self) -> None:
         assert self.stop() == 0, f"{self.build.name} ended with status {self.popen.returncode}"
-        assert not (reports := _SANITIZER_REPORT.findall(self.log)), f"{self.build.name}: {reports}"
+        reports = sanitizers.reports(self.log, self.build.binary.name)
+        assert not reports, "\n".join([f"{self.build.name} has {len(reports)} reports:", *reports[:5]])
 
     def _fetch(self, *, compressed: bool = False) -> str:
         response = self.get("/metrics", {"Accept-Encoding": "gzip"} if compressed else None)
