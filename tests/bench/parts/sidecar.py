@@ -1,5 +1,7 @@
 """One group watched by name, in the reference cluster and in one a twentieth of its size."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from bench import exporters
 from bench.comparison import MB, print_costs
 from bench.cost import measure
@@ -15,9 +17,10 @@ MOST_GROWTH = 1.2
 def run(options: Options) -> list[Target]:
     group, whole, twentieth = group_name(0), REFERENCE.scaled(options.scale), REFERENCE.scaled(options.scale / 20)
     sidecar = exporters.lagwatch(f"--group={group}")
-    with built(twentieth) as (kafka, crowd):
-        small = measure(sidecar, kafka, crowd, options.polls, group=group)
-    large = measure(sidecar, *reference(options.scale), options.polls, group=group)
+    larger = reference(options.scale)
+    # A sidecar's work is so slight that both can be measured at once.
+    with built(twentieth) as smaller, ThreadPoolExecutor() as pool:
+        large, small = pool.map(lambda on: measure(sidecar, *on, options.polls, group=group), [larger, smaller])
     print_costs("One group by name", {f"of {twentieth.groups:,} groups": small, f"of {whole.groups:,} groups": large})
     return [
         Target("Peak MB", large.peak_memory / MB, 25),
