@@ -50,15 +50,18 @@ build/build.ninja: $(TOOLS) $(ZOOKEEPER_CHOICE) CMakePresets.json
 	cmake --preset release -DLAGWATCH_ZOOKEEPER=$(ZOOKEEPER)
 	touch $@
 
+build/asan/build.ninja build/tsan/build.ninja: $(TOOLS) $(ZOOKEEPER_CHOICE) CMakePresets.json
+	cmake --preset $(notdir $(@D)) -DLAGWATCH_ZOOKEEPER=$(ZOOKEEPER)
+	touch $@
+
 test: unit-test integration-test
 
 unit-test: build/build.ninja
 	cmake --build --preset release
 	ctest --test-dir build --output-on-failure
 
-sanitize: $(TOOLS) $(ZOOKEEPER_CHOICE)
-	cmake --preset asan -DLAGWATCH_ZOOKEEPER=$(ZOOKEEPER)
-	cmake --build --preset asan --target tests/unit/all
+sanitize: build/asan/build.ninja
+	cmake --build --preset asan --target tests/unit/all lagwatch
 	ctest --test-dir build/asan --output-on-failure
 
 lint: build/build.ninja

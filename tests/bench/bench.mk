@@ -7,6 +7,6 @@ bench: all
 	PYTHONPATH=tests python -m bench $(PARTS) $(addprefix --peer=,$(PEERS)) $(BENCH_FLAGS)
 
 # make soak SOAK_FLAGS="--faults=2000 --seed=7"
-soak: all
-	for preset in asan tsan; do cmake --preset $$preset && cmake --build --preset $$preset --target lagwatch || exit; done
+soak: all build/asan/build.ninja build/tsan/build.ninja
+	for preset in asan tsan; do cmake --build --preset $$preset --target lagwatch || exit; done
 	PYTHONPATH=tests python -m faults.soak --asan=build/asan/lagwatch --tsan=build/tsan/lagwatch $(SOAK_FLAGS)
