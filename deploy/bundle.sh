@@ -26,10 +26,10 @@ if [[ ! -d $toolchain/conda-meta ]]; then
   exit 1
 fi
 
-# Kerberos is a plug-in of Cyrus SASL. OpenSSL's providers are built into libcrypto.
-plugin=$toolchain/lib/sasl2/libgssapiv2.so
-install "$plugin" "$libraries/sasl2"
-needed_by "$program" "$plugin" | grep -F "$toolchain/" | xargs -d '\n' install --target-directory "$libraries"
+# Each SASL mechanism is a plug-in of Cyrus SASL. OpenSSL's providers are built into libcrypto.
+plugins=("$toolchain"/lib/sasl2/lib{plain,scram,gssapiv2}.so)
+install "${plugins[@]}" "$libraries/sasl2"
+needed_by "$program" "${plugins[@]}" | grep -F "$toolchain/" | xargs -d '\n' install --target-directory "$libraries"
 
 find "$libraries" -type f -exec strip --strip-debug {} +
 strip --strip-debug -o "$stage/bin/lagwatch" "$program"

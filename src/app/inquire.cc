@@ -7,6 +7,7 @@ namespace lagwatch::app {
 void Inquire(lag::Calculator& calculator, poll::Poller& poller, const config::Cluster& settings,
              Instant deadline, const std::function<bool(std::size_t probes)>& carry_on) {
   while (SteadyNow() < deadline) {
+    LearnLateAnswers(calculator, poller);
     Questions questions = calculator.Ask();
     if (questions.empty()) return;
     poller.Answer(settings, questions, deadline);
@@ -15,6 +16,10 @@ void Inquire(lag::Calculator& calculator, poll::Poller& poller, const config::Cl
                                      &Question::kind)))
       return;
   }
+}
+
+void LearnLateAnswers(lag::Calculator& calculator, poll::Poller& poller) {
+  for (const Question& question : poller.TakeLateAnswers()) calculator.LearnLate(question);
 }
 
 }  // namespace lagwatch::app

@@ -15,4 +15,7 @@ namespace lagwatch::app {
 void Inquire(lag::Calculator& calculator, poll::Poller& poller, const config::Cluster& settings,
              Instant deadline, const std::function<bool(std::size_t probes)>& carry_on);
 
+// Hands `calculator` the look-ups by time that were too slow for their round.
+void LearnLateAnswers(lag::Calculator& calculator, poll::Poller& poller);
+
 }  // namespace lagwatch::app

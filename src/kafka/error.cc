@@ -1,49 +1,47 @@
 #include "kafka/error.h"
 
-#include <absl/strings/strip.h>
 #include <librdkafka/rdkafka.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
 
 namespace lagwatch::kafka {
 
-Error Error::TimedOut() { return Error(RD_KAFKA_RESP_ERR__TIMED_OUT); }
+using enum Error;
 
-Error::Kind Error::GetKind() const {
-  switch (code_) {
-    case RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED:
-    case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:
-    case RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED:
-      return Kind::kDenied;
-    case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART:
-    case RD_KAFKA_RESP_ERR_TOPIC_EXCEPTION:  // A name that no topic can have.
-    case RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC:
-    case RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION:
-      return Kind::kNoSuchTopic;
-    case RD_KAFKA_RESP_ERR_NOT_COORDINATOR:
-    case RD_KAFKA_RESP_ERR_COORDINATOR_NOT_AVAILABLE:
-    case RD_KAFKA_RESP_ERR_NOT_LEADER_FOR_PARTITION:
-    case RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE:
-    case RD_KAFKA_RESP_ERR_FENCED_LEADER_EPOCH:
-    case RD_KAFKA_RESP_ERR_UNKNOWN_LEADER_EPOCH:
-    case RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE:
-      return Kind::kMoved;
-    case RD_KAFKA_RESP_ERR__TRANSPORT:
-    case RD_KAFKA_RESP_ERR__DESTROY_BROKER:
-    case RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN:
-    case RD_KAFKA_RESP_ERR__AUTHENTICATION:
-    case RD_KAFKA_RESP_ERR__RESOLVE:
-    case RD_KAFKA_RESP_ERR__SSL:
-      return Kind::kDisconnected;
-    case RD_KAFKA_RESP_ERR__TIMED_OUT:
-    case RD_KAFKA_RESP_ERR__TIMED_OUT_QUEUE:
-      return Kind::kTimedOut;
-    default:
-      return Kind::kOther;
-  }
+bool IsDenied(Error error) {
+  return error == kTopicAuthorizationFailed || error == kGroupAuthorizationFailed ||
+         error == kClusterAuthorizationFailed;
 }
 
-std::string Error::Name() const {
-  return std::string(
-      absl::StripPrefix(rd_kafka_err2name(static_cast<rd_kafka_resp_err_t>(code_)), "_"));
+bool IsNoSuchTopic(Error error) {
+  return error == kUnknownTopicOrPartition || error == kInvalidTopic;
+}
+
+bool IsMoved(Error error) {
+  return error == kNotCoordinator || error == kCoordinatorNotAvailable ||
+         error == kNotLeaderOrFollower || error == kLeaderNotAvailable ||
+         error == kFencedLeaderEpoch || error == kUnknownLeaderEpoch ||
+         error == kOffsetNotAvailable;
+}
+
+std::string Name(Error error) {
+  if (error == kTimedOut) return "TIMED_OUT";
+  if (error == kDisconnected) return "TRANSPORT";
+  if (error == kMalformedAnswer) return "MALFORMED_ANSWER";
+  if (error == kAnswerTooLarge) return "ANSWER_TOO_LARGE";
+  if (error == kTooManyRecords) return "QUEUE_FULL";
+
+  const rd_kafka_err_desc* first = nullptr;
+  std::size_t count = 0;
+  rd_kafka_get_err_descs(&first, &count);
+  const std::span table(first, count);
+  const int code = std::to_underlying(error);
+  const auto known = std::ranges::find_if(
+      table, [&](const auto& entry) { return entry.code == code && entry.name != nullptr; });
+  // Below -1 the table holds the library's own errors, which no broker means.
+  return known != table.end() && code >= -1 ? known->name : "UNKNOWN";
 }
 
 }  // namespace lagwatch::kafka

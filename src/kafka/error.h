@@ -6,29 +6,46 @@
 
 namespace lagwatch::kafka {
 
-// A broker's refusal, or the client library's failure to get an answer.
-class Error {
- public:
-  enum class Kind : std::uint8_t {
-    kOther,
-    kDenied,  // A right is missing.
-    kNoSuchTopic,
-    kMoved,         // Another broker leads or coordinates now, or none does yet.
-    kDisconnected,  // The connection broke.
-    kTimedOut,
-  };
+// A broker's error code, which can be any number, or one of lagwatch's own.
+enum class Error : std::int16_t {
+  kNone = 0,
+  kOffsetOutOfRange = 1,
+  kUnknownTopicOrPartition = 3,
+  kLeaderNotAvailable = 5,
+  kNotLeaderOrFollower = 6,
+  kCoordinatorLoadInProgress = 14,
+  kCoordinatorNotAvailable = 15,
+  kNotCoordinator = 16,
+  kInvalidTopic = 17,
+  kTopicAuthorizationFailed = 29,
+  kGroupAuthorizationFailed = 30,
+  kClusterAuthorizationFailed = 31,
+  kUnsupportedSaslMechanism = 33,
+  kIllegalSaslState = 34,
+  kUnsupportedVersion = 35,  // Also when a broker does not offer a request at all.
+  kGroupIdNotFound = 69,
+  kFencedLeaderEpoch = 74,
+  kUnknownLeaderEpoch = 75,
+  kOffsetNotAvailable = 78,
+  kRebootstrapRequired = 129,
 
-  explicit Error(int code) : code_(code) {}  // A rd_kafka_resp_err_t.
-  static Error TimedOut();
-
-  [[nodiscard]] Kind GetKind() const;
-  [[nodiscard]] bool Is(Kind kind) const { return GetKind() == kind; }
-  // Kafka's own name, such as NOT_COORDINATOR. There are few, so it can be a label.
-  [[nodiscard]] std::string Name() const;
-
- private:
-  int code_;
+  // Kafka has no code below -1.
+  kTimedOut = -1001,
+  kDisconnected = -1002,
+  kMalformedAnswer = -1003,
+  kAnswerTooLarge = -1004,
+  kTooManyRecords = -1005,  // More were written between two polls than lagwatch will hold.
 };
+
+// A right is missing.
+bool IsDenied(Error error);
+// The topic or partition does not exist, or no topic can have that name.
+bool IsNoSuchTopic(Error error);
+// Another broker leads or coordinates now, or none does yet.
+bool IsMoved(Error error);
+
+// Such as NOT_COORDINATOR. There are few, whatever a broker sends, so it can be a label.
+std::string Name(Error error);
 
 template <typename T>
 using Result = std::expected<T, Error>;

@@ -10,6 +10,12 @@
 
 namespace lagwatch {
 
+std::size_t CountCommits(const Commits& commits) {
+  std::size_t count = 0;
+  for (const TopicCommits& topic : commits) count += topic.commits.size();
+  return count;
+}
+
 void Sort(Membership& membership) {
   std::ranges::sort(membership.members, {}, &Member::Identity);
   for (Member& member : membership.members) {

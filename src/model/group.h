@@ -1,7 +1,10 @@
 // A consumer group as its coordinator describes it.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +16,10 @@ namespace lagwatch {
 enum class GroupState : std::uint8_t { kUnknown, kStable, kRebalancing, kEmpty };
 
 std::string_view Name(GroupState state);
+
+constexpr bool HasMembers(GroupState state) {
+  return state == GroupState::kStable || state == GroupState::kRebalancing;
+}
 
 inline constexpr std::string_view kOffsetsTopic = "__consumer_offsets";
 
@@ -68,6 +75,23 @@ struct TopicCommits {
 };
 
 using Commits = std::vector<TopicCommits>;  // By topic.
+
+using TopicNames = std::set<std::string, std::less<>>;
+
+std::size_t CountCommits(const Commits& commits);
+
+// Calls `visit` with each topic that a group has commits on or owns, perhaps more than once. Either
+// may be null.
+template <typename Visit>
+void ForEachTopic(const Commits* commits, const Membership* membership, Visit visit) {
+  if (commits != nullptr) {
+    for (const TopicCommits& topic : *commits) visit(topic.topic);
+  }
+  if (membership == nullptr) return;
+  for (const Member& member : membership->members) {
+    for (const Assignment& owned : member.assignments) visit(owned.topic);
+  }
+}
 
 // Puts members, their topics and their partitions in the order stated above.
 void Sort(Membership& membership);

@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 lagwatch_layer(outside
   PUBLIC lagwatch_model lagwatch_config
-  PRIVATE absl::strings nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE lagwatch_log absl::strings nlohmann_json::nlohmann_json Threads::Threads)
 
 set(LAGWATCH_ZOOKEEPER AUTO CACHE STRING
     "Read offsets from ZooKeeper: ON, OFF, or AUTO if Apache's C client is found")

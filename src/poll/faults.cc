@@ -4,40 +4,42 @@
 
 namespace lagwatch::poll {
 
-void Faults::BeginPoll() {
-  ++poll_;
-  // Not refused again long after its rest, so granted or no longer needed.
-  std::erase_if(denied_in_poll_,
-                [&](const auto& entry) { return poll_ - entry.second > 100 * kRestPolls; });
-}
+using kafka::Error;
 
-void Faults::Count(std::string_view request, const kafka::Error& error) {
-  count_(std::string(request), error.Name());
+void Faults::BeginPoll(Instant now, const config::Poll& poll) {
+  poll_began_ = now;
+  rest_ = RestTime(poll);
+  // Not refused again long after its rest, so granted or no longer needed.
+  std::erase_if(denied_at_, [&](const auto& denial) { return now - denial.second > 100 * rest_; });
 }
 
 void Faults::Count(std::string_view request, std::string_view error) {
   count_(std::string(request), std::string(error));
 }
 
-void Faults::Report(std::string_view request, const kafka::Error& error, std::string_view subject) {
-  Count(request, error);
-  using enum kafka::Error::Kind;
-  const auto write = error.Is(kMoved) || error.Is(kNoSuchTopic) ? log::Debug : log::Warn;
-  write("a request failed", {{"cluster", cluster_},
-                             {"request", std::string(request)},
-                             {"about", std::string(subject)},
-                             {"error", error.Name()}});
+void Faults::Report(std::string_view request, Error error, Maybe<BrokerId> broker) {
+  Count(request, Name(error));
+  const log::Field cluster{"cluster", cluster_};
+  const log::Field id{"id", IdText(broker)};
+  const log::Field what{"request", std::string(request)};
+  if (error == Error::kCoordinatorLoadInProgress)
+    return log::Warn("a coordinator is still loading its groups", {cluster, id});
+  if (error == Error::kUnsupportedVersion)
+    return log::Warn("a broker does not offer a request that lagwatch needs", {cluster, id, what});
+  const bool ordinary = IsMoved(error) || IsNoSuchTopic(error) || IsDenied(error);
+  (ordinary ? log::Debug : log::Warn)("a request failed",
+                                      {cluster, id, what, {"error", Name(error)}});
 }
 
-void Faults::Report(std::string_view request, const kafka::Error& error, const Right& right,
-                    const std::string& name) {
-  if (!error.Is(kafka::Error::Kind::kDenied)) return Report(request, error, name);
-  Count(request, error);
-  Denied(right, name);
+void Faults::Throttled(BrokerId broker, Duration wait) {
+  throttled_ += wait;
+  log::Warn("a quota throttles lagwatch; raise it for lagwatch's user or client id",
+            {{"cluster", cluster_}, {"id", IdText(broker)}});
 }
 
 void Faults::Denied(const Right& right, const std::string& name) {
-  if (!denied_in_poll_.insert_or_assign({&right, name}, poll_).second) return;
+  const bool first = denied_at_.insert_or_assign({&right, name}, poll_began_).second;
+  if (!first) return;
   log::Warn("a right is missing", {{"cluster", cluster_},
                                    {"operation", std::string(right.operation)},
                                    {right.resource, name},
@@ -45,9 +47,13 @@ void Faults::Denied(const Right& right, const std::string& name) {
 }
 
 bool Faults::Resting(const Right& right, const std::string& name) const {
-  if (denied_in_poll_.empty()) return false;
-  const auto denial = denied_in_poll_.find({&right, name});
-  return denial != denied_in_poll_.end() && poll_ - denial->second < kRestPolls;
+  if (denied_at_.empty()) return false;
+  const auto denial = denied_at_.find({&right, name});
+  return denial != denied_at_.end() && poll_began_ - denial->second < rest_;
+}
+
+std::string IdText(Maybe<BrokerId> broker) {
+  return broker ? std::to_string(std::to_underlying(*broker)) : "";
 }
 
 }  // namespace lagwatch::poll

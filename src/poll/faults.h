@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <map>
 #include <ranges>
@@ -8,14 +7,16 @@
 #include <string_view>
 #include <utility>
 
+#include "config/settings.h"
 #include "kafka/error.h"
+#include "model/units.h"
 
 namespace lagwatch::poll {
 
 using ErrorCounter = std::function<void(const std::string& request, const std::string& error)>;
 
-// How many polls pass before something refused is tried again.
-inline constexpr std::int64_t kRestPolls = 30;
+// How long it is before something that was refused is tried again.
+inline Duration RestTime(const config::Poll& poll) { return 30 * poll.interval; }
 
 // An operation on a kind of resource, as ACLs name them.
 struct Right {
@@ -24,7 +25,8 @@ struct Right {
   std::string_view effect;  // What the user goes without.
 };
 
-inline constexpr Right kReadOffsetsTopic{"Read", "topic", "rebalances cannot be counted exactly"};
+inline constexpr Right kReadOffsetsTopic{"Read", "topic",
+                                         "classic groups' rebalances cannot be counted exactly"};
 
 // Counts and logs what goes wrong in one cluster, and remembers the rights that were refused: a
 // broker writes each refusal to its audit log, so they are asked for again only rarely.
@@ -33,30 +35,36 @@ class Faults {
   Faults(std::string cluster, ErrorCounter count)
       : cluster_(std::move(cluster)), count_(std::move(count)) {}
 
-  void BeginPoll();
-  [[nodiscard]] std::int64_t PollNumber() const { return poll_; }
+  void BeginPoll(Instant now, const config::Poll& poll);
   [[nodiscard]] const std::string& Cluster() const { return cluster_; }
 
-  void Count(std::string_view request, const kafka::Error& error);
   void Count(std::string_view request, std::string_view error);
-  // Also logs it, unless it is part of a cluster's ordinary life, such as a leader that moved.
-  void Report(std::string_view request, const kafka::Error& error, std::string_view subject = {});
+  // Also logs it, unless it is part of a cluster's ordinary life, such as a leader that moved, or a
+  // refused right, which Denied names.
+  void Report(std::string_view request, kafka::Error error, Maybe<BrokerId> broker = {});
 
-  // The same for a request that needs `right` on `name`.
-  void Report(std::string_view request, const kafka::Error& error, const Right& right,
-              const std::string& name);
+  // A broker asks lagwatch to wait, as it is over a quota.
+  void Throttled(BrokerId broker, Duration wait);
+  // The sum of those waits since the last call.
+  Duration TakeThrottled() { return std::exchange(throttled_, {}); }
+
   // Logs the first refusal only.
   void Denied(const Right& right, const std::string& name);
   // True while `right` should not be asked for.
   [[nodiscard]] bool Resting(const Right& right, const std::string& name) const;
   // Each right that has been refused, and on which name.
-  [[nodiscard]] auto Denials() const { return std::views::keys(denied_in_poll_); }
+  [[nodiscard]] auto Denials() const { return std::views::keys(denied_at_); }
 
  private:
   std::string cluster_;
   ErrorCounter count_;
-  std::int64_t poll_ = 0;
-  std::map<std::pair<const Right*, std::string>, std::int64_t> denied_in_poll_;
+  Instant poll_began_;
+  Duration rest_{};
+  Duration throttled_{};
+  std::map<std::pair<const Right*, std::string>, Instant> denied_at_;
 };
+
+// For the `id` field of a log line; empty if there is no broker.
+std::string IdText(Maybe<BrokerId> broker);
 
 }  // namespace lagwatch::poll

@@ -1,64 +1,71 @@
 #pragma once
 
-#include <memory>
+#include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "config/settings.h"
+#include "kafka/environment.h"
 #include "model/question.h"
 #include "model/sample.h"
-#include "poll/broker_directory.h"
-#include "poll/faults.h"
-#include "poll/group_directory.h"
-#include "poll/offsets_log.h"
-#include "poll/outside_groups.h"
-#include "poll/prober.h"
-#include "poll/retire.h"
-#include "poll/session.h"
-#include "poll/topic_directory.h"
+#include "outside/outside_groups.h"
+#include "poll/groups/offsets_log.h"
+#include "poll/lookups.h"
+#include "poll/topics/broker_directory.h"
 
 namespace lagwatch::poll {
 
 // Takes samples of one cluster. It never fails: what it cannot learn, the sample leaves unknown.
-// For one thread. The destructor may block for as long as a broker takes to time out.
+// For one thread. The destructor waits for nothing.
 class Poller {
  public:
-  Poller(std::string cluster, ErrorCounter count_error)
-      : faults_(std::move(cluster), std::move(count_error)) {}
+  // All its time and all its traffic to Kafka go through `environment`, which must outlive it.
+  Poller(kafka::Environment& environment, std::string cluster, ErrorCounter count_error);
 
-  // `settings` may differ from call to call.
+  // Blocks for LongestPoll at most. `settings` may differ from call to call.
   Sample Take(const config::Cluster& settings);
 
   // Answers as many of `questions` as it can by `deadline`.
   void Answer(const config::Cluster& settings, Questions& questions, Instant deadline);
+  // Look-ups by time that Answer left unanswered, and whose answers have come since.
+  std::vector<Question> TakeLateAnswers() { return lookups_.TakeLateAnswers(); }
 
-  // For a command, which has no next poll that a slow source's answer could serve.
-  void WaitForSlowSources() { outside_.BePatient(); }
-  [[nodiscard]] std::vector<SourceFailure> SourceFailures() const { return outside_.Failures(); }
+  // Call this in place of sleeping, so that pings, new logins and slow look-ups go on. Returns at
+  // `deadline`, or when `interrupted` is true; Environment::Wake has that checked.
+  void Idle(Instant deadline, const std::function<bool()>& interrupted) {
+    loop_.RunUntil(deadline, interrupted);
+  }
+
+  // For a command, which has no next poll that a slow source's or look-up's answer could serve.
+  void WaitForSlowAnswers();
+  [[nodiscard]] std::vector<outside::SourceFailure> SourceFailures() const {
+    return outside_.Failures();
+  }
   [[nodiscard]] auto Denials() const { return faults_.Denials(); }
-  // Null until the settings have first been usable.
-  [[nodiscard]] const Session* CurrentSession() const { return sessions_.Current(); }
+  // For a command's own requests. None until the settings have first been usable.
+  std::optional<PollContext> Context(const config::Cluster& settings, Instant deadline);
 
  private:
-  GroupListings Survey(const Round& round, Session& session);
-  void AwaitTopicSurvey(const Round& round, Session& session, Instant deadline);
-  bool DescribeCluster(const Round& round);
-  void ListGroups(const Round& round, GroupListings& listings);
-  void DescribeTopics(const Round& round);
-  void ReadNewStarts(const Round& round);
-  void ReadGroups(const Round& round);
-  void ConcludeGroups(const Round& round, Sample& sample);
-  void ReportReach(const Session& session, bool answered);
+  void Read(const PollContext& poll, Sample& sample);
+  TopicLayouts RefreshCluster(const PollContext& poll);
+  void ReadOutside(const PollContext& poll, TopicReader& topics);
+  void ReportReach(const PollContext& poll, bool answered);
 
+  kafka::Environment& environment_;
   Faults faults_;
-  Retirement retirement_;
-  SessionKeeper sessions_{faults_, retirement_};
+  EventLoop loop_{environment_};
+  SessionKeeper sessions_{environment_, loop_, faults_};
+
+  std::string cluster_id_;
   BrokerDirectory brokers_;
-  TopicDirectory topics_;
+  KnownTopics topics_;
   GroupDirectory groups_;
-  OutsideGroups outside_{faults_};
-  OffsetsLog log_{retirement_};
-  Prober prober_{faults_, retirement_};
-  bool answered_ = false;
+  outside::OutsideGroups outside_;
+  OffsetsLog log_;
+  Lookups lookups_;
+  bool answered_ = false;  // In the last poll.
+  bool patient_ = false;
 };
 
 }  // namespace lagwatch::poll

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "kafka/offsets_record.h"
+#include "kafka/records/offsets_record.h"
 
 namespace lagwatch::kafka {
 namespace {

@@ -14,6 +14,7 @@
 
 #include "app/commands.h"
 #include "app/describe/observer.h"
+#include "app/one_command.h"
 #include "app/setup.h"
 #include "app/terminal.h"
 #include "config/error.h"
@@ -148,7 +149,7 @@ class Describer {
     }
     if (!all_names_) {
       all_names_.emplace();
-      for (const Observer& observer : observers_)
+      for (Observer& observer : observers_)
         all_names_->append_range(observer.ListGroupNames());
     }
     std::erase(*all_names_, name);  // Kafka lists an empty group for a while.

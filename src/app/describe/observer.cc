@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "app/inquire.h"
+#include "kafka/net/network.h"
+#include "model/text.h"
 
 namespace lagwatch::app {
 namespace {
@@ -24,32 +26,21 @@ constexpr std::size_t kMostFinelyDatedCommits = 5000;
 std::size_t CountCommits(const Sample& sample) {
   std::size_t count = 0;
   for (const GroupSample& group : sample.groups) {
-    if (!group.commits) continue;
-    for (const TopicCommits& topic : *group.commits) count += topic.commits.size();
+    if (group.commits) count += CountCommits(*group.commits);
   }
   return count;
 }
 
 }  // namespace
 
-config::Cluster ForOneCommand(config::Cluster settings, const std::vector<std::string>& groups) {
-  settings.rebalance_mode = config::RebalanceMode::kPoll;
-  settings.scope.shard = 0;
-  settings.scope.total_shards = 1;
-  if (!groups.empty()) {
-    settings.scope.group_names = groups;
-    settings.scope.groups = {};
-  }
-  return settings;
-}
-
 Observer::Observer(const config::Cluster& settings, bool one_look)
     : settings_(settings),
       one_look_(one_look),
-      poller_(settings.name, [this](const std::string& request, const std::string& error) {
-        if (request == kafka::ListGroups::kName) listing_error_ = error;
+      network_(kafka::MakeNetwork()),
+      poller_(*network_, settings.name, [this](const std::string& request, const std::string& error) {
+        if (request == kafka::ListGroups::kApi.name) listing_error_ = error;
       }) {
-  poller_.WaitForSlowSources();
+  poller_.WaitForSlowAnswers();
 }
 
 // The same sample is folded again and again. No time passes and no commit moves, so each answer
@@ -57,6 +48,7 @@ Observer::Observer(const config::Cluster& settings, bool one_look)
 render::ClusterView Observer::Look(Duration patience, Progress& progress) {
   listing_error_.reset();
   const Sample sample = poller_.Take(settings_);
+  LearnLateAnswers(calculator_, poller_);
   config::Cluster calculation = settings_;
   if (one_look_ && CountCommits(sample) <= kMostFinelyDatedCommits)
     calculation.poll.interval = std::min(kFineTolerance, settings_.poll.interval);
@@ -103,13 +95,12 @@ std::optional<std::string> Observer::FindBlindness(const Report& report) const {
   });
 }
 
-std::vector<std::string> Observer::ListGroupNames() const {
+std::vector<std::string> Observer::ListGroupNames() {
   std::vector<std::string> names;
-  const poll::Session* session = poller_.CurrentSession();
-  if (session == nullptr) return names;
-  if (auto survey = session->pipeline.Admin().SurveyGroups(session->timeout)) {
-    for (kafka::SurveyedGroup& group : survey->groups) names.push_back(std::move(group.name));
-  }
+  const auto context = poller_.Context(settings_, SteadyNow() + poll::LongestPoll(settings_.poll));
+  if (!context) return names;
+  for (const poll::DiscoveredGroup& group : poll::ListGroups(*context).groups)
+    names.push_back(ValidText(group.id));
   return names;
 }
 

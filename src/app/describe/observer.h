@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,12 +13,7 @@
 
 namespace lagwatch::app {
 
-// The settings for a command that looks at the whole of a cluster, or at `groups` if there are any,
-// and leaves nothing running.
-config::Cluster ForOneCommand(config::Cluster settings, const std::vector<std::string>& groups);
-
-// Looks at one cluster for `describe`. The destructor may block for as long as a broker takes to
-// time out.
+// Looks at one cluster for `describe`.
 class Observer {
  public:
   // Without `one_look`, looks are expected at each poll interval.
@@ -30,13 +26,14 @@ class Observer {
   [[nodiscard]] const std::optional<std::string>& Blindness() const { return blindness_; }
 
   // Of every group in the cluster, whatever the settings watch.
-  [[nodiscard]] std::vector<std::string> ListGroupNames() const;
+  std::vector<std::string> ListGroupNames();
 
  private:
   [[nodiscard]] std::optional<std::string> FindBlindness(const Report& report) const;
 
   const config::Cluster settings_;
   const bool one_look_;
+  const std::unique_ptr<kafka::Environment> network_;
   poll::Poller poller_;
   lag::Calculator calculator_;
   std::optional<std::string> listing_error_;

@@ -7,10 +7,12 @@
 #include <set>
 #include <span>
 
-#include "app/describe/observer.h"
 #include "app/doctor/checkup.h"
+#include "app/one_command.h"
+#include "kafka/net/network.h"
 #include "model/outside.h"
 #include "poll/poller.h"
+#include "poll/topics/offset_queries.h"
 
 namespace lagwatch::app {
 namespace {
@@ -46,14 +48,28 @@ std::string Grant(std::string_view operation, std::string_view resource, const N
 
 template <typename T>
 bool IsDenied(const kafka::Result<T>& result) {
-  return !result && result.error().Is(kafka::Error::Kind::kDenied);
+  return !result && kafka::IsDenied(result.error());
 }
 
-kafka::Result<kafka::TopicLayout> Layout(kafka::Admin& admin, BrokerId informant,
-                                         const std::string& topic) {
-  return Call(admin, informant, kafka::DescribeTopics{{topic}}).and_then([](const auto& topics) {
-    return topics.at(0).second;
-  });
+// For questions of the doctor's own, on the connections of the poll that it has taken.
+poll::PollContext Context(poll::Poller& poller, const config::Cluster& settings) {
+  return poller.Context(settings, SteadyNow() + (2 * settings.poll.timeout)).value();
+}
+
+kafka::Result<poll::TopicLayout> Layout(const poll::PollContext& context,
+                                        const std::string& topic) {
+  const BrokerId broker = context.Client().AnyUp().Or(BrokerId{});
+  return poll::ReadMetadata(context.Client(), broker, std::span(&topic, 1), context.deadline)
+      .and_then([&](poll::ClusterMetadata metadata) {
+        return metadata.topics.try_emplace(topic, std::unexpect, kafka::Error::kTimedOut)
+            .first->second;
+      });
+}
+
+bool AreSomeGroupsDenied(const poll::PollContext& context) {
+  const poll::GroupQuery query{
+      .id = kUnusedName, .coordinator = context.Client().AnyUp(), .may_search = false};
+  return IsDenied(poll::ReadGroups(context, {&query, 1}, context.deadline).front().commits);
 }
 
 // Kafka leaves out of its lists, without a word, whatever may not be described.
@@ -146,7 +162,7 @@ struct Feature {
 };
 
 constexpr Feature kExactRebalances{"exact rebalance counts", "Read",
-                                   "polls are compared, which gives a lower bound"};
+                                   "classic groups' counts are a lower bound"};
 constexpr Feature kHeadroom{"retention headroom", "DescribeConfigs", "it is not reported"};
 constexpr Feature kMarkers{"telling records from transaction markers", "Read",
                            "a backlog of a few offsets is flagged as trailing"};
@@ -181,39 +197,39 @@ Finding Try(const Feature& feature, Questions questions, poll::Poller& poller,
   return Judge(feature, answered, denied);
 }
 
-Finding TryOffsetsLog(kafka::Admin& admin, BrokerId informant, poll::Poller& poller,
-                      const config::Cluster& settings) {
+Finding TryOffsetsLog(poll::Poller& poller, const config::Cluster& settings) {
+  const poll::PollContext context = Context(poller, settings);
   const std::string topic(kOffsetsTopic);
-  const auto layout = Layout(admin, informant, topic);
+  const auto layout = Layout(context, topic);
   if (IsDenied(layout)) return Judge(kExactRebalances, 0, {topic});
   Questions questions;
-  if (layout && !layout->partitions.empty() && layout->partitions.front().leader) {
-    const BrokerId leader = *layout->partitions.front().leader;
-    const auto ends = Call(admin, leader, kafka::ListOffsets{.queries = {{.where = {&topic, 0}}}});
-    if (ends && ends->at(0) && ends->at(0)->offset)
-      questions.partitions.push_back(ReadAtEnd(topic, leader, *ends->at(0)->offset));
+  if (layout && !layout->partitions.empty()) {
+    const poll::OffsetQuery end{topic, 0, layout->partitions.front().leader};
+    poll::SendOffsetQueries(context.Client(), {&end, 1}, {}, [&](auto, const auto& found) {
+      if (found.offset) questions.partitions = {ReadAtEnd(topic, *end.leader, *found.offset)};
+    });
+    context.Client().Await(context.deadline);
   }
   return Try(kExactRebalances, std::move(questions), poller, settings);
 }
 
 }  // namespace
 
-Abilities CheckRights(const config::Cluster& cluster, const kafka::Credentials& credentials,
-                      BrokerId informant) {
+Abilities CheckRights(const config::Cluster& cluster) {
   const config::Cluster settings = ForOneCommand(cluster, {});
-  auto admin = kafka::Admin::Open(settings.name, credentials, 2 * settings.poll.timeout);
-  if (!admin) return {.rights = {{Result::kFault, admin.error()}}};
-  poll::Poller poller(settings.name, [](const std::string&, const std::string&) {});
-  poller.WaitForSlowSources();
+  const auto network = kafka::MakeNetwork();
+  poll::Poller poller(*network, settings.name, [](const std::string&, const std::string&) {});
+  poller.WaitForSlowAnswers();
   const Sample sample = poller.Take(settings);
+  if (!sample.answered) return {.rights = {{Result::kFault, "no broker answers any more"}}};
   const bool lists = settings.scope.group_names.empty();
 
   Abilities found;
   const auto groups = std::ranges::count_if(sample.groups, [](const GroupSample& group) {
     return group.commits && !IsOutsideKafka(group.protocol);
   });
-  const bool some_groups = IsDenied(Call(**admin, informant, kafka::FetchCommits{kUnusedName}));
-  const bool some_topics = IsDenied(Layout(**admin, informant, kUnusedName));
+  const bool some_groups = AreSomeGroupsDenied(Context(poller, settings));
+  const bool some_topics = IsDenied(Layout(Context(poller, settings), kUnusedName));
   // Of a named group that cannot be seen, Kafka itself says whether a right is missing.
   if (lists || groups > 0) {
     found.rights = {Visibility("group", groups, some_groups, lists),
@@ -222,10 +238,10 @@ Abilities CheckRights(const config::Cluster& cluster, const kafka::Credentials& 
   const std::size_t before = found.rights.size();
   CheckDenials(poller, found.rights);
   CheckSample(settings.scope, sample, found.rights.size() > before, found.rights);
-  for (const poll::SourceFailure& failure : poller.SourceFailures())
+  for (const outside::SourceFailure& failure : poller.SourceFailures())
     found.rights.push_back({Result::kFault, failure.text});
 
-  Finding offsets_log = TryOffsetsLog(**admin, informant, poller, settings);
+  Finding offsets_log = TryOffsetsLog(poller, settings);
   if (offsets_log.result == Result::kLimited &&
       cluster.rebalance_mode == config::RebalanceMode::kLog) {
     offsets_log.result = Result::kFault;

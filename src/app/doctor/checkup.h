@@ -2,13 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "config/settings.h"
-#include "kafka/admin.h"
+#include "kafka/login/credentials.h"
 
 namespace lagwatch::app {
 
@@ -30,10 +28,11 @@ using Findings = std::vector<Finding>;
 struct Reachability {
   Findings bootstrap;
   Findings brokers;
-  std::optional<BrokerId> informant;  // A broker that answers.
+  bool any_broker_answers = false;
 };
 
-// Tries each bootstrap server, then each address that the brokers advertise.
+// Tries each bootstrap server, then each address that the brokers advertise, and then librdkafka's
+// kind of connection.
 Reachability CheckAddresses(const config::Cluster& settings, const kafka::Credentials& credentials);
 
 struct Abilities {
@@ -42,17 +41,6 @@ struct Abilities {
 };
 
 // Polls once as lagwatch would, then tries what the optional features need.
-Abilities CheckRights(const config::Cluster& cluster, const kafka::Credentials& credentials,
-                      BrokerId informant);
-
-// Sends one request and waits for its answer, which comes within the admin's time-out.
-template <typename Request>
-kafka::Result<typename Request::Answer> Call(kafka::Admin& admin, BrokerId broker,
-                                             const Request& request) {
-  std::optional<kafka::Result<typename Request::Answer>> answer;
-  admin.Send(broker, request, [&](auto result) { answer = std::move(result); });
-  while (!answer) admin.Dispatch(SteadyNow() + std::chrono::seconds(1));
-  return *std::move(answer);
-}
+Abilities CheckRights(const config::Cluster& cluster);
 
 }  // namespace lagwatch::app

@@ -64,12 +64,12 @@ void Examine(const config::Cluster& cluster, Printer& printer) {
   }();
   printer.Section("Bootstrap servers", reach.bootstrap);
   printer.Section("Brokers", reach.brokers);
-  if (!reach.informant)
+  if (!reach.any_broker_answers)
     return printer.Section("Rights", {{Result::kUntested, "no broker can be asked"}});
 
   const Abilities abilities = [&] {
     const Progress progress;
-    return CheckRights(cluster, *credentials, *reach.informant);
+    return CheckRights(cluster);
   }();
   printer.Section("Rights", abilities.rights);
   printer.Section("Optional features", abilities.features);

@@ -1,14 +1,24 @@
 #include "app/serve/cluster_watch.h"
 
 #include "app/inquire.h"
+#include "kafka/net/network.h"
 #include "lag/calculator.h"
 #include "log/log.h"
 #include "poll/poller.h"
 
 namespace lagwatch::app {
+namespace {
+
+Report Calculate(lag::Calculator& calculator, poll::Poller& poller, const config::Cluster& settings) {
+  const Sample sample = poller.Take(settings);
+  LearnLateAnswers(calculator, poller);
+  return calculator.Fold(sample, settings);
+}
+
+}  // namespace
 
 ClusterWatch::ClusterWatch(config::Cluster settings, Publication& publication)
-    : name_(settings.name), publication_(publication), new_settings_(std::move(settings)) {
+    : name_(settings.name), publication_(publication), network_(kafka::MakeNetwork()), new_settings_(std::move(settings)) {
   publication_.Add(name_);
   thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
 }
@@ -21,28 +31,32 @@ ClusterWatch::~ClusterWatch() {
 void ClusterWatch::Reconfigure(config::Cluster settings) {
   const std::scoped_lock lock(mutex_);
   new_settings_ = std::move(settings);
-  wake_.notify_one();
+  network_->Wake();
+}
+
+bool ClusterWatch::HasNewSettings() {
+  const std::scoped_lock lock(mutex_);
+  return new_settings_.has_value();
 }
 
 void ClusterWatch::Run(const std::stop_token& stop) {
-  poll::Poller poller(name_, [this](const std::string& request, const std::string& error) {
+  const std::stop_callback wake_to_stop(stop, [this] { network_->Wake(); });
+  poll::Poller poller(*network_, name_, [this](const std::string& request, const std::string& error) {
     publication_.CountError(name_, request, error);
   });
   lag::Calculator calculator;
   config::Cluster settings;
   Instant next = SteadyNow();
   for (;;) {
-    {
-      std::unique_lock lock(mutex_);
-      if (wake_.wait_until(lock, stop, next, [this] { return new_settings_.has_value(); })) {
-        settings = *std::exchange(new_settings_, std::nullopt);
-        next = SteadyNow();
-      }
-    }
+    poller.Idle(next, [&] { return stop.stop_requested() || HasNewSettings(); });
     if (stop.stop_requested()) return;
+    if (const std::scoped_lock lock(mutex_); new_settings_) {
+      settings = *std::exchange(new_settings_, std::nullopt);
+      next = SteadyNow();
+    }
     const Duration interval = settings.poll.interval;
 
-    auto report = std::make_shared<const Report>(calculator.Fold(poller.Take(settings), settings));
+    auto report = std::make_shared<const Report>(Calculate(calculator, poller, settings));
     if (stop.stop_requested()) return;
     log::Debug("polled", {{"cluster", name_},
                           {"groups", std::to_string(report->groups.size())},

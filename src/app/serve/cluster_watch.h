@@ -1,6 +1,6 @@
 #pragma once
 
-#include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <stop_token>
@@ -8,6 +8,7 @@
 
 #include "app/serve/publication.h"
 #include "config/settings.h"
+#include "kafka/environment.h"
 
 namespace lagwatch::app {
 
@@ -17,7 +18,7 @@ class ClusterWatch {
  public:
   // Adds the cluster to `publication`, which must outlive this.
   ClusterWatch(config::Cluster settings, Publication& publication);
-  // Removes the cluster at once, but may then block for as long as a broker takes to time out.
+  // Removes the cluster at once, but may then block for as long as a poll may take.
   ~ClusterWatch();
 
   // Takes effect at the next poll, which starts at once. History and counters are kept. The name
@@ -26,11 +27,12 @@ class ClusterWatch {
 
  private:
   void Run(const std::stop_token& stop);
+  bool HasNewSettings();
 
   const std::string name_;
   Publication& publication_;
+  const std::unique_ptr<kafka::Environment> network_;
   std::mutex mutex_;
-  std::condition_variable_any wake_;
   std::optional<config::Cluster> new_settings_;
   std::jthread thread_;
 };

@@ -103,6 +103,22 @@ std::string CertificatesAsPem(const Store& store, const Contents& contents) {
   return Written(writer);
 }
 
+Key ParseKey(const Store& store, std::string_view password_setting) {
+  Key key = Parse(store).key;
+  if (!key) {
+    Refuse(store, store.content.contains("ENCRYPTED")
+                      ? std::format("is encrypted, and its password ({}) is missing or wrong", password_setting)
+                      : "holds no private key");
+  }
+  return key;
+}
+
+std::string KeyAsPem(const Key& key) {
+  const Bio writer(BIO_new(BIO_s_mem()));
+  PEM_write_bio_PrivateKey(writer.get(), key.get(), nullptr, nullptr, 0, nullptr, nullptr);
+  return Written(writer);
+}
+
 // Each caller's lambda has its own type, and so its own memory.
 template <typename Input, typename Compute>
 auto Remembered(const Input& input, const Compute& compute) {
@@ -121,23 +137,19 @@ std::string ReadAuthorities(const Store& store) {
   return Remembered(store, [&] { return CertificatesAsPem(store, Parse(store)); });
 }
 
+std::string ReadKey(const Store& store, std::string_view password_setting) {
+  return Remembered(store, [&] { return KeyAsPem(ParseKey(store, password_setting)); });
+}
+
 Identity ReadIdentity(const Store& chain, const Store& key) {
   return Remembered(std::pair(chain, key), [&] {
     const Contents certificates = Parse(chain);
     Identity identity{.chain = CertificatesAsPem(chain, certificates)};
-    const Key secret = Parse(key).key;
-    if (!secret) {
-      Refuse(key, key.content.contains("ENCRYPTED")
-                      ? "is encrypted, and its password (--tls.key-password-file or "
-                        "ssl.key.password) is missing or wrong"
-                      : "holds no private key");
-    }
+    const Key secret = ParseKey(key, "--tls.key-password-file or ssl.key.password");
     if (X509_check_private_key(certificates.certificates.front().get(), secret.get()) != 1) {
       Refuse(key, "holds a key that does not match the certificate in " + chain.source.origin);
     }
-    const Bio writer(BIO_new(BIO_s_mem()));
-    PEM_write_bio_PrivateKey(writer.get(), secret.get(), nullptr, nullptr, 0, nullptr, nullptr);
-    identity.key = Written(writer);
+    identity.key = KeyAsPem(secret);
     return identity;
   });
 }

@@ -1,8 +1,9 @@
-// Turns certificates and keys, as users keep them, into plain PEM. Both functions throw BadSetting,
+// Turns certificates and keys, as users keep them, into plain PEM. The functions throw BadSetting,
 // and remember their results, so that unchanged files cost no parsing or key derivation.
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "kafka/login/client_settings.h"
 
@@ -24,6 +25,9 @@ struct Identity {
 
 // At least one certificate.
 std::string ReadAuthorities(const Store& store);
+
+// Not encrypted. An error names `password_setting` if the password is to blame.
+std::string ReadKey(const Store& store, std::string_view password_setting);
 
 // The key must belong to the first certificate. The two stores may be the same.
 Identity ReadIdentity(const Store& chain, const Store& key);

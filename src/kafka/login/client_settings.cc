@@ -1,6 +1,7 @@
 #include "kafka/login/client_settings.h"
 
 #include <filesystem>
+#include <format>
 #include <utility>
 
 #include "config/text_file.h"
@@ -45,6 +46,12 @@ std::string ClientSettings::TakeValue(std::string_view key) {
   return Take(key).value_or(Setting{}).value;
 }
 
+std::string ClientSettings::TakeEither(std::string_view shared, std::string_view own) {
+  const std::string first = TakeValue(shared);
+  const std::string second = TakeValue(own);
+  return first.empty() ? second : first;
+}
+
 void ClientSettings::PassOn(std::string_view prefix) {
   while (HasPrefix(prefix)) {
     const auto node = settings_.extract(settings_.lower_bound(prefix));
@@ -57,6 +64,11 @@ void ClientSettings::RefuseRest(std::string_view prefix, const std::string& reas
     const auto node = settings_.extract(settings_.lower_bound(prefix));
     if (!node.mapped().may_go_unused) throw BadSetting(node.mapped(), reason);
   }
+}
+
+std::string Required(std::string value, std::string_view mechanism, std::string_view what) {
+  if (value.empty()) throw BadSetting(std::format("SASL {} needs {}", mechanism, what));
+  return value;
 }
 
 std::string BytesOf(const Setting& path) { return ContentOf(path, config::ReadFileBytes); }

@@ -55,17 +55,22 @@ class ClientSettings {
   std::optional<Setting> Take(std::string_view key);
   // Empty when not set.
   std::string TakeValue(std::string_view key);
-  // Moves the settings that begin with `prefix` to what the client library will be given.
+  // The value of a flag that several mechanisms share, or else of one mechanism's own property.
+  std::string TakeEither(std::string_view shared, std::string_view own);
+  // Moves the settings that begin with `prefix` to `library`.
   void PassOn(std::string_view prefix);
   // Drops the settings that begin with `prefix`; throws for one that may not go unused.
   void RefuseRest(std::string_view prefix, const std::string& reason);
 
-  Properties library;                 // What the client library will be given.
-  std::vector<std::string> warnings;  // For the log, once for each new connection.
+  Properties library;                 // What connections are made with.
+  std::vector<std::string> warnings;  // For the log, once for each new login.
 
  private:
   std::map<std::string, Setting, std::less<>> settings_;
 };
+
+// `value`, unless it is empty: then it throws BadSetting to say that `mechanism` needs `what`.
+std::string Required(std::string value, std::string_view mechanism, std::string_view what);
 
 // The content of the file that `path` names. These throw BadSetting.
 std::string BytesOf(const Setting& path);

@@ -12,24 +12,27 @@
 namespace lagwatch::kafka {
 namespace {
 
-std::string TakeServers(ClientSettings& settings) {
+std::vector<config::Address> TakeServers(ClientSettings& settings) {
   const Setting given = settings.Take("bootstrap.servers").value_or(Setting{});
   // Java accepts a listener's name before an address, and makes nothing of it.
-  static const RE2 server(R"((?:\w+://)?((?:[\w.-]+|\[[[:xdigit:]:.]+(?:%\w+)?\]):(\d{1,5})))");
-  std::vector<std::string> servers;
+  static const RE2 form(R"((?:\w+://)?(?:([\w.-]+)|\[([[:xdigit:]:.]+(?:%\w+)?)\]):(\d{1,5}))");
+  std::vector<config::Address> servers;
   for (const std::string_view each :
        absl::StrSplit(given.value, absl::ByAnyChar(", \t"), absl::SkipEmpty())) {
-    int port = 0;
-    if (!RE2::FullMatch(each, server, &servers.emplace_back(), &port) || port < 1 || port > 65535) {
+    std::string name;
+    std::string ipv6;
+    std::uint16_t port = 0;
+    if (!RE2::FullMatch(each, form, &name, &ipv6, &port) || port == 0) {
       throw BadSetting(given, "write each broker as HOST:PORT, with commas between them");
     }
+    servers.push_back({.host = name + ipv6, .port = port});
   }
   if (servers.empty()) {
     throw BadSetting(
         "no broker is named: set --kafka.server=HOST:PORT, or bootstrap.servers in "
         "--kafka.properties-file");
   }
-  return absl::StrJoin(servers, ",");
+  return servers;
 }
 
 struct Protocol {
@@ -61,7 +64,10 @@ void RequireProtocolForFile(const config::Connection& connection, const ClientSe
 
 ClientSettings Gather(const config::Connection& connection) {
   ClientSettings settings;
-  if (connection.debug) settings.Set("debug", {"broker,security,metadata,admin"});
+  settings.Set("client.id", {"lagwatch"});
+  settings.Set("socket.keepalive.enable", {"true"});
+  settings.Set("socket.nagle.disable", {"true"});
+  if (connection.debug) settings.Set("debug", {"broker,security,metadata"});
   if (!connection.properties_file.empty()) AddPropertiesFile(connection.properties_file, settings);
   const bool file_has_security_keys = settings.HasPrefix("ssl.") || settings.HasPrefix("sasl.");
   for (const auto& [key, secret] : connection.properties) {
@@ -79,13 +85,14 @@ Credentials::Credentials(const config::Connection& connection) {
   servers_ = TakeServers(settings);
   const Protocol protocol = TakeProtocol(connection, settings);
   if (protocol.tls) tls_ = TakeTls(settings);
-  if (protocol.sasl) login_ = TakeSasl(settings, servers_);
+  if (protocol.sasl) login_ = TakeSasl(settings, JoinAddresses(servers_));
   for (const char* prefix : {"ssl.", "enable.ssl."}) {
     settings.RefuseRest(prefix, "TLS is off; add --tls.enabled, or remove this");
   }
   for (const char* prefix : {"sasl.", "enable.sasl."}) {
     settings.RefuseRest(prefix, "SASL is off; add --sasl.enabled, or remove this");
   }
+  settings.RefuseRest("https.", "only a token server is reached by HTTPS; remove this");
   settings.PassOn("");
   properties_ = std::move(settings.library);
   warnings_ = std::move(settings.warnings);
@@ -101,6 +108,16 @@ std::expected<Credentials, std::string> Credentials::Read(const config::Connecti
 
 std::expected<void, std::string> Credentials::Install(rd_kafka_conf_s* conf) const {
   return SetProperties(conf, properties_);
+}
+
+std::string Credentials::Property(const char* name) const {
+  return EffectiveValue(properties_, name);
+}
+
+std::string JoinAddresses(const std::vector<config::Address>& addresses) {
+  return absl::StrJoin(addresses, ",", [](std::string* text, const config::Address& address) {
+    text->append(address.Text());
+  });
 }
 
 }  // namespace lagwatch::kafka

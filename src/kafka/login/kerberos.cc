@@ -4,16 +4,11 @@
 #include <gssapi/gssapi_krb5.h>
 #include <krb5.h>
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <expected>
 #include <format>
-#include <mutex>
-#include <thread>
 
-#include "kafka/login/environment.h"
 #include "kafka/owned.h"
 
 namespace lagwatch::kafka {
@@ -21,9 +16,6 @@ namespace {
 
 using std::chrono::seconds;
 using Context = Owned<std::remove_pointer_t<krb5_context>, krb5_free_context>;
-
-constexpr seconds kFirstRetry{2};
-constexpr seconds kLongestRetry{60};
 
 std::unexpected<std::string> Fault(krb5_context context, krb5_error_code code) {
   const char* message = krb5_get_error_message(context, code);
@@ -100,55 +92,15 @@ std::string NewCacheName() {
 
 }  // namespace
 
-class KerberosTicket::Renewer {
- public:
-  Renewer(KerberosLogin login, Observer observer)
-      : login_(std::move(login)),
-        observer_(std::move(observer)),
-        thread_([this](const std::stop_token& stop) { Run(stop); }) {
-    std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, seconds(1), [this] { return tried_; });
-  }
+TicketCache::TicketCache(KerberosLogin login) : login_(std::move(login)), name_(NewCacheName()) {}
 
-  [[nodiscard]] const std::string& CacheName() const { return cache_name_; }
+TicketCache::~TicketCache() { DestroyCache(name_); }
 
- private:
-  void Run(const std::stop_token& stop) {
-    seconds retry = kFirstRetry;
-    while (!stop.stop_requested()) {
-      const auto lifetime = LogIn(login_, cache_name_);
-      observer_(lifetime.error_or(""));
-      const seconds pause = lifetime ? std::max(*lifetime / 2, seconds(1)) : retry;
-      retry = lifetime ? kFirstRetry : std::min(retry * 2, kLongestRetry);
-      std::unique_lock lock(mutex_);
-      tried_ = true;
-      changed_.notify_all();
-      changed_.wait_for(lock, stop, pause, [] { return false; });
-    }
-    DestroyCache(cache_name_);
-  }
+std::expected<seconds, std::string> TicketCache::Renew() const { return LogIn(login_, name_); }
 
-  const KerberosLogin login_;
-  const Observer observer_;
-  const std::string cache_name_ = NewCacheName();
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-  bool tried_ = false;
-  std::jthread thread_;
-};
-
-KerberosTicket::KerberosTicket(const KerberosLogin& login, Observer observer) {
-  UseKerberosConfig(login.config_path);
-  if (!login.password.empty() || !login.keytab_path.empty()) {
-    renewer_ = std::make_unique<Renewer>(login, std::move(observer));
-  }
-}
-
-KerberosTicket::~KerberosTicket() = default;
-
-void KerberosTicket::UseOnThisThread() const {
+void TicketCache::UseOnThisThread() const {
   OM_uint32 minor = 0;
-  if (renewer_) gss_krb5_ccache_name(&minor, renewer_->CacheName().c_str(), nullptr);
+  gss_krb5_ccache_name(&minor, name_.c_str(), nullptr);
 }
 
 }  // namespace lagwatch::kafka

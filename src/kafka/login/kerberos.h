@@ -1,7 +1,7 @@
 #pragma once
 
-#include <functional>
-#include <memory>
+#include <chrono>
+#include <expected>
 #include <string>
 
 namespace lagwatch::kafka {
@@ -17,24 +17,26 @@ struct KerberosLogin {
   bool operator==(const KerberosLogin&) const = default;
 };
 
-// Keeps a ticket fresh, in a cache of its own in memory, so that each cluster can log in as a
-// different principal.
-class KerberosTicket {
+// Holds a ticket in memory, apart from all others, so that each cluster can log in as a different
+// principal. Safe from any thread.
+class TicketCache {
  public:
-  // Called on the ticket's thread after each attempt: with the cause of a failure, or empty.
-  using Observer = std::function<void(const std::string& fault)>;
+  // `login` has a password or a keytab.
+  explicit TicketCache(KerberosLogin login);
+  TicketCache(const TicketCache&) = delete;
+  TicketCache& operator=(const TicketCache&) = delete;
+  ~TicketCache();
 
-  // Waits up to a second for the first ticket.
-  KerberosTicket(const KerberosLogin& login, Observer observer);
-  // Waits for a request to the KDC that is under way.
-  ~KerberosTicket();
+  // Asks the KDC for a new ticket, and returns how long that is valid. Blocks. After a failure the
+  // last ticket stays.
+  [[nodiscard]] std::expected<std::chrono::seconds, std::string> Renew() const;
 
-  // Makes GSSAPI use this ticket on the calling thread.
+  // Makes GSSAPI use this cache on the calling thread.
   void UseOnThisThread() const;
 
  private:
-  class Renewer;
-  std::unique_ptr<Renewer> renewer_;  // Null when kinit's cache is used.
+  const KerberosLogin login_;
+  const std::string name_;
 };
 
 }  // namespace lagwatch::kafka

@@ -2,6 +2,7 @@
 
 #include <absl/strings/strip.h>
 #include <librdkafka/rdkafka.h>
+#include <re2/re2.h>
 
 #include <array>
 #include <utility>
@@ -14,6 +15,8 @@ namespace {
 constexpr std::string_view kWrites = "lagwatch only reads: it joins no group and writes nothing";
 constexpr std::string_view kMisreads = "it would change what lagwatch reads";
 constexpr std::string_view kHidesCauses = "lagwatch needs the library's log to explain failures";
+
+constexpr std::string_view kTimes = "--poll.timeout sets how long lagwatch waits for a broker";
 
 // Beginnings of names, each with the reason.
 constexpr auto kRefused = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -29,6 +32,9 @@ constexpr auto kRefused = std::to_array<std::pair<std::string_view, std::string_
     {"auto.offset.reset", kMisreads},
     {"enable.partition.eof", kMisreads},
     {"blacklist", kMisreads},
+    {"api.version.request.timeout.ms", kTimes},
+    {"socket.timeout.ms", kTimes},
+    {"socket.connection.setup.timeout.ms", kTimes},
     {"api.version.request", kMisreads},
     {"enabled_events", kMisreads},
     {"internal.", kMisreads},
@@ -46,10 +52,29 @@ rd_kafka_conf_res_t SetProperty(rd_kafka_conf_t* conf, const std::string& key,
   return rd_kafka_conf_set(conf, key.c_str(), value.c_str(), unused.data(), unused.size());
 }
 
-void RefuseIfHarmful(std::string_view key, const Setting& setting) {
+bool IsInForceAnyway(std::string_view key, const Setting& setting) {
   const auto forced = ReadOnlyProperties().find(std::string(key));
-  if (forced != ReadOnlyProperties().end() && forced->second == setting.value) return;
-  if (key == "api.version.request.timeout.ms") return;
+  return forced != ReadOnlyProperties().end() && forced->second == setting.value;
+}
+
+// A property must hold for every connection that it could matter to.
+bool IsHonoured(std::string_view key) {
+  // The settings for TLS and SASL that go unused are refused later, with better reasons.
+  static const RE2 on_both_kinds(
+      R"(bootstrap\.servers|metadata\.broker\.list|client\.id|client\.dns\.lookup|debug|)"
+      R"(broker\.address\.family|receive\.message\.max\.bytes|security\.protocol|)"
+      R"(socket\.(keepalive\.enable|nagle\.disable|(send|receive)\.buffer\.bytes)|)"
+      R"((enable\.)?(ssl|sasl|https)\..*)");
+  static const RE2 on_librdkafka_alone(R"(ssl\.engine\..*|ssl\.ca\.certificate\.stores)");
+  // Only librdkafka's connections fetch records.
+  static const RE2 about_fetching(
+      R"(fetch\..*|queued\..*|max\.partition\.fetch\.bytes|message\.max\.bytes|check\.crcs|)"
+      R"(client\.rack)");
+  return RE2::FullMatch(key, about_fetching) ||
+         (RE2::FullMatch(key, on_both_kinds) && !RE2::FullMatch(key, on_librdkafka_alone));
+}
+
+void RefuseIfHarmful(std::string_view key, const Setting& setting) {
   // The library takes a topic property with or without this prefix.
   const std::string_view name = absl::StripPrefix(key, "topic.");
   for (const auto& [prefix, reason] : kRefused) {
@@ -85,7 +110,19 @@ std::expected<void, std::string> SetProperties(rd_kafka_conf_t* conf,
   return {};
 }
 
+std::string EffectiveValue(const Properties& properties, const char* name) {
+  const Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> conf(rd_kafka_conf_new());
+  if (const auto given = properties.find(name); given != properties.end())
+    SetProperty(conf.get(), given->first, given->second);
+  std::size_t size = 0;  // With the final zero.
+  if (rd_kafka_conf_get(conf.get(), name, nullptr, &size) != RD_KAFKA_CONF_OK) return "";
+  std::string value(size, '\0');
+  rd_kafka_conf_get(conf.get(), name, value.data(), &size);
+  return value.substr(0, value.find('\0'));
+}
+
 void AddLibraryProperty(std::string_view key, Setting setting, ClientSettings& settings) {
+  if (IsInForceAnyway(key, setting)) return;
   RefuseIfHarmful(key, setting);
   const Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> conf(rd_kafka_conf_new());
   const auto result = SetProperty(conf.get(), std::string(key), setting.value);
@@ -93,6 +130,11 @@ void AddLibraryProperty(std::string_view key, Setting setting, ClientSettings& s
     throw BadSetting(setting, "lagwatch does not know this setting; correct or remove it");
   }
   if (result != RD_KAFKA_CONF_OK) throw BadSetting(setting, FixForValue(key));
+  if (!IsHonoured(key)) {
+    throw BadSetting(setting,
+                     "lagwatch sends its questions on connections of its own, which cannot honour "
+                     "this; remove it");
+  }
 
   static const std::map<std::string_view, std::string_view> main_names{
       {"metadata.broker.list", "bootstrap.servers"},

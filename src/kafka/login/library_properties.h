@@ -17,8 +17,11 @@ const Properties& ReadOnlyProperties();
 // The error names the property and never shows its value.
 std::expected<void, std::string> SetProperties(rd_kafka_conf_s* conf, const Properties& properties);
 
-// Adds a user's property under its main name. Throws BadSetting if the library does not know it,
-// or if it would make lagwatch write or read wrongly.
+// What the library makes of `name` among `properties`: its default, or the value as it spells it.
+std::string EffectiveValue(const Properties& properties, const char* name);
+
+// Adds a user's property under its main name. Throws BadSetting if the library does not know it, if
+// it would make lagwatch write or read wrongly, or if lagwatch's own connections cannot honour it.
 void AddLibraryProperty(std::string_view key, Setting setting, ClientSettings& settings);
 
 }  // namespace lagwatch::kafka

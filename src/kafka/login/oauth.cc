@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <format>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "config/text_file.h"
 #include "kafka/login/environment.h"
@@ -30,7 +31,11 @@ struct Response {
   std::string body;
 };
 
-enum class SecretIn : std::uint8_t { kHeader, kBody };
+struct Request {
+  std::string form;  // With none, it is a GET.
+  std::optional<ClientCredentials> basic_auth;
+  const char* header = "Accept: application/json";
+};
 
 bool IsToken(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, absl::ascii_isgraph);
@@ -74,23 +79,19 @@ void SetTrust(CURL* curl, const TokenServer& server) {
   curl_easy_setopt(curl, CURLOPT_CAPATH, or_null(trust.directories));
 }
 
-std::expected<Response, std::string> Post(const TokenServer& server, SecretIn place,
+std::expected<Response, std::string> Send(const TokenServer& server, const Request& request,
                                           const std::stop_token& stop) {
   const Owned<CURL, curl_easy_cleanup> owner(curl_easy_init());
   CURL* curl = owner.get();
-  const std::string id = FormEncoded(server.client_id);
-  const std::string secret = FormEncoded(server.client_secret);
-  std::string form = "grant_type=client_credentials";
-  if (!server.scope.empty()) form += "&scope=" + FormEncoded(server.scope);
-  if (place == SecretIn::kBody) {
-    form += std::format("&client_id={}&client_secret={}", id, secret);
-  } else {
-    curl_easy_setopt(curl, CURLOPT_USERNAME, id.c_str());
-    curl_easy_setopt(curl, CURLOPT_PASSWORD, secret.c_str());
+  if (request.basic_auth) {
+    curl_easy_setopt(curl, CURLOPT_USERNAME, FormEncoded(request.basic_auth->id).c_str());
+    curl_easy_setopt(curl, CURLOPT_PASSWORD, FormEncoded(request.basic_auth->secret).c_str());
   }
+  if (!request.form.empty()) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.form.c_str());
+  const Owned<curl_slist, curl_slist_free_all> headers(curl_slist_append(nullptr, request.header));
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   Response response;
   curl_easy_setopt(curl, CURLOPT_URL, server.url.c_str());
-  curl_easy_setopt(curl, CURLOPT_POSTFIELDS, form.c_str());
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "lagwatch");
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(curl, CURLOPT_TIMEOUT, static_cast<long>(kTokenTimeout.count()));
@@ -138,6 +139,7 @@ std::expected<Token, std::string> TokenIn(const Response& response) {
         response.status, RE2::FullMatch(code, standard_code) ? " " + code : ""));
   }
   Token token{.value = Member(answer, "access_token"), .lifetime = kUnstatedLifetime};
+  if (token.value.empty()) token.value = Member(answer, "id_token");  // As Google's has it.
   if (!IsToken(token.value)) {
     return std::unexpected("the token server's answer holds no access_token; check its URL");
   }
@@ -147,16 +149,60 @@ std::expected<Token, std::string> TokenIn(const Response& response) {
   return token;
 }
 
+std::string GrantForm(const TokenServer& server, std::string_view grant_type) {
+  std::string form = std::format("grant_type={}", grant_type);
+  if (!server.scope.empty()) form += "&scope=" + FormEncoded(server.scope);
+  return form;
+}
+
+std::expected<Response, std::string> Ask(const TokenServer& server, const ClientCredentials& client,
+                                         const std::stop_token& stop) {
+  std::string form = GrantForm(server, "client_credentials");
+  auto response = Send(server, {.form = form, .basic_auth = client}, stop);
+  if (!response || (response->status != 400 && response->status != 401)) return response;
+  // The RFC allows both ways to authenticate, and many servers take only one.
+  form += std::format("&client_id={}&client_secret={}", FormEncoded(client.id),
+                      FormEncoded(client.secret));
+  return Send(server, {.form = form}, stop);
+}
+
+std::expected<Response, std::string> SendAssertion(const TokenServer& server,
+                                                   const std::string& assertion,
+                                                   const std::stop_token& stop) {
+  const std::string form = GrantForm(server, "urn:ietf:params:oauth:grant-type:jwt-bearer");
+  return Send(server, {.form = form + "&assertion=" + FormEncoded(assertion)}, stop);
+}
+
+std::expected<Response, std::string> Ask(const TokenServer& server, const AssertionFile& file,
+                                         const std::stop_token& stop) {
+  return FetchToken(TokenFile{file.path}, stop).and_then([&](const Token& assertion) {
+    return SendAssertion(server, assertion.value, stop);
+  });
+}
+
+std::expected<Response, std::string> Ask(const TokenServer& server, const SignedAssertion& recipe,
+                                         const std::stop_token& stop) {
+  return MakeJwt(recipe).and_then(
+      [&](const std::string& assertion) { return SendAssertion(server, assertion, stop); });
+}
+
+std::expected<Response, std::string> Ask(const TokenServer& server,
+                                         const AzureManagedIdentity& /*identity*/,
+                                         const std::stop_token& stop) {
+  return Send(server, {.header = "Metadata: true"}, stop);
+}
+
 }  // namespace
 
 std::expected<Token, std::string> FetchToken(const TokenServer& server,
                                              const std::stop_token& stop) {
-  // The RFC allows both ways to authenticate, and many servers take only one.
-  auto response = Post(server, SecretIn::kHeader, stop);
-  if (response && (response->status == 400 || response->status == 401)) {
-    response = Post(server, SecretIn::kBody, stop);
-  }
-  return response.and_then(TokenIn);
+  const auto ask = [&](const auto& grant) { return Ask(server, grant, stop); };
+  return std::visit(ask, server.grant).and_then(TokenIn);
+}
+
+std::expected<Token, std::string> FetchToken(const UnsignedToken& recipe,
+                                             const std::stop_token& /*stop*/) {
+  return Token{.value = MakeJwt(recipe), .lifetime = recipe.lifetime};
 }
 
 std::expected<Token, std::string> FetchToken(const TokenFile& file,

@@ -2,24 +2,21 @@
 
 #include <optional>
 #include <string>
-#include <variant>
-#include <vector>
 
-#include "kafka/login/aws_iam.h"
 #include "kafka/login/client_settings.h"
 #include "kafka/login/kerberos.h"
-#include "kafka/login/oauth.h"
+#include "kafka/login/token_login.h"
 
 namespace lagwatch::kafka {
 
-// The part of a login that the client library's properties cannot carry.
+// How to log in.
 struct Login {
-  // For PLAIN and SCRAM. As a property, a password loses its leading spaces.
+  std::string mechanism;  // As brokers name it.
+  // For PLAIN and SCRAM. As a librdkafka property, a password would lose its leading spaces.
   std::string username;
   std::string password;
   std::optional<KerberosLogin> kerberos;
-  std::optional<std::variant<TokenServer, TokenFile, AwsIam>> tokens;
-  std::vector<std::string> token_extensions;  // Names and values in turn.
+  std::optional<TokenLogin> tokens;
 
   bool operator==(const Login&) const = default;
 };

@@ -107,17 +107,21 @@ TlsChecks TakeTls(ClientSettings& settings) {
   return checks;
 }
 
-std::string CertificateFault(std::string_view der, int depth, const std::string& server_name,
-                             int& error) {
+std::optional<ConnectionError> CertificateFault(const TlsChecks& checks, std::string_view der,
+                                                int depth, int& error) {
+  if (!checks.verify) return std::nullopt;
+  const std::string& server_name = checks.server_name;
   // OpenSSL says this of a chain that ends in a trusted certificate which is not a root. Go and
   // Java accept that, so users' CA files often hold only the issuing CA.
   if (error == X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT) error = X509_V_OK;
   if (error == X509_V_OK && depth == 0 && !server_name.empty() && !Names(der, server_name)) {
     error = X509_V_ERR_HOSTNAME_MISMATCH;
   }
-  if (error == X509_V_OK) return "";
-  return std::format("the broker's TLS certificate is refused: {}; {}",
-                     X509_verify_cert_error_string(error), FixFor(error));
+  if (error == X509_V_OK) return std::nullopt;
+  return ConnectionError{.step = Step::kTls,
+                         .cause = std::format("the broker's TLS certificate is refused: {}",
+                                              X509_verify_cert_error_string(error)),
+                         .fix = std::string(FixFor(error))};
 }
 
 }  // namespace lagwatch::kafka

@@ -13,8 +13,8 @@
 #include <fstream>
 #include <random>
 
-#include "kafka/client.h"
 #include "kafka/login/java_syntax.h"
+#include "kafka/owned.h"
 
 namespace lagwatch::kafka {
 namespace {
@@ -84,15 +84,7 @@ class CredentialsTest : public ::testing::Test {
     return *credentials;
   }
 
-  // What the client library ends up with.
-  std::string Property(const char* name) {
-    const Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> conf(rd_kafka_conf_new());
-    EXPECT_TRUE(Read().Install(conf.get()));
-    std::string value(8192, '\0');
-    std::size_t size = value.size();
-    rd_kafka_conf_get(conf.get(), name, value.data(), &size);
-    return value.substr(0, value.find('\0'));
-  }
+  std::string Property(const char* name) { return Read().Property(name); }
 
   std::string Refusal() {
     const std::string error = Credentials::Read(connection).error_or("(accepted)");
@@ -162,9 +154,9 @@ TEST_F(CredentialsTest, FlagBeatsPropertyBeatsFile) {
   UseProperties(
       "bootstrap.servers=SSL://a:1, [::1]:2\nsecurity.protocol=SASL_PLAINTEXT\n"
       "sasl.mechanisms=PLAIN\nsasl.username=file\nsasl.password=s3cret\n");
-  EXPECT_EQ(Read().Servers(), "kafka:9092");
+  EXPECT_EQ(JoinAddresses(Read().Servers()), "kafka:9092");
   connection.servers.clear();
-  EXPECT_EQ(Read().Servers(), "a:1,[::1]:2");
+  EXPECT_EQ(JoinAddresses(Read().Servers()), "a:1,[::1]:2");
   EXPECT_EQ(Property("sasl.username"), "file");
   connection.properties["sasl.username"] = {"property"};
   EXPECT_EQ(Property("sasl.username"), "property");
@@ -395,34 +387,6 @@ TEST(AwsIamTest, SignaturesMatchThePublishedVectors) {
   EXPECT_THAT(
       *Presign(request, keys),
       HasSubstr("Signature=7ff2b50b376cb4d151970630573d6291dc128cc5c2a12ffb237f73cc53f67b6c"));
-}
-
-TEST(ComplaintsTest, KeepsEachAddressItsCauseWithoutTimings) {
-  Complaints complaints;
-  complaints.NoteFailure(
-      "[thrd:a:1/1]: ssl://a:1/1: Connection refused (after 3ms in state CONNECT)");
-  complaints.NoteFailure("[thrd:b:2/bootstrap]: b:2/bootstrap: Timed out (after 9ms in state UP)");
-  EXPECT_EQ(complaints.About("a:1"), "Connection refused");
-  EXPECT_EQ(complaints.About(""), "Timed out");
-  complaints.NoteLogin("no token");
-  EXPECT_EQ(complaints.About("a:1"), "no token; Connection refused");
-  complaints.NoteLogin("");
-  EXPECT_EQ(complaints.About("c:3"), "");
-}
-
-TEST(ComplaintsTest, SuggestsOnlyWhatIsNotYetInUse) {
-  const auto hang_up = [](std::string_view scheme, std::string_view when) {
-    Complaints complaints;
-    complaints.NoteFailure(
-        std::format("[thrd:{0}a:1/1]: {0}a:1/1: Disconnected (after {1})", scheme, when));
-    return complaints.About("a:1");
-  };
-  EXPECT_THAT(hang_up("sasl_plaintext://", "1ms in state APIVERSION_QUERY"),
-              HasSubstr("--tls.enabled"));
-  EXPECT_THAT(hang_up("ssl://", "1ms in state APIVERSION_QUERY"), HasSubstr("--tls.cert-file"));
-  EXPECT_THAT(hang_up("ssl://", "1ms in state UP"), HasSubstr("--sasl.enabled"));
-  EXPECT_EQ(hang_up("sasl_ssl://", "1ms in state UP"), "Disconnected");
-  EXPECT_EQ(hang_up("", "60000ms in state UP"), "Disconnected");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "kafka/offsets_record.h"
+#include "kafka/records/offsets_record.h"
 
 #include <gtest/gtest.h>
 
@@ -116,20 +116,35 @@ TEST(OffsetsRecord, SkipsCommitsAndEveryOtherType) {
   }
 }
 
-TEST(OffsetsRecord, SkipsARecordThatIsCutShortAnywhere) {
+TEST(OffsetsRecord, RecordThatIsCutShortGivesItsGenerationAtMost) {
   for (const int version : {0, 3, 4}) {
     const std::string whole = ClassicGroup(version);
-    for (std::size_t size = 0; size < whole.size(); ++size)
-      ASSERT_FALSE(Decode(2, whole.substr(0, size))) << version << " at " << size;
+    for (std::size_t size = 0; size < whole.size(); ++size) {
+      const auto event = Decode(2, whole.substr(0, size));
+      ASSERT_TRUE(!event || (event->epoch == 7 && !event->membership)) << version << " at " << size;
+    }
   }
 }
 
 TEST(OffsetsRecord, SkipsImpossibleNumbersWithoutAllocatingForThem) {
   EXPECT_FALSE(Decode(3, Wire().Int(0, 2).Int(-5, 4).bytes));
   EXPECT_FALSE(Decode(3, Wire().Int(-1, 2).Int(5, 4).bytes));
-  EXPECT_FALSE(
-      Decode(2, Wire().Int(0, 2).Text("consumer").Int(1, 4).Null().Null().Int(INT32_MAX, 4).bytes));
   EXPECT_FALSE(Decode(2, Wire().Int(4, 2).bytes + std::string(40, '\xff')));
+  const std::string endless =
+      Wire().Int(0, 2).Text("consumer").Int(1, 4).Null().Null().Int(INT32_MAX, 4).bytes;
+  EXPECT_FALSE(Decode(2, endless)->membership);
+}
+
+TEST(OffsetsRecord, MembersInAnotherLayoutStillGiveTheGeneration) {
+  // Redpanda puts a version before each member.
+  Wire record;
+  record.Int(3, 2).Text("consumer").Int(9, 4).Text("range").Text("a").Int(1234, 8).Int(1, 4);
+  record.Int(3, 2).Text("a").Null().Text("client").Text("/10.0.0.1").Int(1, 4).Int(1, 4);
+  record.Int(0, 4).Int(0, 4);
+  const auto event = Decode(2, record.bytes);
+  ASSERT_TRUE(event);
+  EXPECT_EQ(*event->epoch, 9);
+  EXPECT_FALSE(event->membership);
 }
 
 TEST(OffsetsRecord, AssignmentThatIsNotAConsumersSpoilsNothingElse) {

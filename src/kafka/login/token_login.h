@@ -1,0 +1,28 @@
+// The settings of SASL OAUTHBEARER: where tokens come from.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "kafka/login/aws_iam.h"
+#include "kafka/login/client_settings.h"
+#include "kafka/login/oauth.h"
+
+namespace lagwatch::kafka {
+
+using TokenSource = std::variant<TokenFile, TokenServer, UnsignedToken, AwsIam>;
+
+struct TokenLogin {
+  TokenSource source;
+  std::vector<std::pair<std::string, std::string>> extensions;  // Names and values.
+
+  bool operator==(const TokenLogin&) const = default;
+};
+
+// Both throw BadSetting. The names of MSK's `servers` give its region.
+TokenLogin TakeTokenLogin(ClientSettings& settings);
+TokenLogin TakeAwsLogin(ClientSettings& settings, const std::string& servers);
+
+}  // namespace lagwatch::kafka

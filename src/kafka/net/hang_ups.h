@@ -1,0 +1,35 @@
+// A broker that expects something other than it is offered just hangs up. So the cause of a failed
+// connection is told from how far it got.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "kafka/connection_error.h"
+#include "kafka/login/credentials.h"
+#include "kafka/protocol/handshake.h"
+
+namespace lagwatch::kafka {
+
+// How far a connection has got, more finely than Step.
+enum class Stage : std::uint8_t {
+  kResolving,
+  kConnecting,
+  kTlsHandshake,
+  kAskingVersions,
+  kLoggingIn,
+  kAwaitingFirstAnswer,
+  kWorking,
+};
+
+Step StepOf(Stage stage);
+
+// For a socket's or OpenSSL's error. `tls_reason` is OpenSSL's code for it, or zero.
+ConnectionError ExplainHangUp(Stage stage, const Credentials& credentials, std::string message,
+                              int tls_reason);
+// For an answer whose first four bytes, `size`, cannot be a size.
+ConnectionError ExplainBadSize(std::uint32_t size);
+ConnectionError ExplainRefusal(const SaslHandshake::Response& response);
+ConnectionError ExplainRefusal(const SaslAuthenticate::Response& response, const Login& login);
+
+}  // namespace lagwatch::kafka

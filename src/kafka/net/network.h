@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "kafka/environment.h"
+
+namespace lagwatch::kafka {
+
+// The real clock and the real network. Connections work on the thread that calls Wait.
+std::unique_ptr<Environment> MakeNetwork();
+
+}  // namespace lagwatch::kafka

@@ -1,0 +1,37 @@
+// A group's members, from the several messages and records that describe them alike.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "model/group.h"
+#include "model/text.h"
+
+namespace lagwatch::kafka {
+
+// Without its assignments.
+template <typename Described>
+Member ToMember(const Described& member) {
+  return {.id = ValidText(member.id),
+          .instance_id = ValidText(member.instance_id),
+          .client_id = ValidText(member.client_id),
+          .host = ValidText(member.host)};
+}
+
+// A member's share, from a message's list of topics with their partitions.
+template <typename Topic>
+std::vector<Assignment> ToAssignments(std::vector<Topic>& topics) {
+  std::vector<Assignment> assignments;
+  for (Topic& topic : topics) {
+    std::erase_if(topic.partitions, [](PartitionId partition) { return partition < 0; });
+    if (topic.partitions.empty()) continue;
+    assignments.push_back({ValidText(topic.name), std::move(topic.partitions)});
+  }
+  return assignments;
+}
+
+// The same from a classic consumer's bytes. None if they are not a ConsumerAssignment.
+std::optional<std::vector<Assignment>> DecodeAssignments(std::string_view bytes);
+
+}  // namespace lagwatch::kafka

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "kafka/environment.h"
+#include "poll/client/call.h"
+#include "poll/faults.h"
+
+namespace lagwatch::poll {
+
+enum class BrokerHealth : std::uint8_t {
+  kUntried,
+  kUp,       // It answered the last request.
+  kSuspect,  // A connection has just broken. Brokers close idle ones, so that is no fault yet.
+  kDown,     // It gets no work, and nobody waits for it, until it answers a ping.
+};
+
+enum class BrokerEvent : std::uint8_t { kAnswered, kConnectionFailed, kFellSilent, kGivenNewChance };
+
+constexpr BrokerHealth Next(BrokerHealth health, BrokerEvent event) {
+  using enum BrokerHealth;
+  switch (event) {
+    case BrokerEvent::kAnswered:
+      return kUp;
+    case BrokerEvent::kConnectionFailed:
+      return health == kSuspect || health == kDown ? kDown : kSuspect;
+    case BrokerEvent::kFellSilent:
+      return kDown;
+    case BrokerEvent::kGivenNewChance:
+      return health == kDown ? kSuspect : health;
+  }
+  return health;
+}
+
+// What all the links of one client have in common.
+struct LinkSettings {
+  enum class Role : std::uint8_t {
+    kBootstrap,
+    kPolling,  // A broker that is down is pinged.
+    kLookUps,
+  };
+
+  std::shared_ptr<kafka::Session> session;
+  Faults* faults = nullptr;
+  Role role = Role::kPolling;
+  Duration patience{};  // How long a broker may stay silent while it owes an answer.
+};
+
+// The calls for one broker, and the connection that carries them. It connects when it has work, and
+// again when the connection breaks or its login runs out. It never blocks.
+class BrokerLink {
+ public:
+  // `settings` must outlive it.
+  BrokerLink(const LinkSettings& settings, BrokerId id, config::Address address)
+      : settings_(settings), id_(id), address_(std::move(address)) {}
+
+  // A call that gets no answer is dropped without a word, at once if the broker is down.
+  void Enqueue(std::unique_ptr<Call> call);
+
+  // Takes in what the connection has for it, and sends what it can. `listened` is how long the
+  // network was really waited for since the last call: a pause of this process is no broker's fault.
+  void Advance(Instant now, Duration listened);
+  // When Advance is next due, even if the connection has no news.
+  [[nodiscard]] Instant NextDue(Instant now) const;
+
+  // Whether it has calls that someone waits for.
+  [[nodiscard]] bool IsBusy() const;
+  void DropUnsent();
+  // Gives up every call. Returns the kind of the last that someone waited for, or null.
+  const kafka::Api* AbandonCalls();
+  void GiveNewChance() { health_ = Next(health_, BrokerEvent::kGivenNewChance); }
+  // The next call opens a new connection.
+  void Disconnect();
+
+  [[nodiscard]] const config::Address& GetAddress() const { return address_; }
+  [[nodiscard]] BrokerHealth Health() const { return health_; }
+  // Why it is down. None if it has answered since it last was.
+  [[nodiscard]] const std::optional<kafka::ConnectionError>& Fault() const { return fault_; }
+  [[nodiscard]] std::uint64_t Answers() const { return answers_; }
+  // The version that would be sent. None if the broker lacks it, or is not connected.
+  [[nodiscard]] std::optional<std::int16_t> Version(const kafka::Api& api) const;
+
+ private:
+  struct Sent {
+    std::unique_ptr<Call> call;
+    std::int16_t version = 0;
+    Instant time;
+  };
+
+  void Handle(kafka::Connection::Ready& ready, Instant now);
+  void Handle(const kafka::Connection::Answer& answer, Instant now);
+  void Handle(kafka::Connection::TooLarge /*event*/, Instant now);
+  void Handle(const kafka::ConnectionError& error, Instant now);
+  Sent TakeAnswered(Instant now);
+  void SplitOrFail(Call& call, Exchange& exchange);
+  void Report(const Call& call, const Exchange& exchange) const;
+  void WatchSilence(Instant now, Duration listened);
+  void GoDown(kafka::ConnectionError cause, kafka::Error counted_as, Instant now);
+  void SendWaiting(Instant now);
+  void SendFirst(Instant now);
+  void PutFirst(Call::Parts calls);
+
+  [[nodiscard]] bool IsOwedSomething() const;
+  [[nodiscard]] bool WantsPing() const;
+  [[nodiscard]] const Call* OldestCall() const;
+
+  const LinkSettings& settings_;
+  const BrokerId id_;
+  const config::Address address_;
+
+  BrokerHealth health_ = BrokerHealth::kUntried;
+  std::optional<kafka::ConnectionError> fault_;
+  Instant ping_due_;
+  std::uint64_t answers_ = 0;
+
+  std::deque<std::unique_ptr<Call>> waiting_;
+  std::deque<Sent> in_flight_;
+  // A broker works through a connection's requests in order, so whatever is in flight when a step
+  // ends holds up the next step. The window is small while answers are slow.
+  std::size_t window_ = 4;
+  Instant throttled_until_;
+
+  std::unique_ptr<kafka::Connection> connection_;
+  std::optional<kafka::ApiVersions::Response> versions_;  // Set once `connection_` is ready.
+  Instant opened_;
+  Instant renew_login_ = Instant::max();
+  std::uint64_t progress_ = 0;
+  Duration silence_{};
+};
+
+}  // namespace lagwatch::poll

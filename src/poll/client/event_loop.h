@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "kafka/environment.h"
+
+namespace lagwatch::poll {
+
+class ClusterClient;
+
+// The one place where a cluster's thread waits. Whatever it waits for, every client goes on
+// working, so that a ping, a new login or a slow look-up needs no thread of its own.
+class EventLoop {
+ public:
+  explicit EventLoop(kafka::Environment& environment) : environment_(environment) {}
+
+  [[nodiscard]] Instant Now() const { return environment_.Now().steady; }
+
+  // Until `done` is true or `deadline` has come. No handler of an answer may call it.
+  void RunUntil(Instant deadline, const std::function<bool()>& done);
+
+ private:
+  friend class ClusterClient;  // Each adds itself for as long as it lives.
+
+  kafka::Environment& environment_;
+  std::vector<ClusterClient*> clients_;
+};
+
+}  // namespace lagwatch::poll

@@ -1,0 +1,31 @@
+// The two ways to learn which groups there are. Both feed one directory, and one reader.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "poll/poll_context.h"
+
+namespace lagwatch::poll {
+
+struct DiscoveredGroup {
+  std::string id;  // Any bytes.
+  // The rest is known only from a listing.
+  Maybe<BrokerId> listed_by;
+  std::string protocol;
+  GroupState state = GroupState::kUnknown;
+};
+
+struct Discovery {
+  std::vector<DiscoveredGroup> groups;  // Two brokers may both list one that is moving.
+  std::set<BrokerId> listed_all;        // The brokers that told all the groups that they have.
+};
+
+// Asks every broker for the groups that it coordinates. Blocks, within the poll's deadline.
+Discovery ListGroups(const PollContext& poll);
+
+// Takes the names of --group, and asks nobody.
+Discovery NamedGroups(const config::Scope& scope);
+
+}  // namespace lagwatch::poll

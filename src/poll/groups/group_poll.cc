@@ -1,0 +1,300 @@
+#include "poll/groups/group_poll.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "log/log.h"
+
+namespace lagwatch::poll {
+namespace {
+
+using kafka::Error;
+using TrustState = CoordinatorTrust::State;
+
+constexpr Right kDescribeGroup{"Describe", "group", "this group is not reported"};
+constexpr Right kDescribeMembers{"Describe on every topic it reads", "group",
+                                 "its members are not reported"};
+
+constexpr std::size_t kCommitsOfNewGroup = 100;  // A guess, to size its first batch.
+// In a cluster that is listed, a search only confirms a deletion, and it asks every broker.
+constexpr int kIntervalsBetweenSearches = 3;
+
+const std::shared_ptr<const Membership>& NoMembers() {
+  static const auto empty = std::make_shared<const Membership>(GroupState::kEmpty);
+  return empty;
+}
+
+bool HasNoDescribeRequest(const std::string& protocol) {
+  return protocol == kStreamsProtocol || protocol == kShareProtocol;
+}
+
+// Whether `differs(before, after)` for the offsets of some partition that both have.
+template <typename Compare>
+bool AnyCommit(const Commits& before, const Commits& after, Compare differs) {
+  for (const TopicCommits& topic : after) {
+    const auto old = std::ranges::lower_bound(before, topic.topic, {}, &TopicCommits::topic);
+    if (old == before.end() || old->topic != topic.topic) continue;
+    for (const Commit& commit : topic.commits) {
+      const auto same =
+          std::ranges::lower_bound(old->commits, commit.partition, {}, &Commit::partition);
+      if (same != old->commits.end() && same->partition == commit.partition &&
+          differs(same->offset, commit.offset))
+        return true;
+    }
+  }
+  return false;
+}
+
+// A rebalance that is under way has left no record yet.
+bool HasSettledAnew(const Membership* before, const Membership* after) {
+  return before != nullptr && after != nullptr && before != after &&
+         after->state != GroupState::kRebalancing && before->members != after->members;
+}
+
+}  // namespace
+
+GroupPoll::GroupPoll(const PollContext& poll, GroupDirectory& directory, const KnownTopics& topics,
+                     Discovery discovery)
+    : poll_(poll),
+      directory_(directory),
+      topics_(topics),
+      listed_all_(std::move(discovery.listed_all)),
+      selection_(directory.Select(poll.settings.scope, topics, std::move(discovery.groups))),
+      began_(poll.Now()) {}
+
+GroupPoll::Result GroupPoll::Read(TopicReader& topics) && {
+  CheckNewCoordinators(topics);
+  ReadAll();
+  const TopicNames late_topics = topics.AddGroupsTopics(TopicsRead());
+  if (!late_topics.empty()) {
+    ReadAgain(late_topics);
+    topics.AddGroupsTopics(TopicsRead());
+  }
+
+  Result result{.dropped = selection_.dropped};
+  result.candidates.reserve(answers_.size());
+  for (std::size_t i = 0; i < answers_.size(); ++i)
+    Conclude(selection_.groups[i], answers_[i], result);
+  return result;
+}
+
+GroupQuery GroupPoll::QueryFor(const WatchedGroup& group) const {
+  const KnownGroup& known = group.entry->second;
+  GroupQuery query{.id = IdOf(*group.entry), .may_search = false};
+  if (began_ < known.commits_refusal.retry_at) return query;
+
+  query.likeliest = topics_.OffsetsLeader(known.log_partition);
+  query.coordinator = poll_.Client().CanAsk(known.coordinator) ? known.coordinator : query.likeliest;
+  query.may_search = group.listed || began_ >= known.next_search;
+  query.describe = HowToDescribe(group);
+  query.last_answered = known.last_answered;
+  query.expected_commits = known.commits ? CountCommits(*known.commits) : kCommitsOfNewGroup;
+  // In a batch of its own, so that finding it again costs one huge answer and not several.
+  if (known.commits_refusal.error == Error::kAnswerTooLarge ||
+      known.members_refusal.error == Error::kAnswerTooLarge)
+    query.expected_commits = std::numeric_limits<std::size_t>::max();
+  return query;
+}
+
+DescribeWith GroupPoll::HowToDescribe(const WatchedGroup& group) const {
+  const KnownGroup& known = group.entry->second;
+  if (began_ < known.members_refusal.retry_at) return DescribeWith::kNothing;
+  // Even an empty one, whose epoch shows the members that came and went between two polls.
+  if (known.protocol == kConsumerProtocol) return DescribeWith::kConsumerGroupDescribe;
+  if (group.listed_state == GroupState::kEmpty) return DescribeWith::kNothing;
+  if (poll_.ListsCluster() && HasNoDescribeRequest(known.protocol)) return DescribeWith::kNothing;
+  return DescribeWith::kDescribeGroups;
+}
+
+// If some group is about to be answered for by a broker that is not yet believed, asks for the ends
+// of __consumer_offsets, which show whether it has caught up.
+void GroupPoll::CheckNewCoordinators(TopicReader& topics) {
+  const auto has_moved = [&](const WatchedGroup& group) {
+    const KnownGroup& known = group.entry->second;
+    if (known.trust.state != TrustState::kBelieved) return known.trust.state == TrustState::kDoubted;
+    const Maybe<BrokerId> expected =
+        group.listed ? known.coordinator : topics_.OffsetsLeader(known.log_partition);
+    return expected && expected != known.trust.broker;
+  };
+  if (std::ranges::none_of(selection_.groups, has_moved)) return;
+  std::vector<PartitionId> partitions(topics_.OffsetsPartitions());
+  std::ranges::iota(partitions, 0);
+  log_ends_ = topics.ReadOffsetsTopicEnds(partitions);
+}
+
+void GroupPoll::ReadAll() {
+  std::vector<GroupQuery> queries;
+  queries.reserve(selection_.groups.size());
+  for (const WatchedGroup& group : selection_.groups) queries.push_back(QueryFor(group));
+  answers_ = ReadGroups(poll_, queries, poll_.StepDeadline(2.0 / 3));
+}
+
+// Commits on `late_topics` were read ahead of those topics' starts, so they could show records as
+// lost that were read in between.
+void GroupPoll::ReadAgain(const TopicNames& late_topics) {
+  const auto is_late = [&](const TopicCommits& topic) { return late_topics.contains(topic.topic); };
+  std::vector<GroupQuery> queries;
+  std::vector<GroupAnswer*> early;
+  for (std::size_t i = 0; i < answers_.size(); ++i) {
+    GroupAnswer& answer = answers_[i];
+    if (!answer.commits || std::ranges::none_of(**answer.commits, is_late)) continue;
+    queries.push_back({.id = IdOf(*selection_.groups[i].entry),
+                       .coordinator = answer.coordinator,
+                       .may_search = false,
+                       .expected_commits = CountCommits(**answer.commits)});
+    early.push_back(&answer);
+  }
+  std::vector<GroupAnswer> again = ReadGroups(poll_, queries, poll_.StepDeadline(0.5));
+  for (std::size_t i = 0; i < again.size(); ++i) {
+    early[i]->commits = std::move(again[i].commits);
+    early[i]->asked = again[i].asked;
+  }
+}
+
+// By this poll's answers, and by what was last believed: that may be all there is to show.
+TopicNames GroupPoll::TopicsRead() const {
+  absl::flat_hash_set<std::string_view> names;
+  const auto add = [&](const std::string& topic) { names.insert(topic); };
+  for (std::size_t i = 0; i < answers_.size(); ++i) {
+    const KnownGroup& known = selection_.groups[i].entry->second;
+    const GroupAnswer& answer = answers_[i];
+    if (answer.commits) ForEachTopic(answer.commits->get(), nullptr, add);
+    if (answer.description) ForEachTopic(nullptr, &(*answer.description)->membership, add);
+    const bool same_broker =
+        known.trust.state == TrustState::kBelieved && answer.coordinator == known.trust.broker;
+    if (!answer.commits || !same_broker) ForEachTopic(known.commits.get(), nullptr, add);
+    if (!answer.description || !same_broker) ForEachTopic(nullptr, known.membership.get(), add);
+  }
+  TopicNames sorted;
+  for (const std::string_view name : names) sorted.emplace(name);
+  return sorted;
+}
+
+void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result& result) {
+  auto& [name, known] = *group.entry;
+  NoteRefusals(*group.entry, answer);
+  if (answer.searched && !answer.commits && poll_.ListsCluster())
+    known.next_search = began_ + (kIntervalsBetweenSearches * poll_.settings.poll.interval);
+  const bool believed = Believe(known, answer);
+  const bool hidden = poll_.ListsCluster() && IsDenied(known.commits_refusal.error);
+  if (!group.listed && (hidden || (believed && IsGone(group, answer)))) {
+    if (!poll_.ListsCluster()) result.absent.push_back(name);
+    return directory_.Forget(group.entry);
+  }
+  if (hidden) return;
+
+  GroupSample sample{.name = name, .state = group.listed_state};
+  if (believed) {
+    const auto earlier_members = known.membership;
+    const bool unchanged = known.commits && *known.commits == **answer.commits;
+    const bool needs_record = known.coverage == LogCoverage::kAssumed && known.commits;
+    const bool moved = !unchanged && needs_record &&
+                       AnyCommit(*known.commits, **answer.commits, std::not_equal_to());
+    // Keeps the old object when nothing changed, so that later steps can tell at a glance.
+    if (!unchanged) known.commits = std::move(*answer.commits);
+    sample.commits = known.commits;
+    sample.commits_read = answer.asked;
+    TakeMembers(group, answer, sample);
+    if (moved || (needs_record && HasSettledAnew(earlier_members.get(), sample.membership.get())))
+      result.changed.push_back(group.entry);
+  }
+  sample.protocol = known.protocol;
+  const bool has_members =
+      sample.membership ? !sample.membership->members.empty() : HasMembers(sample.state);
+  result.candidates.push_back({std::move(sample), known.commits.get(), has_members});
+  result.entries.push_back(group.entry);
+}
+
+void GroupPoll::NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& answer) const {
+  auto& [name, known] = group;
+  const auto note = [&](const auto& outcome, const Right& right, const kafka::Api& request,
+                        Refusal& refusal) {
+    if (outcome) refusal = {};
+    if (outcome || (!IsDenied(outcome.error()) && outcome.error() != Error::kAnswerTooLarge)) return;
+    refusal = {outcome.error(), began_ + RestTime(poll_.settings.poll)};
+    if (IsDenied(outcome.error())) return poll_.faults.Denied(right, name);
+    poll_.faults.Count(request.name, Name(outcome.error()));
+    log::Warn("a group's answer is too large; exclude the group, or raise receive.message.max.bytes",
+              {{"cluster", poll_.faults.Cluster()},
+               {"group", name},
+               {"request", std::string(request.name)}});
+  };
+  note(answer.commits, kDescribeGroup, kafka::OffsetFetch::kApi, known.commits_refusal);
+  if (!answer.commits) return;
+  note(answer.description, kDescribeMembers,
+       known.protocol == kConsumerProtocol ? kafka::ConsumerGroupDescribe::kApi
+                                           : kafka::DescribeGroups::kApi,
+       known.members_refusal);
+}
+
+bool GroupPoll::Believe(KnownGroup& known, const GroupAnswer& answer) const {
+  if (!answer.commits) return false;
+  const BrokerId broker = *answer.coordinator;
+  known.coordinator = broker;
+  known.last_answered = answer.asked;
+  CoordinatorEvidence evidence{.broker = broker, .time = answer.asked};
+  if (known.trust.state != TrustState::kBelieved || known.trust.broker != broker) {
+    evidence.log = LogEvidence(known, broker);
+    evidence.goes_back = known.commits && AnyCommit(*known.commits, **answer.commits, std::greater());
+  }
+  known.trust = Next(known.trust, evidence);
+  return known.trust.state == TrustState::kBelieved;
+}
+
+CoordinatorEvidence::Log GroupPoll::LogEvidence(const KnownGroup& known, BrokerId broker) const {
+  using enum CoordinatorEvidence::Log;
+  if (!topics_.offsets_topic) return kUnknown;
+  if (topics_.OffsetsLeader(known.log_partition) == broker)
+    return log_ends_.contains(known.log_partition) ? kCaughtUp : kBehind;
+  bool leads_any = false;
+  for (PartitionId id = 0; id < topics_.OffsetsPartitions(); ++id) {
+    if (topics_.OffsetsLeader(id) != broker) continue;
+    if (!log_ends_.contains(id)) return kBehind;
+    leads_any = true;
+  }
+  return leads_any ? kUnknown : kBehind;
+}
+
+// For a group that no broker listed, and an answer that is believed.
+bool GroupPoll::IsGone(const WatchedGroup& group, const GroupAnswer& answer) const {
+  if (!(*answer.commits)->empty() || answer.description) return false;
+  if (answer.description.error() == Error::kGroupIdNotFound) return true;
+  // Where no request could describe it, its own coordinator's listing must do.
+  const bool indescribable = HowToDescribe(group) == DescribeWith::kNothing ||
+                             answer.description.error() == Error::kUnsupportedVersion;
+  return indescribable && listed_all_.contains(*answer.coordinator);
+}
+
+void GroupPoll::TakeMembers(const WatchedGroup& group, GroupAnswer& answer,
+                            GroupSample& sample) const {
+  KnownGroup& known = group.entry->second;
+  if (answer.description) {
+    GroupDescription& description = **answer.description;
+    known.protocol = std::move(description.protocol);
+    if (!known.membership || *known.membership != description.membership)
+      known.membership = std::make_shared<const Membership>(std::move(description.membership));
+    sample.epoch = description.epoch;
+    if (description.assignment_undecodable) {
+      log::Warn("a member's assignment cannot be decoded, so its partitions have no known owner",
+                {{"cluster", poll_.faults.Cluster()}, {"group", sample.name}});
+    }
+  } else if (answer.description.error() == Error::kGroupIdNotFound) {
+    // Only a streams group has commits and is of neither kind. One that had members at the last
+    // poll is likelier to have been deleted between the two requests.
+    if (!poll_.ListsCluster() && !known.membership) known.protocol = kStreamsProtocol;
+    known.membership.reset();
+    return;
+  } else if (group.listed_state == GroupState::kEmpty) {
+    known.membership = NoMembers();
+  } else {
+    return;
+  }
+  sample.membership = known.membership;
+  sample.state = known.membership->state;
+}
+
+}  // namespace lagwatch::poll

@@ -1,0 +1,40 @@
+#include "poll/groups/known_group.h"
+
+namespace lagwatch::poll {
+
+CoordinatorTrust Next(CoordinatorTrust trust, const CoordinatorEvidence& evidence) {
+  using enum CoordinatorTrust::State;
+  using Log = CoordinatorEvidence::Log;
+  const CoordinatorTrust believed{.state = kBelieved, .broker = evidence.broker};
+  const bool same_broker = trust.broker == evidence.broker;
+  if (trust.state == kNobody || (trust.state == kBelieved && same_broker)) return believed;
+
+  const bool second_look = trust.state == kDoubted && same_broker;
+  const Instant since = second_look ? trust.doubted_since : evidence.time;
+  const bool caught_up =
+      evidence.log == Log::kCaughtUp || (evidence.log == Log::kUnknown && second_look);
+  if ((caught_up && !evidence.goes_back) || evidence.time - since >= kLongestCatchUp)
+    return believed;
+  return {.state = kDoubted, .broker = evidence.broker, .doubted_since = since};
+}
+
+LogCoverage Next(LogCoverage coverage, LogObservation observation) {
+  using enum LogCoverage;
+  switch (observation) {
+    case LogObservation::kGroupChanged:
+      return coverage == kAssumed ? kAwaited : coverage;
+    case LogObservation::kReadToEnd:
+      return coverage == kAwaited ? kMissing : coverage;
+    case LogObservation::kRecordRead:
+      return coverage == kUndecodable ? coverage : kSeen;
+    case LogObservation::kGenerationRead:
+      return kSeen;
+    case LogObservation::kGenerationUndecodable:
+      return kUndecodable;
+    case LogObservation::kFollowingStopped:
+      return IsCovered(coverage) ? kAssumed : coverage;
+  }
+  return coverage;
+}
+
+}  // namespace lagwatch::poll

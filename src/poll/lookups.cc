@@ -1,0 +1,209 @@
+#include "poll/lookups.h"
+
+#include <absl/strings/numbers.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <ranges>
+#include <tuple>
+
+#include "log/log.h"
+#include "poll/topics/offset_queries.h"
+
+namespace lagwatch::poll {
+namespace {
+
+using kafka::DescribeConfigs;
+using Kind = Question::Kind;
+
+constexpr Right kDescribeConfigs{"DescribeConfigs", "topic",
+                                 "no retention headroom is reported for it"};
+constexpr Right kReadTopic{"Read", "topic",
+                           "a few unread records cannot be told from transaction markers"};
+
+constexpr std::size_t kRetentionsPerRequest = 500;
+// Twice what a broker allows a look-up in tiered storage by default.
+constexpr Duration kLongestLookUp = std::chrono::seconds(60);
+constexpr Duration kLongestSearchForRecords = std::chrono::seconds(2);
+// librdkafka never quite lets go of a topic that it has read, so a finder is soon replaced. It
+// outlasts a poll so that a slow login is not begun again and again.
+constexpr int kIntervalsPerFinder = 8;
+
+// In the order that ListOffsets needs.
+std::vector<Question*> OfKind(Questions& questions, Kind kind) {
+  std::vector<Question*> chosen;
+  for (Question& question : questions.partitions) {
+    if (question.kind == kind) chosen.push_back(&question);
+  }
+  std::ranges::sort(chosen, {}, [](const Question* question) {
+    return std::tie(question->topic, question->partition);
+  });
+  return chosen;
+}
+
+void Fill(Question& question, const FoundOffset& found) {
+  question.answered = true;
+  question.offset = found.offset;
+  question.timestamp = found.timestamp;
+}
+
+Retention ToRetention(const DescribeConfigs::Response::Topic& topic) {
+  std::map<std::string_view, std::string_view> settings;
+  for (const auto& [name, value] : topic.settings) settings[name] = value;
+  const std::string_view policy = settings["cleanup.policy"];
+  Retention retention{.compacts = policy.contains("compact")};
+  std::int64_t age = 0;
+  if (policy.contains("delete") && settings["retention.bytes"].starts_with('-') &&
+      absl::SimpleAtoi(settings["retention.ms"], &age) && age >= 0) {
+    retention.deletes_after = Duration(age);
+  }
+  return retention;
+}
+
+void SendRetentionQuestions(const PollContext& context, std::vector<RetentionQuestion>& questions) {
+  const Maybe<BrokerId> broker = context.Client().AnyUp();
+  if (!broker) return;
+  std::ranges::sort(questions, {}, &RetentionQuestion::topic);
+  const Handler<DescribeConfigs> take = [&](const auto&, auto& response, Exchange& exchange) {
+    if (!response) return exchange.Note(response.error());
+    for (const DescribeConfigs::Response::Topic& topic : response->topics) {
+      const auto question =
+          std::ranges::lower_bound(questions, topic.name, std::less(), &RetentionQuestion::topic);
+      if (question == questions.end() || question->topic != topic.name) continue;
+      if (topic.error == kafka::Error::kNone) {
+        question->answer = ToRetention(topic);
+        continue;
+      }
+      exchange.Note(topic.error);
+      if (IsDenied(topic.error)) context.faults.Denied(kDescribeConfigs, question->topic);
+    }
+  };
+  for (const auto some : questions | std::views::chunk(kRetentionsPerRequest)) {
+    DescribeConfigs request;
+    for (const RetentionQuestion& question : some) {
+      if (context.faults.Resting(kDescribeConfigs, question.topic)) continue;
+      request.topics.push_back(
+          {question.topic, {"cleanup.policy", "retention.bytes", "retention.ms"}});
+    }
+    if (!request.topics.empty()) context.Client().Send(*broker, std::move(request), take);
+  }
+}
+
+void SendStableOffsetQuestions(const PollContext& context, Questions& questions) {
+  const std::vector<Question*> asked = OfKind(questions, Kind::kStableOffset);
+  std::vector<OffsetQuery> queries;
+  queries.reserve(asked.size());
+  for (const Question* question : asked)
+    queries.push_back({question->topic, question->partition, question->leader});
+  SendOffsetQueries(
+      context.Client(), queries, {.read_committed = true},
+      [asked](std::size_t query, const FoundOffset& found) { Fill(*asked[query], found); });
+}
+
+}  // namespace
+
+void Lookups::CloseUnused(const config::Poll& poll, Instant now) {
+  if (now - finder_opened_ >= kIntervalsPerFinder * poll.interval) finder_.reset();
+  if (time_client_ && !time_client_->IsBusy() && now - times_last_asked_ > RestTime(poll))
+    time_client_.reset();
+}
+
+void Lookups::Close() {
+  time_client_.reset();
+  late_answers_.clear();
+  finder_.reset();
+}
+
+void Lookups::Answer(const PollContext& context, Questions& questions, Instant wait_for_times) {
+  // Brokers answer these two from memory, so they share the polls' connections.
+  SendRetentionQuestions(context, questions.retentions);
+  SendStableOffsetQuestions(context, questions);
+  AskTimes(context, questions, std::min(wait_for_times, context.deadline));
+  context.Client().AwaitQuietly(context.deadline);
+  FindNextRecords(context, questions);
+}
+
+ClusterClient& Lookups::ClientForTimes(const PollContext& context) {
+  if (!time_client_) {
+    time_client_ = std::make_unique<ClusterClient>(
+        context.loop, LinkSettings{context.session.login, &context.faults,
+                                   LinkSettings::Role::kLookUps, kLongestLookUp});
+    times_per_request_ = kMostTimesPerRequest;
+  }
+  time_client_->SetBrokers(context.Client().Addresses());
+  times_last_asked_ = context.Now();
+  for (auto& [id, link] : time_client_->Links()) {
+    if (link.Health() != BrokerHealth::kDown) continue;
+    // A broker may do a request's look-ups one after the other, so fewer may fit.
+    if (link.Fault()->step == kafka::Step::kAnswer)
+      times_per_request_ = std::max<std::size_t>(times_per_request_ / 8, 8);
+    link.GiveNewChance();
+  }
+  return *time_client_;
+}
+
+void Lookups::AskTimes(const PollContext& context, Questions& questions, Instant deadline) {
+  // The questions are copied, as their answers may outlive this call.
+  struct Round {
+    std::vector<Question> questions;
+    bool awaited = true;
+  };
+
+  std::vector<Question*> asked = OfKind(questions, Kind::kFirstAtTime);
+  if (asked.empty()) return;
+  ClusterClient& client = ClientForTimes(context);
+  std::set<BrokerId> leaders;
+  for (const auto& [id, link] : client.Links()) {
+    if (!link.IsBusy() && context.Client().CanAsk(id)) leaders.insert(id);
+  }
+  std::erase_if(asked, [&](const Question* question) { return !leaders.contains(question->leader); });
+
+  const auto round = std::make_shared<Round>();
+  round->questions.reserve(asked.size());
+  std::vector<OffsetQuery> queries;
+  for (const Question* question : asked) {
+    const Question& copy = round->questions.emplace_back(*question);
+    // Negative timestamps have special meanings.
+    const std::int64_t time = std::max<std::int64_t>(0, copy.time.time_since_epoch().count());
+    queries.push_back({copy.topic, copy.partition, copy.leader, time});
+  }
+  SendOffsetQueries(client, queries, {.partitions_per_request = times_per_request_},
+                    [this, round](std::size_t query, const FoundOffset& found) {
+                      Question& question = round->questions[query];
+                      if (question.answered) return;
+                      Fill(question, found);
+                      if (!round->awaited) late_answers_.push_back(question);
+                    });
+  context.loop.RunUntil(deadline, [&] {
+    return std::ranges::none_of(leaders, [&](BrokerId id) { return client.Links().at(id).IsBusy(); });
+  });
+
+  round->awaited = false;
+  for (const BrokerId leader : leaders) client.Links().at(leader).DropUnsent();
+  for (std::size_t i = 0; i < asked.size(); ++i) *asked[i] = round->questions[i];
+}
+
+void Lookups::FindNextRecords(const PollContext& context, Questions& questions) {
+  std::vector<Question*> asked = OfKind(questions, Kind::kNextReadable);
+  std::erase_if(asked, [&](const Question* question) {
+    return context.faults.Resting(kReadTopic, question->topic);
+  });
+  if (asked.empty() || context.Now() >= context.deadline) return;
+  if (!finder_) {
+    const ClusterSession& session = context.session;
+    auto finder =
+        session.login->FindRecords(session.ServersForReaders(), session.TimeoutForReaders());
+    if (!finder) {
+      return log::Warn("cannot read records",
+                       {{"cluster", context.faults.Cluster()}, {"cause", finder.error()}});
+    }
+    finder_ = std::move(*finder);
+    finder_opened_ = context.Now();
+  }
+  const Instant deadline = std::min(context.deadline, context.Now() + kLongestSearchForRecords);
+  for (const std::string& topic : finder_->Answer(asked, deadline))
+    context.faults.Denied(kReadTopic, topic);
+}
+
+}  // namespace lagwatch::poll

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "model/question.h"
+#include "poll/poll_context.h"
+
+namespace lagwatch::poll {
+
+// Answers the calculator's questions between polls.
+//
+// A look-up by time can read from disk or tiered storage, and a broker serves each connection in
+// order. So those have connections of their own, which are open only while there are questions, and
+// an answer may come many polls later.
+class Lookups {
+ public:
+  // Closes what has not been needed for a while.
+  void CloseUnused(const config::Poll& poll, Instant now);
+  // For when the login or the cluster has changed.
+  void Close();
+
+  // Answers what it can by the context's deadline. It waits for a look-up by time only until
+  // `wait_for_times`, and asks a broker for none while it still owes one.
+  void Answer(const PollContext& context, Questions& questions, Instant wait_for_times);
+
+  // Copies of the look-ups by time that have been answered since Answer gave up waiting for them.
+  std::vector<Question> TakeLateAnswers() { return std::exchange(late_answers_, {}); }
+
+ private:
+  static constexpr std::size_t kMostTimesPerRequest = 500;
+
+  ClusterClient& ClientForTimes(const PollContext& context);
+  void AskTimes(const PollContext& context, Questions& questions, Instant deadline);
+  void FindNextRecords(const PollContext& context, Questions& questions);
+
+  std::unique_ptr<ClusterClient> time_client_;
+  Instant times_last_asked_;
+  std::size_t times_per_request_ = kMostTimesPerRequest;
+  std::vector<Question> late_answers_;
+
+  std::unique_ptr<kafka::NextRecordFinder> finder_;
+  Instant finder_opened_;
+};
+
+}  // namespace lagwatch::poll

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kafka/environment.h"
+#include "model/sample.h"
+#include "poll/poll_context.h"
+#include "poll/topics/metadata.h"
+
+namespace lagwatch::poll {
+
+// What is remembered of topics between polls.
+struct KnownTopics {
+  // The topics of the last sample, each as it was last described.
+  std::map<std::string, TopicLayout, std::less<>> watched;
+  // None while __consumer_offsets does not exist or cannot be seen.
+  std::optional<TopicLayout> offsets_topic;
+  std::size_t turn = 0;  // See OffsetBatching.
+
+  // The names that a poll needs to know about from its start.
+  [[nodiscard]] std::vector<std::string> Names(const PollContext& poll) const;
+  // The number of partitions of __consumer_offsets, or else Kafka's default.
+  [[nodiscard]] PartitionId OffsetsPartitions() const;
+  [[nodiscard]] Maybe<BrokerId> OffsetsLeader(PartitionId partition) const;
+  [[nodiscard]] std::set<BrokerId> AbsentBrokers() const;
+};
+
+// Reads the topics of one poll. A topic is watched because the cluster lists it or because a watched
+// group reads it. It is dropped only when a broker that is asked for it by name says that it does
+// not exist, or may not be described. Each call blocks, within the poll's deadline.
+class TopicReader {
+ public:
+  // `layouts` are what `metadata_broker` has said in this poll. Asks it about the known topics that
+  // they leave out, and updates `known.offsets_topic`.
+  TopicReader(const PollContext& poll, KnownTopics& known, Maybe<BrokerId> metadata_broker,
+              TopicLayouts layouts);
+
+  // Reads the log starts of the topics that are listed, or were in the last sample.
+  void ReadKnownStarts();
+  // Notes that watched groups read `names`, and reads the starts that have not been asked for yet.
+  // Returns the topics of those: commits on them that were read before may be older than the start.
+  TopicNames AddGroupsTopics(const TopicNames& names);
+  void ReadEnds();
+
+  // __consumer_offsets as it was described in this poll; null if it was not.
+  [[nodiscard]] const TopicLayout* OffsetsTopic() const;
+  // Where those of its `partitions` end whose leaders tell. It asks only for what ReadEnds has not.
+  [[nodiscard]] kafka::LogPositions ReadOffsetsTopicEnds(std::span<const PartitionId> partitions);
+
+  // The topics for this poll's sample, which become the known ones.
+  std::vector<TopicSample> Conclude();
+
+ private:
+  void Describe(std::vector<std::string> names);
+  void TakeLayouts(TopicLayouts layouts);
+  TopicNames Watch(const std::vector<std::string>& names);
+  template <typename Store>
+  void ReadOffsetsOf(const TopicNames& names, std::int64_t timestamp, Instant deadline, Store store);
+
+  [[nodiscard]] bool IsGone(std::string_view name) const;
+  [[nodiscard]] bool IsListed(const std::string& name) const;
+
+  const PollContext& poll_;
+  KnownTopics& known_;
+  const Maybe<BrokerId> metadata_broker_;
+  TopicLayouts layouts_;
+  std::map<std::string, TopicSample, std::less<>> samples_;
+  TopicNames read_by_groups_;
+};
+
+}  // namespace lagwatch::poll
