@@ -53,6 +53,11 @@ Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
   return report;
 }
 
+void Calculator::LearnLate(const Question& question) {
+  if (question.kind != Question::Kind::kFirstAtTime || !question.answered) return;
+  LearnLookUp(question, topics_, precision_);
+}
+
 void Calculator::FoldTopics(const Sample& sample) {
   Merge(topics_, sample.topics, [&](auto place, const TopicSample& topic) {
     if (place == topics_.end() || place->first != topic.name || !place->second.IsSameTopic(topic)) {

@@ -38,6 +38,12 @@ class Calculator {
   Questions Ask() { return inquiry_ ? inquiry_->Ask() : Questions{}; }
   void Learn(const Questions& questions) { inquiry_->Learn(questions); }
 
+  // Takes the answer to a look-up by time that went back to Learn unanswered. `question` is a copy
+  // of what Ask returned, with the answer filled in. Call it at any time except between an Ask and
+  // its Learn. An answer that no longer applies is dropped, and what is still needed is asked
+  // again.
+  void LearnLate(const Question& question);
+
  private:
   void FoldTopics(const Sample& sample);
   void FoldGroups(const Sample& sample, const Surroundings& surroundings, Report& report);

@@ -18,6 +18,20 @@ PartitionLog& LogOf(const Doubt& doubt) { return *doubt.topic->Partition(doubt.r
 
 }  // namespace
 
+void LearnLookUp(const Question& question, TopicLogs& topics, const Precision& precision) {
+  const auto topic = topics.find(question.topic);
+  if (topic == topics.end() || topic->second.Life() != question.mark.topic_life) return;
+  PartitionLog* log = topic->second.Partition(question.partition);
+  if (log == nullptr) return;
+  // The clocks as they stood to each other at the asking: the wall clock may have been set since.
+  const Moment clocks{.steady = question.mark.time, .wall = question.time};
+  const auto stamp = question.timestamp.transform([&](WallTime time) {
+    // Clamped, because a producer can stamp a record with the largest time there is.
+    return clocks.ToSteady(std::min(time, precision.now.wall + std::chrono::days(365)));
+  });
+  log->timeline.LearnMarked(question.from, question.mark, question.offset, stamp, precision);
+}
+
 Inquiry::Inquiry(Doubts doubts, TopicLogs& topics, const Precision& precision,
                  const std::vector<Broker>& brokers, std::size_t probes_per_broker)
     : doubts_(std::move(doubts)), topics_(topics), precision_(precision) {
@@ -84,6 +98,11 @@ Questions Inquiry::Ask() {
                                     .leader = *log.placement.leader,
                                     .time = precision_.now.ToWall(time),
                                     .from = offset});
+    if (kind == Kind::kFirstAtTime) {
+      SearchMark& mark = questions.partitions.back().mark;
+      mark = log.timeline.Mark(offset, time);
+      mark.topic_life = request.doubt.topic->Life();
+    }
     return false;
   });
   return questions;
@@ -117,11 +136,7 @@ void Inquiry::Learn(const Questions& questions) {
     } else if (!question.answered) {
       silent.insert(&log);
     } else if (question.kind == Kind::kFirstAtTime) {
-      // Clamped, because a producer can stamp a record with the largest time there is.
-      const auto stamp = question.timestamp.transform([&](WallTime time) {
-        return now.ToSteady(std::min(time, now.wall + std::chrono::days(365)));
-      });
-      log.timeline.Learn(question.from, asked_[i].wish.time, question.offset, stamp, precision_);
+      LearnLookUp(question, topics_, precision_);
     } else if (question.offset) {
       log.stable = question.offset;
       log.held_until =

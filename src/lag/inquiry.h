@@ -10,6 +10,9 @@
 
 namespace lagwatch::lag {
 
+// Takes the answer to a look-up by time, however long ago it was asked for.
+void LearnLookUp(const Question& question, TopicLogs& topics, const Precision& precision);
+
 // Turns readers' wishes into rounds of questions between two polls, most uncertain first and within
 // a budget, and takes in the answers.
 class Inquiry {

@@ -168,10 +168,13 @@ void Reader::MeasureAge(const PartitionLog& log, const Circumstances& circumstan
       dating.at_position.Bounded() ? Age(dating.at_position.earliest, now) : kInfinity;
 
   const double youngest = Age(likeliest.latest, now);
-  if (likeliest.Tight(precision) ||
-      (likeliest.Bounded() && Age(likeliest.earliest, now) < 1.5 * youngest)) {
+  const bool narrow = likeliest.Bounded() && Age(likeliest.earliest, now) < kWideRange * youngest;
+  if (narrow || likeliest.Tight(precision)) {
     seconds_ = static_cast<float>(Age(likeliest.estimate, now));
-  } else if (youngest >= Seconds(precision.interval) / 2) {
+    return;
+  }
+  reading.searching = log.timeline.StampsMayHelp(markers ? dating.horizon : dating.position);
+  if (youngest >= Seconds(precision.interval) / 2) {
     // A guess across a wide range could page someone; its young end cannot.
     seconds_ = static_cast<float>(likeliest.Bounded() ? youngest : reading.least_seconds);
   } else {

@@ -23,12 +23,16 @@ struct Circumstances {
   std::optional<bool> compacts;
 };
 
+// A range of ages is wide when its old end is this many times its young end.
+inline constexpr double kWideRange = 1.5;
+
 // One reader's part in a poll's results.
 struct Reading {
   PartitionLag result;
   // The true age of the oldest unread record lies between these; `most` may be infinite.
   double least_seconds = 0;
   double most_seconds = 0;
+  bool searching = false;  // Look-ups have yet to narrow a wide range.
   OffsetCount lost = 0;
   OffsetCount consumed = 0;  // Since the last poll.
   OffsetCount produced = 0;

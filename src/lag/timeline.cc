@@ -6,6 +6,8 @@
 namespace lagwatch::lag {
 namespace {
 
+using Step = SearchMark::Step;
+
 // Kafka did not exist yet, so an earlier stamp is an unset clock or a time in seconds.
 constexpr WallTime kFirstPlausibleStamp{std::chrono::sys_days(std::chrono::year(2010) / 1 / 1)};
 
@@ -39,6 +41,7 @@ void Arrival::Narrow(const Arrival& other) {
 void Timeline::Observe(Offset end, Instant asked, Instant answered, const Precision& precision) {
   if (!points_.empty() && points_.back().offset > end) {
     // The log was cut back, and its offsets will be used again.
+    ++cuts_;
     points_.resize(FirstAbove(end));
     if (!points_.empty() && points_.back().offset == end) points_.back().is_record = false;
     prehistory_ = Prehistory::kTryRecent;
@@ -104,21 +107,38 @@ Maybe<Offset> Timeline::FirstLoose(Offset from, Offset to, const Precision& prec
   return std::nullopt;
 }
 
-std::optional<Instant> Timeline::NextProbe(Offset offset, const Arrival& known,
-                                           const Precision& precision) const {
-  const std::size_t above = FirstAbove(offset);
-  if (known.Tight(precision) || above == points_.size() || points_.size() >= kMaxPoints)
-    return std::nullopt;
+// For the offsets just below the point at `above`.
+Step Timeline::NextStep(std::size_t above) const {
+  if (above == points_.size() || points_.size() >= kMaxPoints) return Step::kNone;
   if (above == 0) {
     // The oldest record comes second, as it may have to be fetched from tiered storage.
-    if (prehistory_ == Prehistory::kTryRecent) return JustBefore(points_[0].first, precision);
-    if (prehistory_ == Prehistory::kTryOldest) return precision.now.ToSteady(kFirstPlausibleStamp);
-    return std::nullopt;
+    if (prehistory_ == Prehistory::kTryRecent) return Step::kTryRecent;
+    if (prehistory_ == Prehistory::kTryOldest) return Step::kTryOldest;
+    return Step::kNone;
   }
-  const Point& lower = points_[above - 1];
-  if (lower.stamps == Stamps::kUseless || !known.Bounded()) return std::nullopt;
-  if (lower.stamps == Stamps::kUnchecked) return lower.last - (precision.interval / 2);
-  if (lower.stamps == Stamps::kNotEarly) return points_[above].first + (precision.interval / 2);
+  switch (points_[above - 1].stamps) {
+    case Stamps::kUnchecked:
+      return Step::kCheckNotEarly;
+    case Stamps::kNotEarly:
+      return Step::kCheckNotLate;
+    case Stamps::kBelieved:
+      return Step::kBisect;
+    case Stamps::kUseless:
+      break;
+  }
+  return Step::kNone;
+}
+
+std::optional<Instant> Timeline::NextProbe(Offset offset, const Arrival& known,
+                                           const Precision& precision) const {
+  if (known.Tight(precision)) return std::nullopt;
+  const std::size_t above = FirstAbove(offset);
+  const Step step = NextStep(above);
+  if (step == Step::kTryRecent) return JustBefore(points_[0].first, precision);
+  if (step == Step::kTryOldest) return precision.now.ToSteady(kFirstPlausibleStamp);
+  if (step == Step::kNone || !known.Bounded()) return std::nullopt;
+  if (step == Step::kCheckNotEarly) return points_[above - 1].last - (precision.interval / 2);
+  if (step == Step::kCheckNotLate) return points_[above].first + (precision.interval / 2);
 
   const Instant now = precision.now.steady;
   if (now - known.latest < precision.interval) return JustBefore(known.latest, precision);
@@ -143,6 +163,47 @@ void Timeline::Learn(Offset offset, Instant time, Maybe<Offset> found, std::opti
     Split(above, time, found, stamp, precision);
   }
   FindSettled(precision);
+}
+
+bool Timeline::StampsMayHelp(Offset offset) const {
+  const std::size_t above = FirstAbove(offset);
+  return above == 0 ? prehistory_ != Prehistory::kSearched
+                    : points_[above - 1].stamps != Stamps::kUseless;
+}
+
+SearchMark Timeline::Mark(Offset offset, Instant time) const {
+  const std::size_t above = FirstAbove(offset);
+  SearchMark mark{
+      .cuts = cuts_, .step = NextStep(above), .log_end = points_.back().offset, .time = time};
+  if (above > 0 && above < points_.size()) {
+    const Point& lower = points_[above - 1];
+    const Point& upper = points_[above];
+    mark.span = {
+        .from = lower.offset, .to = upper.offset, .earliest = lower.last, .latest = upper.first};
+  }
+  return mark;
+}
+
+bool Timeline::StillApplies(Offset offset, const SearchMark& mark) const {
+  if (points_.empty()) return false;
+  const SearchMark present = Mark(offset, mark.time);
+  if (present.cuts != mark.cuts || present.step != mark.step) return false;
+  if (present.span == mark.span) return mark.step != Step::kNone;
+  // Thinning widens spans at every poll. A check of the old ends says nothing about the new ones,
+  // but a time inside the span divides it as well as ever.
+  return mark.step == Step::kBisect && present.span.earliest < mark.time &&
+         mark.time < present.span.latest;
+}
+
+void Timeline::LearnMarked(Offset offset, const SearchMark& mark, Maybe<Offset> found,
+                           std::optional<Instant> stamp, const Precision& precision) {
+  if (!StillApplies(offset, mark)) return;
+  // The look-up may have missed what was written after it was asked for.
+  if (!found || *found > mark.log_end) {
+    found = mark.log_end;
+    stamp = std::nullopt;
+  }
+  Learn(offset, mark.time, found, stamp, precision);
 }
 
 // Finding nothing proves nothing here: the records may have no usable timestamps at all.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/question.h"
 #include "model/units.h"
 
 namespace lagwatch::lag {
@@ -63,6 +64,13 @@ class Timeline {
   // Takes the result of that look-up: the first record stamped at or after `time`, if there is one.
   void Learn(Offset offset, Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
              const Precision& precision);
+  // False where look-ups have been tried around `offset`, and the stamps proved useless.
+  [[nodiscard]] bool StampsMayHelp(Offset offset) const;
+  // Where the search for `offset` stands, to go with a look-up of `time`. Call after an Observe.
+  [[nodiscard]] SearchMark Mark(Offset offset, Instant time) const;
+  // Like Learn, for a look-up that was asked for at `mark`. Drops a result that no longer applies.
+  void LearnMarked(Offset offset, const SearchMark& mark, Maybe<Offset> found,
+                   std::optional<Instant> stamp, const Precision& precision);
   // The first offset from `from` to `to` whose arrival a look-up could usefully narrow.
   [[nodiscard]] Maybe<Offset> FirstLoose(Offset from, Offset to, const Precision& precision) const;
   // No offset from here on needs a probe.
@@ -90,6 +98,8 @@ class Timeline {
   };
 
   [[nodiscard]] std::size_t FirstAbove(Offset offset) const;
+  [[nodiscard]] SearchMark::Step NextStep(std::size_t above) const;
+  [[nodiscard]] bool StillApplies(Offset offset, const SearchMark& mark) const;
   [[nodiscard]] bool IsLoose(std::size_t index, const Precision& precision) const;
   void LearnPrehistory(Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
                        const Precision& precision);
@@ -101,6 +111,7 @@ class Timeline {
 
   std::vector<Point> points_;  // By offset, and so by time.
   Offset settled_from_{};
+  std::uint32_t cuts_ = 0;
   Prehistory prehistory_ = Prehistory::kTryRecent;
 };
 

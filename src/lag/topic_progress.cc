@@ -32,6 +32,8 @@ struct TopicProgress::Totals {
     }
     least_seconds = std::max(least_seconds, reading.least_seconds);
     most_seconds = std::max(most_seconds, reading.most_seconds);
+    if (reading.searching)
+      most_searched_seconds = std::max(most_searched_seconds, reading.most_seconds);
     undated |= !result.seconds && reading.most_seconds > 0 && !result.flags.Has(Flag::kUnknown);
     AddTo(consumed, reading.consumed);
     produced += reading.produced;
@@ -48,12 +50,18 @@ struct TopicProgress::Totals {
     // A zero from the other partitions says nothing while one's backlog has yet to be dated.
     if (lag.seconds == 0.0 && undated) lag.seconds = std::nullopt;
     if (!lag.seconds) return;
+    if (most_searched_seconds >= kWideRange * *lag.seconds && most_searched_seconds > 0) {
+      // The search is far from done, so the number is only a lower bound.
+      lag.uncertainty_seconds = std::numeric_limits<double>::infinity();
+      return;
+    }
     lag.uncertainty_seconds =
         std::max({0.0, most_seconds - *lag.seconds, *lag.seconds - least_seconds});
   }
 
   double least_seconds = 0;
   double most_seconds = 0;
+  double most_searched_seconds = 0;  // The same over the partitions that are still being searched.
   bool undated = false;
   Maybe<OffsetCount> consumed;
   OffsetCount produced = 0;
@@ -158,7 +166,8 @@ void TopicProgress::ReportPace(const Totals& totals, const TopicLog& topic, Topi
       gain > 0 && gaining && totals.most_seconds > 0) {
     lag.catchup_seconds = static_cast<double>(*lag.lag_sum) / gain;
   }
-  if (dated && totals.most_seconds > 0 && topic.retention && topic.retention->deletes_after) {
+  const bool bounded = lag.seconds && std::isfinite(*lag.uncertainty_seconds);
+  if (bounded && totals.most_seconds > 0 && topic.retention && topic.retention->deletes_after) {
     lag.retention_headroom_seconds =
         std::max(0.0, Seconds(*topic.retention->deletes_after) - *lag.seconds);
   }

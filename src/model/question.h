@@ -10,6 +10,37 @@
 
 namespace lagwatch {
 
+// Where the search for a record's age stood when it asked for a look-up by time. The answer may
+// come many polls later, and this tells the calculator whether it still applies. The poller only
+// copies it.
+struct SearchMark {
+  enum class Step : std::uint8_t {
+    kNone,           // No look-up can help.
+    kTryRecent,      // Did the record come just before lagwatch first saw the partition?
+    kTryOldest,      // If not, how old is the oldest record?
+    kCheckNotEarly,  // Do the stamps agree with the poll before the record came?
+    kCheckNotLate,   // And with the poll after?
+    kBisect,
+  };
+
+  // The two known points of the log that the record lies between.
+  struct Span {
+    Offset from{};
+    Offset to{};
+    Instant earliest;
+    Instant latest;
+
+    bool operator==(const Span&) const = default;
+  };
+
+  std::uint64_t topic_life = 0;  // Differs once the topic has been re-created.
+  std::uint32_t cuts = 0;        // How often the log had been cut back.
+  Step step = Step::kNone;
+  Span span;
+  Offset log_end{};
+  Instant time;  // The question's `time`, on the steady clock.
+};
+
 // One question about a partition. Without `answered`, the other results mean nothing.
 struct Question {
   enum class Kind : std::uint8_t {
@@ -24,6 +55,7 @@ struct Question {
   BrokerId leader{};
   WallTime time;
   Offset from{};
+  SearchMark mark;  // kFirstAtTime only.
 
   bool answered = false;
   // Unknown when there is no such record.

@@ -144,7 +144,8 @@ struct TopicReport {
 struct Report {
   Moment taken;
   Duration poll_duration{};
-  bool up = false;  // The poll got an answer from the cluster.
+  Duration throttled{};  // What quotas made lagwatch wait since the last report.
+  bool up = false;       // The poll got an answer from the cluster.
   std::optional<WallTime> last_success;
   bool exports_brokers = true;  // False on other shards, and when the list is too old to show.
   RebalanceSource rebalance_source = RebalanceSource::kPoll;

@@ -30,6 +30,7 @@ class History : public Simulation {
     transactional_ = OneIn(3);
     if (OneIn(4)) settings.poll.probe_budget = Below(10);
     if (OneIn(4)) loses_answer = [this] { return OneIn(10); };
+    if (seed % 3 == 2) polls_late = [this] { return 1 + static_cast<int>(Below(6)); };
     Topic().retention = {.compacts = !honest && OneIn(2), .deletes_after = 48h};
     Pass(Below(200) * 7min, [this] { Produce(); }, 7min);
     for (const char* group : {"a", "b", kGroup}) {

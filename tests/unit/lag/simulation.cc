@@ -153,6 +153,7 @@ Sample Simulation::Take() {
   const bool was_following = std::exchange(following_, source == RebalanceSource::kLog);
   for (const auto& [name, group] : groups) {
     sample.groups.push_back(SampleOf(name, group));
+    sample.groups.back().commits_read = now.steady;
     sample.groups.back().followed = was_following && following_;
   }
   return sample;
@@ -163,6 +164,7 @@ void Simulation::Answer(Questions& questions) {
     if (may_read) question.answer = topics.at(question.topic).retention;
   }
   std::set<std::tuple<std::string, PartitionId, Question::Kind>> seen;
+  std::map<BrokerId, SlowRequest> sent;
   for (Question& question : questions.partitions) {
     if (!seen.emplace(question.topic, question.partition, question.kind).second)
       throw std::logic_error("Kafka refuses a request that names a partition twice");
@@ -172,20 +174,38 @@ void Simulation::Answer(Questions& questions) {
       throw std::logic_error("this read would wait for the open transaction");
     probes += question.kind == Question::Kind::kFirstAtTime ? 1 : 0;
     peeks += is_peek ? 1 : 0;
-    if ((may_read || !is_peek) && !(loses_answer && loses_answer())) log.Answer(question);
+    if (polls_late && question.kind == Question::Kind::kFirstAtTime) {
+      SlowRequest& request = sent[question.leader];
+      request.polls_left = polls_late();
+      log.Answer(request.questions.emplace_back(question));
+    } else if ((may_read || !is_peek) && !(loses_answer && loses_answer())) {
+      log.Answer(question);
+    }
     asked.push_back(question);
   }
+  slow_requests_.merge(sent);  // Leaves out the brokers that are busy.
+}
+
+void Simulation::DeliverLateAnswers() {
+  for (auto& [broker, request] : slow_requests_) {
+    if (--request.polls_left > 0) continue;
+    for (const Question& question : request.questions) calculator.LearnLate(question);
+  }
+  std::erase_if(slow_requests_, [](const auto& entry) { return entry.second.polls_left <= 0; });
 }
 
 void Simulation::PollNow() {
-  report = calculator_.Fold(Take(), settings);
+  Sample sample = Take();
+  if (edit_sample) edit_sample(sample);
+  report = calculator.Fold(sample, settings);
+  DeliverLateAnswers();
   for (const GroupReport& group : report.groups) statuses.insert(group.status);
   if (after_each_poll) after_each_poll();
   asked.clear();
   rounds = 0;
-  for (Questions questions; !(questions = calculator_.Ask()).empty(); ++rounds) {
+  for (Questions questions; !(questions = calculator.Ask()).empty(); ++rounds) {
     Answer(questions);
-    calculator_.Learn(questions);
+    calculator.Learn(questions);
   }
 }
 

@@ -135,9 +135,11 @@ class Simulation {
   bool may_read = true;  // Without it, Describe is the only right.
   std::set<BrokerId> down;
   RebalanceSource source = RebalanceSource::kPoll;
-  std::vector<EpochEvent> events;         // For the next sample.
-  std::function<bool()> loses_answer;     // Asked for each question.
-  std::function<void()> after_each_poll;  // Before its questions are answered.
+  std::vector<EpochEvent> events;      // For the next sample.
+  std::function<bool()> loses_answer;  // Asked for each question.
+  std::function<int()> polls_late;     // If set, how long each broker's look-ups by time take.
+  std::function<void(Sample&)> edit_sample;  // Before it is folded in.
+  std::function<void()> after_each_poll;     // Before its questions are answered.
 
   Report report;
   Statuses statuses;            // All that any group has had.
@@ -146,11 +148,20 @@ class Simulation {
   std::int64_t probes = 0;      // Since the start.
   std::int64_t peeks = 0;
 
+  Calculator calculator;
+
  private:
+  // The look-ups that one broker is still working on. It is sent no others meanwhile.
+  struct SlowRequest {
+    int polls_left = 0;
+    std::vector<Question> questions;
+  };
+
   [[nodiscard]] Sample Take();
   void Answer(Questions& questions);
+  void DeliverLateAnswers();
 
-  Calculator calculator_;
+  std::map<BrokerId, SlowRequest> slow_requests_;
   std::int64_t topic_ids_ = 0;
   bool following_ = false;
 };
