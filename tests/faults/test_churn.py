@@ -21,8 +21,9 @@ def test_memory_stays_level_while_topics_and_groups_come_and_go(kafka, unique, s
         # A page of metrics with these names is very long.
         wait_until(lambda: lagwatch.api("groups?limit=1")["total"] == count, f"{count} groups")
 
-    memory = []
-    for number in range(ROUNDS):
+    # ASan holds on to what is freed, so under it a round is run only for what it may report.
+    sanitized, memory = is_sanitized(BINARY), []
+    for number in range(1 if sanitized else ROUNDS):
         topics = [f"{stem}-{number}-{index}" for index in range(5)]
         groups = {f"{stem}-{number}-{index}-{PADDING}": {(topics[index % 5], 0): 0} for index in range(GROUPS)}
         kafka.create_topics(topics)
@@ -36,5 +37,4 @@ def test_memory_stays_level_while_topics_and_groups_come_and_go(kafka, unique, s
         page = lagwatch.eventually(lambda page: not page.select("kafka_topic_partitions"))
         memory.append(page.value("process_resident_memory_bytes"))
 
-    # ASan holds on to what is freed.
-    assert is_sanitized(BINARY) or min(memory[-3:]) < statistics.median(memory[:3]) + 8e6, memory
+    assert sanitized or min(memory[-3:]) < statistics.median(memory[:3]) + 8e6, memory
