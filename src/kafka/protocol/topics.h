@@ -29,6 +29,7 @@ struct Metadata {
     struct Partition {
       std::int32_t index = 0;
       std::int32_t leader = -1;
+      std::int32_t leader_epoch = -1;
       BrokerList replicas;
       BrokerList in_sync;
 
@@ -36,7 +37,7 @@ struct Metadata {
         wire.Unused(Error::kNone);  // The other fields tell the same.
         wire.Field(self.index);
         wire.Field(self.leader);
-        if (wire.Version() >= 7) wire.Unused(std::int32_t{-1});  // Leader epoch.
+        if (wire.Version() >= 7) wire.Field(self.leader_epoch);
         wire.Field(self.replicas);
         wire.Field(self.in_sync);
         if (wire.Version() >= 5) wire.Unused(BrokerList{});  // Offline replicas.

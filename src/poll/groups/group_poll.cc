@@ -118,7 +118,7 @@ void GroupPoll::CheckNewCoordinators(TopicReader& topics) {
     if (known.trust.state != TrustState::kBelieved) return known.trust.state == TrustState::kDoubted;
     const Maybe<BrokerId> expected =
         group.listed ? known.coordinator : topics_.OffsetsLeader(known.log_partition);
-    return expected && expected != known.trust.broker;
+    return expected && !known.trust.Believes(TermOf(known, *expected));
   };
   if (std::ranges::none_of(selection_.groups, has_moved)) return;
   std::vector<PartitionId> partitions(topics_.OffsetsPartitions());
@@ -164,10 +164,9 @@ TopicNames GroupPoll::TopicsRead() const {
     const GroupAnswer& answer = answers_[i];
     if (answer.commits) ForEachTopic(answer.commits->get(), nullptr, add);
     if (answer.description) ForEachTopic(nullptr, &(*answer.description)->membership, add);
-    const bool same_broker =
-        known.trust.state == TrustState::kBelieved && answer.coordinator == known.trust.broker;
-    if (!answer.commits || !same_broker) ForEachTopic(known.commits.get(), nullptr, add);
-    if (!answer.description || !same_broker) ForEachTopic(nullptr, known.membership.get(), add);
+    const bool believed = answer.commits && known.trust.Believes(TermOf(known, *answer.coordinator));
+    if (!believed) ForEachTopic(known.commits.get(), nullptr, add);
+    if (!believed || !answer.description) ForEachTopic(nullptr, known.membership.get(), add);
   }
   TopicNames sorted;
   for (const std::string_view name : names) sorted.emplace(name);
@@ -231,13 +230,18 @@ void GroupPoll::NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& 
        known.members_refusal);
 }
 
+CoordinatorTerm GroupPoll::TermOf(const KnownGroup& known, BrokerId broker) const {
+  if (topics_.OffsetsLeader(known.log_partition) != broker) return {broker};
+  return {broker, topics_.offsets_topic->leader_epochs.at(known.log_partition)};
+}
+
 bool GroupPoll::Believe(KnownGroup& known, const GroupAnswer& answer) const {
   if (!answer.commits) return false;
   const BrokerId broker = *answer.coordinator;
   known.coordinator = broker;
   known.last_answered = answer.asked;
-  CoordinatorEvidence evidence{.broker = broker, .time = answer.asked};
-  if (known.trust.state != TrustState::kBelieved || known.trust.broker != broker) {
+  CoordinatorEvidence evidence{.term = TermOf(known, broker), .time = answer.asked};
+  if (!known.trust.Believes(evidence.term)) {
     evidence.log = LogEvidence(known, broker);
     evidence.goes_back = known.commits && AnyCommit(*known.commits, **answer.commits, std::greater());
   }

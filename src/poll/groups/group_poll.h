@@ -43,6 +43,7 @@ class GroupPoll {
 
   void Conclude(const WatchedGroup& group, GroupAnswer& answer, Result& result);
   void NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& answer) const;
+  [[nodiscard]] CoordinatorTerm TermOf(const KnownGroup& known, BrokerId broker) const;
   bool Believe(KnownGroup& known, const GroupAnswer& answer) const;
   [[nodiscard]] CoordinatorEvidence::Log LogEvidence(const KnownGroup& known, BrokerId broker) const;
   [[nodiscard]] bool IsGone(const WatchedGroup& group, const GroupAnswer& answer) const;

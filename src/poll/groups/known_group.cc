@@ -5,17 +5,16 @@ namespace lagwatch::poll {
 CoordinatorTrust Next(CoordinatorTrust trust, const CoordinatorEvidence& evidence) {
   using enum CoordinatorTrust::State;
   using Log = CoordinatorEvidence::Log;
-  const CoordinatorTrust believed{.state = kBelieved, .broker = evidence.broker};
-  const bool same_broker = trust.broker == evidence.broker;
-  if (trust.state == kNobody || (trust.state == kBelieved && same_broker)) return believed;
+  const CoordinatorTrust believed{.state = kBelieved, .term = evidence.term};
+  if (trust.state == kNobody || trust.Believes(evidence.term)) return believed;
 
-  const bool second_look = trust.state == kDoubted && same_broker;
+  const bool second_look = trust.state == kDoubted && trust.term == evidence.term;
   const Instant since = second_look ? trust.doubted_since : evidence.time;
   const bool caught_up =
       evidence.log == Log::kCaughtUp || (evidence.log == Log::kUnknown && second_look);
   if ((caught_up && !evidence.goes_back) || evidence.time - since >= kLongestCatchUp)
     return believed;
-  return {.state = kDoubted, .broker = evidence.broker, .doubted_since = since};
+  return {.state = kDoubted, .term = evidence.term, .doubted_since = since};
 }
 
 LogCoverage Next(LogCoverage coverage, LogObservation observation) {

@@ -15,6 +15,16 @@
 
 namespace lagwatch::poll {
 
+// One spell of one broker as a group's coordinator.
+struct CoordinatorTerm {
+  BrokerId broker{};
+  // Of the group's partition of __consumer_offsets, if that is known. It shows a partition that
+  // moved away and back between two polls.
+  std::int32_t leader_epoch = -1;
+
+  bool operator==(const CoordinatorTerm&) const = default;
+};
+
 // Whose word on the group is believed.
 //
 // A new coordinator answers as of its own high watermark, which at first lacks the last commits that
@@ -22,13 +32,17 @@ namespace lagwatch::poll {
 struct CoordinatorTrust {
   enum class State : std::uint8_t {
     kNobody,    // No broker has answered for the group yet.
-    kBelieved,  // `broker` has, and is believed.
-    kDoubted,   // `broker` has taken over, and may not have caught up.
+    kBelieved,  // The broker of `term` has, and is believed.
+    kDoubted,   // It has taken over, and may not have caught up.
   };
 
   State state = State::kNobody;
-  BrokerId broker{};
+  CoordinatorTerm term;
   Instant doubted_since;
+
+  [[nodiscard]] bool Believes(CoordinatorTerm other) const {
+    return state == State::kBelieved && term == other;
+  }
 };
 
 // What speaks for or against one answer with a group's commits.
@@ -40,7 +54,7 @@ struct CoordinatorEvidence {
     kUnknown,   // The topic is hidden, or the cluster has another hash.
   };
 
-  BrokerId broker{};
+  CoordinatorTerm term;
   Instant time;
   Log log = Log::kUnknown;
   bool goes_back = false;  // Some commit is lower than the one that was last believed.

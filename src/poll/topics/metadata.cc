@@ -27,9 +27,11 @@ kafka::Result<TopicLayout> ToLayout(const Metadata::Response::Topic& topic,
                                     const BrokerAddresses& brokers) {
   if (topic.error != Error::kNone) return std::unexpected(topic.error);
   TopicLayout layout{.id = topic.id, .partitions = std::vector<Placement>(topic.partitions.size())};
+  if (topic.name == kOffsetsTopic) layout.leader_epochs.resize(topic.partitions.size(), -1);
   std::set<BrokerId> absent;
-  for (const auto& [index, leader, replicas, in_sync] : topic.partitions) {
+  for (const auto& [index, leader, leader_epoch, replicas, in_sync] : topic.partitions) {
     if (index < 0 || std::cmp_greater_equal(index, layout.partitions.size())) continue;
+    if (!layout.leader_epochs.empty()) layout.leader_epochs[index] = leader_epoch;
     layout.partitions[index] = {
         .leader = BrokerId{leader},
         .replicas = Count(replicas),

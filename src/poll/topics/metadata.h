@@ -17,6 +17,7 @@ struct TopicLayout {
   TopicId id{};
   std::vector<Placement> partitions;
   std::vector<BrokerId> absent_brokers;  // They hold replicas, but the cluster does not list them.
+  std::vector<std::int32_t> leader_epochs;  // Only for __consumer_offsets; -1 if not told.
 };
 
 using TopicLayouts = std::map<std::string, kafka::Result<TopicLayout>, std::less<>>;
