@@ -13,6 +13,9 @@ foreach(layer model log config kafka outside poll lag render http app)
   endif()
 endforeach()
 
+# The simulated cluster is watched as the service would, with a calculator.
+target_link_libraries(poll_test PRIVATE lagwatch_lag lagwatch_log absl::strings)
+
 # Independent references for the writer and its gzip stream.
 find_package(prometheus-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
