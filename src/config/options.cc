@@ -149,11 +149,11 @@ std::vector<Option> ClusterOptions() {
      .help = "The client.properties that Kafka's own tools take.",
      .set = [](Draft& d, Text t) { d.cluster.connection.properties_file = t; }},
     {.name = "kafka.property", .kind = kPairs, .placeholder = "KEY=VALUE",
-     .help = "Any librdkafka setting, except those that would make lagwatch write.",
+     .help = "A setting by librdkafka's name. One that lagwatch cannot honour is refused.",
      .secret = true,
      .set = AddProperty},
     {.name = "log.enable-sarama", .kind = kBoolean, .default_value = "false",
-     .help = "Log the Kafka client library's own trace.",
+     .help = "Log each step of connecting, and librdkafka's own trace.",
      .set = [](Draft& d, Text t) { d.cluster.connection.debug = ParseBoolean(t); }},
   };
 }
@@ -232,8 +232,8 @@ std::vector<Option> PollOptions() {
      .help = "Timestamp look-ups per broker and poll, which date old backlog. 0 turns them off.",
      .set = [](Draft& d, Text t) { d.cluster.poll.probe_budget = ParseInteger(t, 0); }},
     {.name = "rebalances.source", .placeholder = "SOURCE", .default_value = "auto",
-     .help = "log follows __consumer_offsets and is exact; poll compares polls and gives a lower "
-             "bound; auto takes the first that works.",
+     .help = "For classic groups: log follows __consumer_offsets and is exact; poll compares polls "
+             "and gives a lower bound; auto takes the first that works.",
      .set = SetRebalanceMode},
     {.name = "status.stall-after", .placeholder = "DURATION", .default_value = "2m",
      .help = "The least time without progress before a group is stalled or stopped.",
