@@ -10,6 +10,7 @@
 #include <functional>
 #include <iostream>
 #include <mutex>
+#include <system_error>
 
 #include "app/commands.h"
 #include "log/fields.h"
@@ -39,9 +40,7 @@ std::optional<std::size_t> TerminalHeight() {
   return size.ws_row > 0 ? size.ws_row : 24;
 }
 
-void Complain(std::string_view message) {
-  std::cerr << "lagwatch: " + log::Printable(message) + "\n";
-}
+void Complain(std::string_view message) { log::Print("lagwatch: " + log::Printable(message)); }
 
 void QuietenLog(const config::Process& process) {
   log::Configure(process.log_level == log::Level::kDebug ? log::Level::kDebug : log::Level::kError,
@@ -49,13 +48,20 @@ void QuietenLog(const config::Process& process) {
 }
 
 void ExitNow(int status) {
-  if (std::cout.flush()) std::_Exit(status);
+  std::cout.flush();
+  log::Flush();
+  if (std::cout) std::_Exit(status);
   Complain("cannot write to standard output");
   std::_Exit(kExitFailed);
 }
 
 Progress::Progress() {
-  if (TakesEscapes(STDERR_FILENO)) thread_ = std::jthread(std::bind_front(&Progress::Show, this));
+  if (!TakesEscapes(STDERR_FILENO)) return;
+  try {
+    thread_ = std::jthread(std::bind_front(&Progress::Show, this));
+  } catch (const std::system_error& error) {
+    log::Debug("cannot start a thread to show progress", {{"error", error.what()}});
+  }
 }
 
 void Progress::Show(const std::stop_token& stop) {

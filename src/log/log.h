@@ -3,6 +3,9 @@
 // A message is fixed text; whatever varies, and above all a stranger's text, goes in fields.
 // Warnings and errors that repeat (same message and fields) are folded into an occasional line
 // with a count, so callers may report a lasting fault at every poll.
+//
+// Logging never waits for standard error. While that is not read, 1 MiB of lines is kept; further
+// ones are dropped, and their number is logged once there is room.
 #pragma once
 
 #include <cstdint>
@@ -33,10 +36,15 @@ void Info(std::string_view message, Fields fields = {});
 void Warn(std::string_view message, Fields fields = {});
 void Error(std::string_view message, Fields fields = {});
 
+// Writes `text` as a line of its own, after all that has been logged, and waits as Flush does. It
+// is neither encoded, folded nor dropped.
+void Print(std::string_view text);
+
 // Writes the counts of folded lines whose period has ended. Calling it every so often reports the
 // last repeats of a fault that has gone away.
 void WriteDueRepeats();
-// Writes every count that is still held, before the program exits.
+// Writes every line and count that is still held. Call it before the program exits. It gives up
+// when standard error takes nothing for a quarter of a second.
 void Flush();
 
 }  // namespace lagwatch::log

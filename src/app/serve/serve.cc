@@ -105,6 +105,7 @@ int Serve(const config::CommandLine& line) {
     log::Flush();
     log::Info("stopping");
   }
+  log::Flush();
   // The client library may still have threads, and they must not meet static destructors.
   std::_Exit(kExitDone);
 }

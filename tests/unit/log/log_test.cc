@@ -2,17 +2,21 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <functional>
 #include <random>
+#include <sstream>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "log/fields.h"
 #include "log/folder.h"
+#include "log/output.h"
 #include "model/text.h"
 
 namespace lagwatch::log {
@@ -179,6 +183,57 @@ TEST(Log, FoldsRepeatsFromAllThreads) {
   EXPECT_EQ(std::ranges::count(text, '\n'), 2);
   EXPECT_THAT(text, HasSubstr(" level=warn msg=unreachable broker=2\n"));
   EXPECT_THAT(text, EndsWith(" level=warn msg=unreachable broker=2 repeated=999\n"));
+}
+
+TEST(Log, PrintsPlainTextAfterWhatWasLogged) {
+  const std::string text = Captured(Level::kInfo, Format::kLogfmt, [] {
+    for (int i = 0; i < 1000; ++i) Info("busy");
+    Print("lagwatch: done");
+  });
+  EXPECT_EQ(std::ranges::count(text, '\n'), 1001);
+  EXPECT_THAT(text, EndsWith("msg=busy\nlagwatch: done\n"));
+}
+
+// Runs `unread` while standard error is a pipe that nobody reads. Returns all that comes out later.
+std::string ThroughAFullPipe(const std::function<void()>& unread) {
+  std::array<int, 2> ends{};
+  EXPECT_EQ(pipe(ends.data()), 0);
+  const int original = dup(STDERR_FILENO);
+  dup2(ends[1], STDERR_FILENO);
+  close(ends[1]);
+  unread();
+
+  std::string text;
+  std::jthread reader([&] {
+    std::array<char, 4096> block{};
+    for (ssize_t count = 0; (count = read(ends[0], block.data(), block.size())) > 0;)
+      text.append(block.data(), count);
+  });
+  Flush();
+  dup2(original, STDERR_FILENO);
+  close(original);
+  reader.join();
+  close(ends[0]);
+  return text;
+}
+
+TEST(Log, FullPipeBlocksNobodyAndEveryLineIsWrittenOrCounted) {
+  constexpr std::size_t kLines = 5000;
+  Configure(Level::kInfo, Format::kLogfmt);
+  const std::string text = ThroughAFullPipe([] {
+    for (std::size_t i = 0; i < kLines; ++i) Info("chatter", {{"text", std::string(1000, 'x')}});
+    Flush();
+  });
+  std::size_t written = 0;
+  std::size_t dropped = 0;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.contains("msg=chatter")) ++written;
+    if (line.contains("lines were dropped"))
+      dropped += std::stoul(line.substr(line.rfind('=') + 1));
+  }
+  EXPECT_EQ(written + dropped, kLines);
+  EXPECT_LT(text.size(), 3 * Output::kMaxQueuedBytes);
 }
 
 }  // namespace
