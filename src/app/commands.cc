@@ -1,14 +1,18 @@
 #include "app/commands.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <array>
 #include <exception>
 #include <iostream>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "app/terminal.h"
 #include "config/error.h"
+#include "log/log.h"
 
 namespace lagwatch::app {
 namespace {
@@ -50,6 +54,15 @@ int Dispatch(const std::vector<std::string>& arguments) {
       ->run(line);
 }
 
+// Each broker takes several descriptors. The soft limit is often 1,024 only for the sake of
+// programs that call select(), which lagwatch does not.
+void RaiseDescriptorLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 int Fail(int status, const std::exception& error) {
   Complain(error.what());
   return status;
@@ -61,10 +74,17 @@ int Run(std::span<char* const> argv) {
   const std::span<char* const> given = argv.empty() ? argv : argv.subspan(1);
   const std::vector<std::string> arguments(given.begin(), given.end());
   config::WipeSecrets(given);
+  RaiseDescriptorLimit();
   try {
-    return Dispatch(arguments);
+    const int status = Dispatch(arguments);
+    log::Flush();
+    return status;
   } catch (const config::Error& error) {
     return Fail(kExitBadUsage, error);
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::resource_unavailable_try_again) return Fail(kExitFailed, error);
+    Complain("cannot start a thread; raise the limit on processes (ulimit -u, TasksMax, pids.max)");
+    return kExitFailed;
   } catch (const std::exception& error) {
     return Fail(kExitFailed, error);
   }

@@ -4,17 +4,22 @@ import base64
 import contextlib
 import gzip
 import http.client
+import os
+import resource
 import shutil
 import signal
 import socket
 import ssl
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from rig import Metrics, free_port, run_lagwatch, wait_until
+from rig.lagwatch import BINARY, environment
 from rig.pki import Certificate, openssl
+from rig.web import DIRECT
 
 HEALTH = ["/healthz", "/-/healthy", "/-/ready"]
 # The password "open sesame" at bcrypt costs 4 and 10.
@@ -98,6 +103,40 @@ def test_many_scrapers_at_once_all_get_whole_pages(serve):
     lagwatch.wait_for("lagwatch_up", 0)
     with ThreadPoolExecutor(50) as pool:
         assert set(pool.map(lambda _: lagwatch.metrics().value("lagwatch_up"), range(200))) == {0}
+
+
+def test_soft_limit_on_descriptors_is_raised_to_the_hard_one(start_lagwatch, tmp_path):
+    launcher = tmp_path / "limited"
+    launcher.write_text(f'#!/bin/sh\nulimit -S -n 64\nexec "{BINARY}" "$@"\n')
+    launcher.chmod(0o755)
+    lagwatch = start_lagwatch(f"127.0.0.1:{free_port()}", "--poll.timeout=100ms", binary=launcher)
+    assert lagwatch.metrics().value("process_max_fds") == resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+
+
+def test_full_standard_error_holds_up_neither_polls_nor_scrapes_nor_the_exit():
+    port = free_port()
+    command = [BINARY, f"--web.listen-address=127.0.0.1:{port}", f"--kafka.server=127.0.0.1:{free_port()}"]
+    command += ["--log.level=debug", "--poll.interval=100ms", "--poll.timeout=100ms"]
+
+    def polls():
+        with contextlib.suppress(OSError), DIRECT.open(f"http://127.0.0.1:{port}/metrics", timeout=60) as page:
+            return Metrics(page.read().decode()).value("lagwatch_polls_total")
+        return 0
+
+    with contextlib.ExitStack() as stack:
+        unread, full = os.pipe()
+        stack.callback(os.close, unread)
+        stack.callback(os.close, full)
+        os.set_blocking(full, False)
+        with contextlib.suppress(BlockingIOError):
+            while True:
+                os.write(full, bytes(4096))
+        os.set_blocking(full, True)
+        process = stack.enter_context(subprocess.Popen(command, stderr=full, env=environment()))
+        stack.callback(process.kill)
+        wait_until(lambda: polls() >= 3, "three polls")
+        process.terminate()
+        assert process.wait(timeout=60) == 0
 
 
 class Site:

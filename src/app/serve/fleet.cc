@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_join.h>
 
-#include <chrono>
+#include <system_error>
 #include <utility>
 
 #include "log/log.h"
@@ -20,28 +20,56 @@ void Fleet::Match(std::span<const config::Cluster> clusters) {
     member.settings = cluster;
   }
   for (auto& [name, member] : old) {
-    if (member.watch == nullptr) continue;
+    if (members_.contains(name)) continue;
     log::Info("no longer watching a cluster", {{"cluster", name}});
-    stopping_[name] = std::async(std::launch::async,
-                                 [watch = std::move(member.watch)] mutable { watch.reset(); });
+    if (member.watch != nullptr) {
+      leavers_[name].watch = std::move(member.watch);
+    } else {
+      publication_.Remove(name);
+    }
   }
   StartWaiting();
 }
 
 void Fleet::StartWaiting() {
-  std::erase_if(stopping_, [](const auto& entry) {
-    return entry.second.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  });
+  StopLeavers();
   for (auto& [name, member] : members_) {
     if (member.watch != nullptr) continue;
-    if (stopping_.contains(name)) {
+    if (leavers_.contains(name)) {
       log::Warn("a cluster starts again once its last poll has timed out", {{"cluster", name}});
     } else {
-      const std::string servers = absl::StrJoin(member.settings.connection.servers, ",");
-      log::Info("watching a cluster", {{"cluster", name}, {"servers", servers}});
-      member.watch = std::make_unique<ClusterWatch>(member.settings, publication_);
+      Start(name, member);
     }
   }
+}
+
+void Fleet::Start(const std::string& name, Member& member) {
+  try {
+    member.watch = std::make_unique<ClusterWatch>(member.settings, publication_);
+  } catch (const std::system_error& error) {
+    publication_.Add(name);  // So that lagwatch_up says 0 meanwhile.
+    log::Error("cannot start a thread to watch a cluster; trying again",
+               {{"cluster", name}, {"error", error.what()}});
+    return;
+  }
+  const std::string servers = absl::StrJoin(member.settings.connection.servers, ",");
+  log::Info("watching a cluster", {{"cluster", name}, {"servers", servers}});
+}
+
+void Fleet::StopLeavers() {
+  for (auto& [name, leaver] : leavers_) {
+    if (leaver.stopped.valid()) continue;
+    try {
+      leaver.stopped = std::async(std::launch::async, [&watch = leaver.watch] { watch.reset(); });
+    } catch (const std::system_error& error) {
+      log::Error("cannot start a thread to stop watching a cluster; trying again",
+                 {{"cluster", name}, {"error", error.what()}});
+    }
+  }
+  std::erase_if(leavers_, [](const auto& entry) {
+    const std::future<void>& stopped = entry.second.stopped;
+    return stopped.valid() && stopped.wait_for(Duration(0)) == std::future_status::ready;
+  });
 }
 
 }  // namespace lagwatch::app

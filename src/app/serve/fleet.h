@@ -22,8 +22,9 @@ class Fleet {
   // name, and keeps its history and counters for as long as it keeps that. Never waits.
   void Match(std::span<const config::Cluster> clusters);
 
-  // Two watches must not publish under one name, so a cluster that returns while its old watch is
-  // still stopping is started by a later call of this.
+  // Does what had to wait; call it every so often. Two watches must not publish under one name, so
+  // a cluster that returns waits until its old watch has stopped. Any may have to wait for a
+  // thread.
   void StartWaiting();
 
  private:
@@ -32,10 +33,18 @@ class Fleet {
     std::unique_ptr<ClusterWatch> watch;  // Null while it waits.
   };
 
+  // A watch can take a broker's time-out to stop, so each stops on a thread of its own.
+  struct Leaver {
+    std::unique_ptr<ClusterWatch> watch;  // That thread's alone, once it has started.
+    std::future<void> stopped;            // Not valid until then.
+  };
+
+  void Start(const std::string& name, Member& member);
+  void StopLeavers();
+
   Publication& publication_;
   std::map<std::string, Member> members_;
-  // A watch can take a broker's time-out to stop, so each stops on a thread of its own.
-  std::map<std::string, std::future<void>> stopping_;
+  std::map<std::string, Leaver> leavers_;
 };
 
 }  // namespace lagwatch::app

@@ -2,6 +2,8 @@
 #include <arpa/inet.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -17,6 +19,7 @@
 #include <thread>
 #include <vector>
 
+#include "../no_threads.h"
 #include "http/passwords.h"
 #include "http/protection.h"
 #include "http/route.h"
@@ -316,6 +319,29 @@ TEST_F(Endpoint, PortIsNeverShared) {
     EXPECT_THAT([&] { Server(taken, {}, {}); },
                 ::testing::ThrowsMessage<std::runtime_error>(HasSubstr("the port is in use")));
   }
+}
+
+TEST_F(Endpoint, ClientWithoutAThreadIsRefusedAndTheNextIsServed) {
+  Start();
+  {
+    const NoThreads no_threads;
+    EXPECT_EQ(Ask(Get("/a.b")), "");
+  }
+  EXPECT_THAT(Ask(Get("/a.b")), StartsWith("HTTP/1.1 200"));
+}
+
+TEST_F(Endpoint, WorksOnDescriptorsThatSelectCannotHold) {
+  rlimit limit{};
+  ASSERT_EQ(getrlimit(RLIMIT_NOFILE, &limit), 0);
+  if (limit.rlim_max < rlim_t{2} * FD_SETSIZE) GTEST_SKIP() << "the hard limit is too low";
+  limit.rlim_cur = limit.rlim_max;
+  ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &limit), 0);
+  std::vector<int> taken(FD_SETSIZE);
+  std::ranges::generate(taken, [] { return dup(STDOUT_FILENO); });
+  ASSERT_GE(taken.back(), FD_SETSIZE);
+  Start();
+  EXPECT_THAT(Ask(Get("/a.b")), StartsWith("HTTP/1.1 200"));
+  std::ranges::for_each(taken, close);
 }
 
 }  // namespace
