@@ -78,6 +78,9 @@ ClusterMetrics::ClusterMetrics(const std::string& cluster)
       probes_(Counters(registry_, "lagwatch_probes_total", "Partitions looked up by timestamp.",
                        labels_)
                   .Add({})),
+      throttled_(Counters(registry_, "lagwatch_throttled_seconds_total",
+                          "Time for which brokers' quotas made lagwatch wait.", labels_)
+                     .Add({})),
       dropped_groups_(Gauges(registry_, "lagwatch_dropped_groups",
                              "Groups left out because a limit was reached.", labels_)
                           .Add({})),
@@ -93,6 +96,7 @@ ClusterMetrics::ClusterMetrics(const std::string& cluster)
 void ClusterMetrics::RecordPoll(const Report& report, const config::Scope& scope) {
   up_.Set(report.up ? 1 : 0);
   polls_.Increment();
+  throttled_.Increment(Seconds(report.throttled));
   poll_duration_.Observe(Seconds(report.poll_duration));
   dropped_groups_.Set(static_cast<double>(report.dropped_groups));
   if (report.last_success)
@@ -105,6 +109,11 @@ void ClusterMetrics::RecordPoll(const Report& report, const config::Scope& scope
       brokers[{{"id", std::to_string(std::to_underlying(broker.id))}}] = *broker.up ? 1 : 0;
   }
   broker_up_.Replace(brokers);
+}
+
+void ClusterMetrics::WithdrawPoll() {
+  up_.Set(0);
+  broker_up_.Replace({});
 }
 
 void ClusterMetrics::CountError(const std::string& request, const std::string& error) {

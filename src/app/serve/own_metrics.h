@@ -22,6 +22,8 @@ class ClusterMetrics {
   explicit ClusterMetrics(const std::string& cluster);
 
   void RecordPoll(const Report& report, const config::Scope& scope);
+  // The last poll is too old to say whether the cluster and its brokers answer.
+  void WithdrawPoll();
   void CountError(const std::string& request, const std::string& error);
   void CountProbes(std::size_t probes) { probes_.Increment(static_cast<double>(probes)); }
 
@@ -47,6 +49,7 @@ class ClusterMetrics {
   prometheus::Counter& polls_;
   prometheus::Histogram& poll_duration_;
   prometheus::Counter& probes_;
+  prometheus::Counter& throttled_;
   prometheus::Gauge& dropped_groups_;
   prometheus::Family<prometheus::Counter>& errors_;
   Snapshot last_success_;

@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "app/serve/own_metrics.h"
-#include "render/exposition.h"
+#include "app/serve/poll_result.h"
 #include "render/history.h"
 
 namespace lagwatch::app {
@@ -32,9 +32,7 @@ struct Publication::State {
     explicit Cluster(const std::string& name) : metrics(name) {}
 
     ClusterMetrics metrics;
-    std::shared_ptr<const Report> report;
-    std::shared_ptr<const render::Exposition> exposition;
-    Duration interval{};
+    std::shared_ptr<PollResult> result;  // Null until the first poll has ended.
     std::shared_ptr<render::History> history = std::make_shared<render::History>();
   };
 
@@ -67,16 +65,14 @@ void Publication::Remove(const std::string& cluster) {
 }
 
 void Publication::Publish(const config::Cluster& cluster, std::shared_ptr<const Report> report) {
-  auto exposition = std::make_shared<const render::Exposition>(*report, cluster);
+  auto result = std::make_shared<PollResult>(cluster, report);
   std::shared_ptr<render::History> history;
   state_->IfPresent(cluster.name, [&](State::Cluster& entry) { history = entry.history; });
   if (history) history->Append(report);
-  // Swapped, so that the old ones are freed outside the lock.
+  // Swapped, so that the old one is freed outside the lock.
   state_->IfPresent(cluster.name, [&](State::Cluster& entry) {
     entry.metrics.RecordPoll(*report, cluster.scope);
-    entry.interval = cluster.poll.interval;
-    entry.report.swap(report);
-    entry.exposition.swap(exposition);
+    entry.result.swap(result);
   });
 }
 
@@ -95,32 +91,49 @@ void Publication::CountReload(bool succeeded) { state_->process.CountReload(succ
 bool Publication::Ready() const {
   const std::scoped_lock lock(state_->mutex);
   state_->ready = state_->ready || std::ranges::all_of(state_->clusters, [](const auto& cluster) {
-                    return cluster.second.report != nullptr;
+                    return cluster.second.result != nullptr;
                   });
   return state_->ready;
 }
 
-std::vector<render::ClusterView> Publication::Views() const {
+std::vector<render::ClusterView> Publication::Views(Instant now) const {
   std::vector<render::ClusterView> views;
-  const std::scoped_lock lock(state_->mutex);
-  views.reserve(state_->clusters.size());
-  for (const auto& [name, cluster] : state_->clusters)
-    views.push_back({name, cluster.interval, cluster.report, cluster.history});
+  std::vector<std::shared_ptr<PollResult>> results;
+  {
+    const std::scoped_lock lock(state_->mutex);
+    for (const auto& [name, cluster] : state_->clusters) {
+      views.push_back({.name = name, .history = cluster.history});
+      results.push_back(cluster.result);
+    }
+  }
+  // Outside the lock, as an aged form may have to be rendered.
+  for (std::size_t i = 0; i < views.size(); ++i) {
+    if (results[i] == nullptr) continue;
+    views[i].interval = results[i]->Interval();
+    views[i].report = results[i]->At(now).report;
+  }
   return views;
 }
 
-render::Scrape Publication::Scrape() const {
-  std::vector<std::shared_ptr<const render::Exposition>> expositions;
+render::Scrape Publication::Scrape(Instant now) const {
+  std::vector<std::shared_ptr<PollResult>> results;
   std::vector<prometheus::MetricFamily> own;
   {
     // Under one lock, so that lagwatch_polls_total always counts the poll that the page shows.
     const std::scoped_lock lock(state_->mutex);
-    for (const auto& [name, cluster] : state_->clusters) {
-      if (cluster.exposition) expositions.push_back(cluster.exposition);
+    for (auto& [name, cluster] : state_->clusters) {
+      if (cluster.result != nullptr) {
+        results.push_back(cluster.result);
+        if (cluster.result->FreshnessAt(now) == render::Freshness::kWithdrawn)
+          cluster.metrics.WithdrawPoll();
+      }
       MergeInto(own, cluster.metrics.Collect());
     }
   }
   MergeInto(own, state_->process.Collect());
+  std::vector<std::shared_ptr<const render::Exposition>> expositions;
+  expositions.reserve(results.size());
+  for (const auto& result : results) expositions.push_back(result->At(now).exposition);
   return {std::move(expositions), prometheus::TextSerializer().Serialize(own)};
 }
 

@@ -31,8 +31,11 @@ class Publication {
 
   // True once the first poll of every cluster has ended, well or not. It never turns false again.
   [[nodiscard]] bool Ready() const;
-  [[nodiscard]] render::Scrape Scrape() const;
-  [[nodiscard]] std::vector<render::ClusterView> Views() const;  // By name.
+
+  // Both check the age of each cluster's results at `now`, and flag or withdraw those that are old.
+  [[nodiscard]] render::Scrape Scrape(Instant now = SteadyNow()) const;
+  [[nodiscard]] std::vector<render::ClusterView> Views(
+      Instant now = SteadyNow()) const;  // By name.
 
  private:
   struct State;
