@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -45,7 +46,8 @@ class Calculator {
   void LearnLate(const Question& question);
 
  private:
-  void FoldTopics(const Sample& sample);
+  void FoldTopics(const Sample& sample, PollTimes times);
+  RebalanceHistory TakeDeparted(const std::string& group);
   void FoldGroups(const Sample& sample, const Surroundings& surroundings, Report& report);
 
   std::optional<config::Cluster> settings_;
@@ -53,6 +55,9 @@ class Calculator {
   TopicLogs topics_;
   std::uint64_t lives_ = 0;
   std::map<std::string, GroupHistory> groups_;
+  // Of the groups that went in the last few polls, newest first. If one comes back so soon, the log
+  // may yet bring records of its old life, which only its old history can tell from new ones.
+  std::array<std::map<std::string, RebalanceHistory>, RebalanceHistory::kSkew + 1> departed_;
   std::optional<Moment> last_success_;
   std::optional<Inquiry> inquiry_;
 };

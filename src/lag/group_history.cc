@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lag/saturate.h"
 #include "lag/status.h"
 
 namespace lagwatch::lag {
@@ -48,10 +49,10 @@ void GroupHistory::Absorb(const GroupSample& sample, const Surroundings& surroun
     seated_ = seated_ && commits_ && SamePartitions(*commits_, *sample.commits);
     commits_ = sample.commits;
   }
-  if (sample.commits) commits_read_ = surroundings.precision.now.steady;
-  if (sample.membership) membership_read_ = surroundings.precision.now.steady;
+  if (sample.commits) commits_read_ = sample.commits_read;
+  if (sample.membership) membership_read_ = surroundings.times.began;
   if (sample.membership != membership_ &&
-      (sample.membership || membership_read_ < surroundings.oldest_shown)) {
+      (sample.membership || membership_read_ < surroundings.times.oldest_shown)) {
     membership_ = sample.membership;
     seated_ = false;
     // In mid-rebalance every member looks idle, so the last settled count stands.
@@ -93,8 +94,11 @@ void GroupHistory::Reseat(bool unowned_offsets) {
 GroupReport GroupHistory::Update(const GroupSample& sample,
                                  std::span<const EpochEvent* const> events,
                                  const Surroundings& surroundings) {
-  const Moment now = surroundings.precision.now;
   Absorb(sample, surroundings);
+  const bool commits_shown = commits_read_ >= surroundings.times.oldest_shown;
+  const bool commits_fresh = sample.commits != nullptr && commits_shown;
+  const Instant read = sample.commits ? sample.commits_read : surroundings.times.began;
+  const Moment now{.steady = read, .wall = surroundings.precision.now.ToWall(read)};
   GroupReport report{.name = sample.name,
                      .protocol = sample.protocol,
                      .labels = labels_,
@@ -107,9 +111,10 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
       membership_ ? !membership_->members.empty() : sample.state != GroupState::kEmpty;
   TopicProgress::Input input{
       .circumstances = {.precision = &surroundings.precision,
-                        .oldest_shown = surroundings.oldest_shown,
-                        .commits_fresh = sample.commits != nullptr,
-                        .commits_shown = commits_read_ >= surroundings.oldest_shown,
+                        .commits_read = read,
+                        .oldest_shown = surroundings.times.oldest_shown,
+                        .commits_fresh = commits_fresh,
+                        .commits_shown = commits_shown,
                         .seen_alive = has_members || last_progress_},
       .stall_after = thresholds_.stall_after,
       .group_rhythm = rhythm_.Usual(),
@@ -124,12 +129,12 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
     if (topic == surroundings.topics.end()) continue;
     input.commits = CommitsOn(commits_.get(), name);
     TopicLag& lag = report.topics.emplace_back();
-    const auto outcome = progress.Update(topic->second, input, lag, surroundings.doubts);
+    const auto outcome = progress.Update(*topic->second, input, lag, surroundings.doubts);
     if (outcome.moved) ended_wait = std::max(ended_wait.value_or(Duration(0)), outcome.ended_wait);
     rewound |= outcome.rewound;
     lag.ignored = ignored_topics_ && ignored_topics_->Matches(name);
     if (!lag.ignored) facts.push_back(outcome.facts);
-    if (lag.lag_sum) report.lag_sum = report.lag_sum.Or(0) + *lag.lag_sum;
+    if (lag.lag_sum) report.lag_sum = SaturatingSum(report.lag_sum.Or(0), *lag.lag_sum);
     report.lag_max = std::max(report.lag_max, lag.lag_max);
     report.seconds = std::max(report.seconds, lag.seconds);
   }
@@ -142,7 +147,7 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
   Verdict verdict = Judge(
       {.report = &report,
        .thresholds = thresholds_,
-       .commits_fresh = sample.commits != nullptr,
+       .commits_fresh = commits_fresh,
        .since_progress = last_progress_.transform([&](Instant time) { return now.steady - time; }),
        .rebalancing_for = rebalances_.RebalancingFor(),
        .topics = facts});

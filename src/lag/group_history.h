@@ -6,6 +6,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "config/settings.h"
@@ -17,24 +19,31 @@
 
 namespace lagwatch::lag {
 
+// Every group looks up each of its topics at every poll, which in the sorted map is slow.
+using TopicIndex = std::unordered_map<std::string_view, TopicLog*>;
+
 // What every group is measured against in one poll.
 struct Surroundings {
   const config::Cluster& settings;
   const Precision& precision;
-  Instant oldest_shown;
+  PollTimes times;
   RebalanceSource rebalance_source;
-  TopicLogs& topics;
+  const TopicIndex& topics;
   Doubts& doubts;
 };
 
 // All that is remembered about one group.
 class GroupHistory {
  public:
+  explicit GroupHistory(RebalanceHistory rebalances) : rebalances_(std::move(rebalances)) {}
+
   // Call before the first Update, and whenever the settings have changed.
   void Configure(const std::string& name, const config::Cluster& settings);
 
   GroupReport Update(const GroupSample& sample, std::span<const EpochEvent* const> events,
                      const Surroundings& surroundings);
+
+  RebalanceHistory Rebalances() && { return std::move(rebalances_); }
 
  private:
   void Absorb(const GroupSample& sample, const Surroundings& surroundings);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "lag/saturate.h"
+
 namespace lagwatch::lag {
 namespace {
 
@@ -38,7 +40,7 @@ void Remember(Maybe<Offset>& kept_offset, Arrival& kept, Offset offset, Arrival&
 
 Reading Reader::Update(Maybe<Offset> committed, PartitionLog* log,
                        const Circumstances& circumstances) {
-  const Instant now = circumstances.precision->now.steady;
+  const Instant now = circumstances.commits_read;
   Reading reading;
   if (circumstances.commits_fresh) NoteCommit(committed, now, reading);
 
@@ -94,7 +96,7 @@ void Reader::KeepStale(const PartitionLog* log, Instant oldest_shown, Reading& r
 }
 
 void Reader::Measure(PartitionLog& log, const Circumstances& circumstances, Reading& reading) {
-  const Instant now = circumstances.precision->now.steady;
+  const Instant now = circumstances.commits_read;
   // A consumer is not blamed for time in which lagwatch could not reach the broker either.
   if (flags_.Has(Flag::kUnknown) && waiting_since_ != kNotWaiting)
     waiting_since_ += std::max(Duration(0), now - measured_ - circumstances.precision->interval);
@@ -128,7 +130,6 @@ void Reader::Measure(PartitionLog& log, const Circumstances& circumstances, Read
 
 void Reader::MeasureBacklog(PartitionLog& log, const Circumstances& circumstances,
                             Reading& reading) {
-  const Precision& precision = *circumstances.precision;
   const bool may_be_markers = MayBeMarkers(log);
   if (std::exchange(doubtful_, may_be_markers) && !may_be_markers && !Confirmed(log) &&
       OutlastsRhythm(circumstances)) {
@@ -136,8 +137,10 @@ void Reader::MeasureBacklog(PartitionLog& log, const Circumstances& circumstance
     waiting_since_ = kNotWaiting;
     unproven_ = false;
   }
-  waiting_since_ = std::min(waiting_since_, precision.now.steady);
-  const Duration waited = Waited(precision.now.steady);
+  // The end is read after the commit, and the backlog may have come only in between.
+  if (waiting_since_ == kNotWaiting)
+    waiting_since_ = std::max(circumstances.commits_read, log.end_answered);
+  const Duration waited = Waited(circumstances.commits_read);
   if (may_be_markers && standstill_ && OutlastsRhythm(circumstances)) {
     flags_.Set(Flag::kTrailing);
     seconds_ = std::nullopt;
@@ -157,7 +160,7 @@ void Reader::MeasureBacklog(PartitionLog& log, const Circumstances& circumstance
 void Reader::MeasureAge(const PartitionLog& log, const Circumstances& circumstances,
                         Reading& reading) {
   const Precision& precision = *circumstances.precision;
-  const Instant now = precision.now.steady;
+  const Instant now = circumstances.commits_read;
   const Dating dating = Date(log, precision);
   // Backlog that was set aside is taken to have been markers until the consumer proves to be stuck,
   // which makes real records likelier. The uncertainty covers both.
@@ -184,7 +187,7 @@ void Reader::MeasureAge(const PartitionLog& log, const Circumstances& circumstan
 
 Reader::Dating Reader::Date(const PartitionLog& log, const Precision& precision) {
   Dating dating{.position = Position(log)};
-  dating.horizon = dating.position + (Confirmed(log) ? 0 : kMarkerRun);
+  dating.horizon = SaturatingSum(dating.position, Confirmed(log) ? 0 : kMarkerRun);
   if (standstill_ && standstill_->trailing_end)
     dating.horizon = std::max(dating.position, *standstill_->trailing_end);
   dating.at_position = log.timeline.Locate(dating.position, precision);
@@ -198,8 +201,8 @@ Reader::Dating Reader::Date(const PartitionLog& log, const Precision& precision)
 }
 
 Offset Reader::Position(const PartitionLog& log) const {
-  return *std::max(
-      {committed_, log.start, standstill_ ? standstill_->readable_from : std::nullopt});
+  const Offset first = std::max(*committed_, log.start.Or(Offset{0}));
+  return standstill_ ? std::max(first, standstill_->readable_from.Or(first)) : first;
 }
 
 // Offsets that a peek showed to hold nothing readable are no loss.
@@ -235,7 +238,7 @@ bool Reader::MayBeMarkers(const PartitionLog& log) const {
 bool Reader::OutlastsRhythm(const Circumstances& circumstances) const {
   const Precision& precision = *circumstances.precision;
   return unproven_ ||
-         Waited(precision.now.steady) > circumstances.rhythm + (precision.interval * 3 / 2);
+         Waited(circumstances.commits_read) > circumstances.rhythm + (precision.interval * 3 / 2);
 }
 
 bool Reader::HeldByTransaction(const PartitionLog& log, Instant now) const {
@@ -257,19 +260,21 @@ std::optional<Wish> Reader::NextWish(const PartitionLog& log, const Circumstance
   if (!committed_ || !log.start || flags_.Has(Flag::kUnknown)) return std::nullopt;
   const Offset position = Position(log);
   if (position >= *log.end) return std::nullopt;
+  const bool keeps_up = !standstill_ && !unproven_ && position >= log.timeline.SettledFrom();
+  if (keeps_up) return std::nullopt;
 
-  const bool held = HeldByTransaction(log, now);
-  const bool overdue =
-      standstill_ &&
-      (unproven_ || held || Waited(now) > circumstances.rhythm + (precision.interval / 2));
+  const bool held = HeldByTransaction(log, circumstances.commits_read);
+  const Duration waited = Waited(circumstances.commits_read);
+  const bool overdue = standstill_ && (unproven_ || held ||
+                                       waited > circumstances.rhythm + (precision.interval / 2));
   if ((overdue || unproven_) && log.stable_asked != now && log.stable < log.end &&
-      log.stable <= position + kMarkerRun) {
+      log.stable <= SaturatingSum(position, kMarkerRun)) {
     return Wish{.kind = Question::Kind::kStableOffset, .urgency = kInfinity};
   }
   // At or past the stable offset, a read would wait for the transaction.
   may_peek = may_peek && overdue && log.stable > position && now >= standstill_->next_peek;
   const Wish peek{
-      .kind = Question::Kind::kNextReadable, .offset = position, .urgency = Seconds(Waited(now))};
+      .kind = Question::Kind::kNextReadable, .offset = position, .urgency = Seconds(waited)};
   if (may_peek && (MayBeMarkers(log) || (held && !Confirmed(log)))) return peek;
   if (held) return std::nullopt;
   if (auto probe = WishForProbe(log, precision, overdue)) return probe;
@@ -286,9 +291,12 @@ std::optional<Wish> Reader::WishForProbe(const PartitionLog& log, const Precisio
   if (auto probe = Probe(timeline, dating.horizon, dating.at_horizon, precision)) return probe;
   if (overdue || stride_ == 0) return std::nullopt;
   // The answers are used in the next poll, and by then the commit will have moved on.
-  const double ahead = std::min(2.0 * stride_, static_cast<double>(*log.end - dating.position));
-  const auto loose = timeline.FirstLoose(
-      dating.position, dating.horizon + static_cast<OffsetCount>(ahead), precision);
+  const OffsetCount backlog = *log.end - dating.position;
+  const double strides = 2.0 * stride_;
+  const OffsetCount ahead =
+      strides < static_cast<double>(backlog) ? static_cast<OffsetCount>(strides) : backlog;
+  const auto loose =
+      timeline.FirstLoose(dating.position, SaturatingSum(dating.horizon, ahead), precision);
   if (!loose) return std::nullopt;
   return Probe(timeline, *loose, timeline.Locate(*loose, precision), precision);
 }
@@ -303,7 +311,7 @@ bool Reader::WishesToPeek(const PartitionLog& log, const Circumstances& circumst
       !dating.at_position.Bounded() ||
       LatestReadable(dating, log, circumstances) - latest > 2 * precision.Tolerance(latest);
   const bool matters_to_status =
-      Waited(precision.now.steady) >
+      Waited(circumstances.commits_read) >
           std::min(circumstances.grace / 2, circumstances.rhythm + (precision.interval * 7 / 2)) &&
       (circumstances.seen_alive || *log.end - dating.position <= kShortBacklog);
   return matters_to_age || matters_to_status;

@@ -14,6 +14,7 @@ namespace lagwatch::lag {
 // What all of a group's readers on one topic have in common in one poll.
 struct Circumstances {
   const Precision* precision = nullptr;
+  Instant commits_read;  // Ages and waits are measured to this, however late the poll ended.
   Instant oldest_shown;  // Results from before this are withdrawn.
   Duration rhythm{};     // How long the group usually lets backlog wait between commits.
   Duration grace{};      // How long it may wait before that is a stall.
@@ -117,7 +118,7 @@ class Reader {
   [[nodiscard]] Instant LatestReadable(const Dating& dating, const PartitionLog& log,
                                        const Circumstances& circumstances) const;
   [[nodiscard]] Duration Waited(Instant now) const {
-    return waiting_since_ == kNotWaiting ? Duration(0) : now - waiting_since_;
+    return now > waiting_since_ ? now - waiting_since_ : Duration(0);
   }
   std::optional<Wish> WishForProbe(const PartitionLog& log, const Precision& precision,
                                    bool overdue);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -7,23 +8,25 @@
 #include <span>
 #include <vector>
 
+#include "lag/logged_rebalances.h"
+#include "lag/polled_rebalances.h"
 #include "model/group.h"
 #include "model/report.h"
 #include "model/sample.h"
 
 namespace lagwatch::lag {
 
-// Who joined and left between two settled memberships, and how many partitions changed hands.
-Rebalance Compare(const Membership& before, const Membership& after);
-
-// Counts one group's rebalances: from the rise of its generation or epoch while the offsets log is
-// followed, and otherwise by comparing its members between polls. No count ever falls, and no
-// rebalance is counted by both.
+// Counts one group's rebalances, and remembers the last few.
+//
+// The offsets log and the polls each keep a tally that is never above the truth, and the count is
+// the higher one. So it never falls, nothing is counted twice, and when one of them goes silent the
+// other carries on. A tally is raised to an earlier value of the other once it must have passed it.
 class RebalanceHistory {
  public:
   static constexpr std::size_t kRecent = 16;
+  static constexpr std::size_t kSkew = LoggedRebalances::kSkew;
 
-  // Fills in the counters of `report`.
+  // Fills in the counters of `report`. `now` is when the group was read.
   void Update(const GroupSample& group, std::span<const EpochEvent* const> events,
               RebalanceSource source, Moment now, GroupReport& report);
 
@@ -31,33 +34,33 @@ class RebalanceHistory {
   [[nodiscard]] Duration RebalancingFor() const { return rebalancing_for_; }
 
  private:
-  [[nodiscard]] std::int32_t Rise(const EpochEvent& event) const;
-  [[nodiscard]] bool IsStaticReturn(const EpochEvent& event) const;
+  struct Tallies {
+    std::int64_t log = 0;
+    std::int64_t polls = 0;
+  };
+
   void Follow(const EpochEvent& event);
-  void Watch(const GroupSample& group, bool counts, WallTime now);
-  void Remember(Rebalance rebalance);
+  void Watch(const GroupSample& group, RebalanceSource source, WallTime now);
+  std::optional<Rebalance> CompareMembers(const GroupSample& group);
+  void TimeRebalancing(GroupState state, Instant now);
+  void CountUpTo(std::int64_t tally, WallTime time, std::optional<Rebalance> details);
+  void AddDetails(Rebalance details);
 
+  LoggedRebalances log_;
+  PolledRebalances polls_;
+  Tallies tallies_;
+  std::array<Tallies, kSkew + 1> earlier_;  // After each of the last samples, newest first.
   std::int64_t count_ = 0;
+  bool followed_ = false;
+  bool has_epoch_ = false;  // Some poll has seen one.
   bool reported_ = false;
-  std::optional<MemberCounters> members_;
-  std::shared_ptr<const std::vector<Rebalance>> recent_;
+  bool awaits_details_ = false;  // The newest of `recent_` names no members yet.
 
-  // From the polls.
-  std::shared_ptr<const Membership> settled_;
-  bool seen_unsettled_ = false;  // Since `settled_`.
-  bool log_counted_ = false;     // The log was the source at some time since `settled_`.
+  std::shared_ptr<const std::vector<Rebalance>> recent_;
+  std::shared_ptr<const Membership> settled_;  // The last that a poll saw.
+  std::optional<MemberCounters> members_;
   std::optional<Instant> last_seen_rebalancing_;
   Duration rebalancing_for_{};
-
-  // From the log.
-  Maybe<std::int32_t> epoch_;
-  std::optional<EpochEvent::Kind> removed_kind_;  // The last record was a tombstone of this kind.
-  std::shared_ptr<const Membership> logged_;
-  // No record of the group was missed from the first of these to the second.
-  std::optional<Instant> followed_from_;
-  Instant followed_to_;
-  // The newest of `recent_` came from a record that names no members.
-  bool awaits_details_ = false;
 };
 
 }  // namespace lagwatch::lag

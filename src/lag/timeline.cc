@@ -58,6 +58,9 @@ void Timeline::Observe(Offset end, Instant asked, Instant answered, const Precis
 }
 
 std::size_t Timeline::FirstAbove(Offset offset) const {
+  // Most readers keep up, and for them a search would cost more than all else.
+  if (const std::size_t size = points_.size(); size >= 2 && points_[size - 2].offset <= offset)
+    return offset < points_[size - 1].offset ? size - 1 : size;
   return std::ranges::upper_bound(points_, offset, {}, &Point::offset) - points_.begin();
 }
 

@@ -54,6 +54,13 @@ class Timeline {
   // The log ended at `end` at some time from `asked` to `answered`.
   void Observe(Offset end, Instant asked, Instant answered, const Precision& precision);
 
+  // Starts loading the newest points into the CPU's cache, for a Locate that follows soon.
+  void Prefetch() const {
+    if (points_.size() < 2) return;
+    __builtin_prefetch(&points_[points_.size() - 2]);
+    __builtin_prefetch(&points_.back().last);
+  }
+
   // An offset at or past the end has yet to arrive, and reads as arriving now.
   [[nodiscard]] Arrival Locate(Offset offset, const Precision& precision) const;
 

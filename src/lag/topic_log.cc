@@ -3,21 +3,23 @@
 namespace lagwatch::lag {
 namespace {
 
-void UpdatePartition(PartitionLog& log, const PartitionSample& sample, const Precision& precision) {
+void UpdatePartition(PartitionLog& log, const PartitionSample& sample, PollTimes times,
+                     const Precision& precision) {
   log.placement = sample.placement;
   log.first_reader = std::nullopt;
   log.growth = log.fresh && sample.end ? std::max<OffsetCount>(0, *sample.end - *log.end) : 0;
-  log.fresh = static_cast<bool>(sample.end);
+  log.fresh = sample.end && sample.asked >= times.oldest_shown;
   log.cut_back = sample.end && sample.end < log.end;
   if (log.cut_back) log.start = log.stable = std::nullopt;
   if (sample.end) {
     log.end = sample.end;
-    log.end_read = precision.now.steady;
+    log.end_read = sample.asked;
+    log.end_answered = sample.answered;
     log.timeline.Observe(*sample.end, sample.asked, sample.answered, precision);
   }
   if (sample.start) {
     log.start = sample.start;
-    log.start_read = precision.now.steady;
+    log.start_read = times.began;
   }
 }
 
@@ -29,19 +31,19 @@ bool TopicLog::IsSameTopic(const TopicSample& sample) const {
   return id_ == TopicId{} ? sample.partitions.size() >= partitions_.size() : sample.id == id_;
 }
 
-void TopicLog::Update(const TopicSample& sample, const Precision& precision) {
+void TopicLog::Update(const TopicSample& sample, PollTimes times, const Precision& precision) {
   exported_ = sample.exported;
   has_backlog = false;
   if (sample.described) {
     id_ = sample.id;
-    described_ = precision.now.steady;
+    described_ = times.began;
   }
   if (sample.partitions.size() > partitions_.size()) partitions_.resize(sample.partitions.size());
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
     PartitionLog& log = partitions_[i];
     UpdatePartition(
         log, i < sample.partitions.size() ? sample.partitions[i] : PartitionSample{log.placement},
-        precision);
+        times, precision);
   }
 }
 

@@ -21,8 +21,9 @@ struct PartitionLog {
   bool fresh = false;      // This poll read `end`.
   bool cut_back = false;   // And found it lower than before.
   OffsetCount growth = 0;  // Since the poll before, if both read it.
-  Instant start_read;
+  Instant start_read;      // These two are no later than the reading.
   Instant end_read;
+  Instant end_answered;  // And this is no earlier.
   Timeline timeline;
   Maybe<Offset> first_reader;  // The lowest position in this poll that is expected to move.
 
@@ -32,13 +33,19 @@ struct PartitionLog {
   Instant held_until = Instant::min();  // Till then a transaction counts as open at `stable`.
 };
 
+// The times of one poll, for the facts that carry none of their own.
+struct PollTimes {
+  Instant began;
+  Instant oldest_shown;  // What was read before this is withdrawn.
+};
+
 // One life of a topic: a re-created topic is another TopicLog.
 class TopicLog {
  public:
   TopicLog(std::string name, std::uint64_t life) : name_(std::move(name)), life_(life) {}
 
   [[nodiscard]] bool IsSameTopic(const TopicSample& sample) const;
-  void Update(const TopicSample& sample, const Precision& precision);
+  void Update(const TopicSample& sample, PollTimes times, const Precision& precision);
   // Call once every reader has been updated.
   void Thin(const Precision& precision);
   [[nodiscard]] TopicReport MakeReport(Instant oldest_shown) const;

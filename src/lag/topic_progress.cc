@@ -4,15 +4,14 @@
 #include <cmath>
 #include <limits>
 
+#include "lag/saturate.h"
+
 namespace lagwatch::lag {
 namespace {
 
 constexpr int kPollsPerRateWindow = 3;
 
-// Offsets are a stranger's numbers too: anyone may commit the largest there is.
-void AddTo(Maybe<OffsetCount>& sum, OffsetCount value) {
-  sum = sum.Or(0) + std::min(value, std::numeric_limits<OffsetCount>::max() - sum.Or(0));
-}
+void AddTo(Maybe<OffsetCount>& sum, OffsetCount value) { sum = SaturatingSum(sum.Or(0), value); }
 
 }  // namespace
 
@@ -24,7 +23,7 @@ struct TopicProgress::Totals {
     if (result.committed) AddTo(lag.committed_sum, std::to_underlying(*result.committed));
     if (result.lag) AddTo(lag.lag_sum, *result.lag);
     lag.lag_max = std::max(lag.lag_max, result.lag);
-    lag.lost_offsets += reading.lost;
+    lag.lost_offsets = SaturatingSum(lag.lost_offsets, reading.lost);
     if (result.seconds)
       lag.seconds = std::max(lag.seconds.Or(0), static_cast<double>(*result.seconds));
     for (std::size_t flag = 0; result.flags.Any() && flag < kFlagCount; ++flag) {
@@ -36,7 +35,7 @@ struct TopicProgress::Totals {
       most_searched_seconds = std::max(most_searched_seconds, reading.most_seconds);
     undated |= !result.seconds && reading.most_seconds > 0 && !result.flags.Has(Flag::kUnknown);
     AddTo(consumed, reading.consumed);
-    produced += reading.produced;
+    produced = SaturatingSum(produced, reading.produced);
     outcome.ended_wait = std::max(outcome.ended_wait, reading.ended_wait);
     outcome.moved |= reading.moved;
     outcome.rewound |= reading.rewound;
@@ -103,6 +102,11 @@ TopicProgress::Outcome TopicProgress::Update(TopicLog& topic, const Input& input
       std::max(input.stall_after, (circumstances_.rhythm + precision.interval) * 3 / 2);
   if (topic.retention) circumstances_.compacts = topic.retention->compacts;
 
+  // Each timeline lies elsewhere in memory. Waiting for them one by one would take longest of all.
+  for (const Reader& reader : readers_) {
+    if (const PartitionLog* log = topic.Partition(reader.partition)) log->timeline.Prefetch();
+  }
+
   Totals totals;
   lag.topic = topic.Name();
   lag.partitions.reserve(readers_.size());
@@ -134,10 +138,10 @@ TopicProgress::Outcome TopicProgress::Update(TopicLog& topic, const Input& input
 
 void TopicProgress::ReportPace(const Totals& totals, const TopicLog& topic, TopicLag& lag) {
   const Precision& precision = *circumstances_.precision;
-  const Instant now = precision.now.steady;
+  const Instant now = circumstances_.commits_read;
   const bool whole = lag.flagged[std::to_underlying(Flag::kUnknown)] == 0;
   const bool dated = lag.seconds && std::isfinite(totals.most_seconds);
-  if (totals.outcome.moved || totals.outcome.rewound) last_progress_ = precision.now.wall;
+  if (totals.outcome.moved || totals.outcome.rewound) last_progress_ = precision.now.ToWall(now);
   lag.last_progress = last_progress_;
   if (totals.outcome.moved) rhythm_.Note(totals.outcome.ended_wait);
 

@@ -51,6 +51,29 @@ TEST_F(OffsetLag, IsSummedOverPartitionsAndTopics) {
   EXPECT_EQ(Reported().lag_max, 42);
 }
 
+TEST_F(OffsetLag, SumsStopAtTheLargestNumber) {
+  constexpr OffsetCount kLargest = std::numeric_limits<OffsetCount>::max();
+  const auto set_logs = [&](std::int64_t start, std::int64_t end, std::int64_t commit) {
+    for (const char* topic : {kTopic, "refunds", "rules"}) {
+      for (const PartitionId id : {0, 1, 2}) {
+        Partition(id, topic).start = start;
+        Partition(id, topic).end = end;
+        Commit(id, topic) = commit;
+      }
+    }
+    Poll();
+  };
+  set_logs(0, 1, 0);
+  set_logs(kLargest - 1, kLargest, 0);
+  EXPECT_EQ(Lag().lag_sum, kLargest);
+  EXPECT_EQ(Lag().lost_offsets, kLargest);
+  EXPECT_EQ(Lag().produce_rate, static_cast<double>(kLargest) / 10);
+  EXPECT_EQ(Reported().lag_sum, kLargest);
+  set_logs(kLargest - 1, kLargest, kLargest - 1);
+  EXPECT_EQ(Lag().committed_sum, kLargest);
+  EXPECT_EQ(Reported().lag_sum, 9);
+}
+
 TEST_F(OffsetLag, OwnedPartitionWithoutACommitHasNoNumbers) {
   log.Write(50);
   Partition(1).Write(50);
