@@ -160,14 +160,20 @@ def test_group_page_shows_owners_idle_members_and_who_came_and_went(kafka, lagwa
     browser.wait_for_words(".notice", 'watched group has the name "team"')
 
 
-def test_it_fits_a_phone_and_follows_the_colour_scheme(lagwatch, browser):
+@pytest.mark.parametrize("width", [320, 360])
+def test_it_fits_a_phone_and_follows_the_colour_scheme(lagwatch, browser, width):
     backgrounds = set()
     for scheme, query in [("light", "search=odd"), ("dark", urlencode({"group": SCRIPT}))]:
-        browser.emulate(360, 740, scheme=scheme)
+        browser.emulate(width, 740, scheme=scheme)
         browser.open(f"{lagwatch.url}/?{query}")
         browser.wait_for_words("main", SCRIPT)
         parts = "[document.documentElement, ...document.querySelectorAll('section')]"
-        assert browser.run(f"return {parts}.every((part) => part.scrollWidth <= part.clientWidth)")
+        too_wide = f"return {parts}.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.outerHTML)"
+        # Spacing the letters makes whichever fonts are installed wider than any usual one.
+        for family, spacing in [("sans-serif", "0"), ("serif", "0"), ("monospace", "0.15em")]:
+            style = {"fontFamily": family, "letterSpacing": spacing}
+            browser.run("Object.assign(document.body.style, arguments[0])", style)
+            assert browser.run(too_wide) == [], style
         backgrounds.add(browser.run("return getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
 
