@@ -116,7 +116,8 @@ void BrokerInfo(const Report& report, SeriesWriter& out) {
   for (const Broker& broker : report.brokers) {
     if (!report.exports_brokers || !broker.listed) continue;
     const auto address = out.Label("address", broker.address);
-    const auto id = out.Label("id", std::to_string(std::to_underlying(broker.id)));
+    const std::string number = std::to_string(std::to_underlying(broker.id));
+    const auto id = out.Label("id", number);
     out.Write(1);
   }
 }

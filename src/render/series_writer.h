@@ -1,9 +1,11 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/report.h"
 #include "render/deflate.h"
@@ -19,20 +21,26 @@ class SeriesWriter {
    public:
     LabelScope(const LabelScope&) = delete;
     LabelScope& operator=(const LabelScope&) = delete;
-    ~LabelScope() { prefix_.resize(size_); }
+    ~LabelScope() { writer_.KeepLabels(count_); }
 
    private:
     friend SeriesWriter;
-    LabelScope(std::string& prefix, std::size_t size) : prefix_(prefix), size_(size) {}
+    LabelScope(SeriesWriter& writer, std::size_t count) : writer_(writer), count_(count) {}
 
-    std::string& prefix_;
-    std::size_t size_;
+    SeriesWriter& writer_;
+    std::size_t count_;  // Of the labels outside this scope.
   };
 
   void BeginFamily(std::string_view name, const Labels& constant_labels);
   Deflated EndFamily();
 
-  [[nodiscard]] LabelScope Label(std::string_view key, std::string_view value);
+  // The texts are not copied, and must outlive the scope.
+  [[nodiscard]] LabelScope Label(std::string_view key, std::string_view value) {
+    labels_.push_back({.key = key, .value = value});
+    return {*this, labels_.size() - 1};
+  }
+  template <std::same_as<std::string> Temporary>
+  LabelScope Label(std::string_view key, Temporary&& value) = delete;
   [[nodiscard]] LabelScope Label(const Labels* labels);
 
   template <typename T>
@@ -47,6 +55,20 @@ class SeriesWriter {
   }
 
  private:
+  struct OpenLabel {
+    std::string_view key;
+    std::string_view value;
+    std::size_t start = 0;  // In the prefix, once it is spelled out.
+  };
+
+  void KeepLabels(std::size_t count) {
+    if (count < spelled_) {
+      prefix_size_ = labels_[count].start;
+      spelled_ = count;
+    }
+    labels_.resize(count);
+  }
+
   template <typename T>
   static bool Known(const Maybe<T>& value) {
     return bool(value);
@@ -72,7 +94,11 @@ class SeriesWriter {
   void FinishReal(char* at, double value);
   void AppendLabel(std::string_view key, std::string_view value);
 
-  std::string prefix_;  // The name and labels so far, without the closing brace.
+  // Most groups have no series in most families, so a label is spelled out only when one needs it.
+  std::vector<OpenLabel> labels_;
+  std::size_t spelled_ = 0;
+  std::string prefix_;  // The name and spelled labels, without the closing brace, and spare room.
+  std::size_t prefix_size_ = 0;
   std::size_t name_size_ = 0;
   std::string buffer_;
   std::size_t used_ = 0;
