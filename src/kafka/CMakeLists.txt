@@ -14,5 +14,8 @@ lagwatch_layer(kafka
           AWS::aws-c-auth CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::SSL
           PkgConfig::kerberos PkgConfig::sasl simdutf::simdutf ${CMAKE_DL_LIBS})
 target_include_directories(lagwatch_kafka SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
+# conda-forge's jemalloc replaces free but not aligned_alloc, so the pair would crash.
+file(GLOB asio_users net/*.cc)
+set_property(SOURCE ${asio_users} APPEND PROPERTY COMPILE_OPTIONS -DASIO_DISABLE_STD_ALIGNED_ALLOC)
 set_source_files_properties(net/broker_socket.cc PROPERTIES
   COMPILE_DEFINITIONS LAGWATCH_VERSION="${PROJECT_VERSION}")

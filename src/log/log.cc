@@ -1,12 +1,13 @@
 #include "log/log.h"
 
 #include <absl/strings/str_cat.h>
-#include <absl/time/clock.h>
-#include <absl/time/time.h>
+#include <spdlog/logger.h>
+#include <spdlog/sinks/base_sink.h>
 
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -17,13 +18,48 @@
 namespace lagwatch::log {
 namespace {
 
-constexpr std::array kLevelNames{"debug", "info", "warn", "error"};
+struct LevelName {
+  spdlog::level::level_enum spdlog;
+  const char* text;
+};
+constexpr std::array<LevelName, 4> kLevels{{{spdlog::level::debug, "debug"},
+                                            {spdlog::level::info, "info"},
+                                            {spdlog::level::warn, "warn"},
+                                            {spdlog::level::err, "error"}}};
+
+const LevelName& NameOf(Level level) { return kLevels.at(std::to_underlying(level)); }
+
+// spdlog's own queue is bounded in lines and not in bytes, and cannot be flushed with a time limit.
+class QueueSink final : public spdlog::sinks::base_sink<std::mutex> {
+ public:
+  QueueSink(Output& output, std::atomic<std::size_t>& dropped)
+      : output_(output), dropped_(dropped) {}
+
+ private:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    spdlog::memory_buf_t line;
+    formatter_->format(message, line);
+    if (!output_.Offer({line.data(), line.size()})) ++dropped_;
+  }
+  void flush_() override {}
+
+  Output& output_;
+  std::atomic<std::size_t>& dropped_;
+};
 
 struct State {
+  spdlog::logger MakeLogger(const char* pattern) {
+    spdlog::logger logger("lagwatch", std::make_shared<QueueSink>(output, dropped));
+    logger.set_pattern(pattern, spdlog::pattern_time_type::utc);
+    return logger;
+  }
+  spdlog::logger& For(Format wanted) { return wanted == Format::kJson ? json : logfmt; }
+
   Output& output = *new Output;
-  std::atomic<Level> level = Level::kInfo;
-  std::atomic<Format> format = Format::kLogfmt;
   std::atomic<std::size_t> dropped = 0;  // Lines that found no room, and have yet to be told of.
+  spdlog::logger logfmt = MakeLogger("time=%Y-%m-%dT%H:%M:%S.%eZ%v");
+  spdlog::logger json = MakeLogger(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ"%v})");
+  std::atomic<Format> format = Format::kLogfmt;
   std::mutex folder_mutex;
   Folder folder;
 };
@@ -36,37 +72,27 @@ State& TheState() {
 
 Line MakeLine(Level level, std::string_view message, Fields fields) {
   const Format format = TheState().format;
-  const char* level_name = kLevelNames.at(std::to_underlying(level));
+  const char* level_name = NameOf(level).text;
   return {.level = level,
           .format = format,
           .text = Encode({{"level", level_name}, {"msg", std::string(message)}}, format) +
                   Encode(fields, format)};
 }
 
-// The whole line, with the present time.
-std::string Finish(const Line& line, Fields more = {}) {
-  const std::string time =
-      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone());
-  const std::string rest = line.text + Encode(more, line.format);
-  if (line.format == Format::kJson) return absl::StrCat(R"({"time":")", time, "\"", rest, "}\n");
-  return absl::StrCat("time=", time, rest, "\n");
-}
-
 // Whatever the level, as the lost lines may have been errors.
 void TellOfDroppedLines() {
   State& state = TheState();
+  if (state.dropped == 0 || state.output.IsFull()) return;
   const std::size_t count = state.dropped.exchange(0);
   if (count == 0) return;
   const Line line = MakeLine(Level::kWarn, "standard error was not read, so lines were dropped",
                              {{"lines", std::to_string(count)}});
-  if (!state.output.Offer(Finish(line))) state.dropped += count;
+  state.For(line.format).critical(line.text);
 }
 
 void Write(const Line& line, Fields more = {}) {
-  State& state = TheState();
-  if (line.level < state.level) return;
   TellOfDroppedLines();
-  if (!state.output.Offer(Finish(line, more))) ++state.dropped;
+  TheState().For(line.format).log(NameOf(line.level).spdlog, line.text + Encode(more, line.format));
 }
 
 void WriteRepeats(Instant now) {
@@ -79,7 +105,7 @@ void WriteRepeats(Instant now) {
 
 void Log(Level level, std::string_view message, Fields fields) {
   State& state = TheState();
-  if (level < state.level) return;
+  if (!state.logfmt.should_log(NameOf(level).spdlog)) return;
   const Line line = MakeLine(level, message, fields);
   if (level < Level::kWarn) return Write(line);
 
@@ -100,12 +126,13 @@ void Log(Level level, std::string_view message, Fields fields) {
 
 void Configure(Level level, Format format) {
   State& state = TheState();
-  state.level = level;
+  state.logfmt.set_level(NameOf(level).spdlog);
+  state.json.set_level(NameOf(level).spdlog);
   state.format = format;
   state.output.Start();  // Now, as the first line may be about a shortage of threads.
 }
 
-bool DebugEnabled() { return TheState().level == Level::kDebug; }
+bool DebugEnabled() { return TheState().logfmt.should_log(spdlog::level::debug); }
 
 void Debug(std::string_view message, Fields fields) { Log(Level::kDebug, message, fields); }
 void Info(std::string_view message, Fields fields) { Log(Level::kInfo, message, fields); }

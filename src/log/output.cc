@@ -61,10 +61,14 @@ void Output::StartThread() {
 bool Output::Offer(std::string line) {
   const std::scoped_lock lock(mutex_);
   StartThread();
-  if (queued_bytes_ >= kMaxQueuedBytes) full_ = true;
   if (full_) return false;
   Queue(std::move(line));
   return true;
+}
+
+bool Output::IsFull() {
+  const std::scoped_lock lock(mutex_);
+  return full_;
 }
 
 void Output::Force(std::string line) {
@@ -75,6 +79,7 @@ void Output::Force(std::string line) {
 
 void Output::Queue(std::string line) {
   queued_bytes_ += line.size();
+  if (queued_bytes_ >= kMaxQueuedBytes) full_ = true;
   lines_.push_back(std::move(line));
   changed_.notify_all();
 }

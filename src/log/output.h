@@ -27,6 +27,7 @@ class Output {
 
   // Queues `line`, which ends in a newline. False if there is no room for it.
   [[nodiscard]] bool Offer(std::string line);
+  [[nodiscard]] bool IsFull();
   // Queues it even if there is no room.
   void Force(std::string line);
 
