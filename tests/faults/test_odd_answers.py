@@ -44,7 +44,7 @@ def test_limit_drops_the_excess_of_a_broker_that_lists_100_001_groups(kafka, tap
     wait_until(lambda: any("groups are left out" in line for line in lagwatch.complaints()), "the warning")
 
     described = run_lagwatch("describe", f"--kafka.server={kafka.bootstrap}", "--output=json", *options)
-    assert described.returncode == 0, described.stderr
+    assert (described.returncode, f"{100_001 - 20} groups are left out" in described.stderr) == (1, True)
     assert {found["name"]: found["lag"] for found in json.loads(described.stdout)["groups"]}[group] == 42
     doctor = run_lagwatch("doctor", f"--kafka.server={kafka.bootstrap}", *options)
     assert doctor.returncode == 0, doctor.stdout + doctor.stderr
