@@ -9,10 +9,17 @@ import pytest
 from rig.lagwatch import BINARY
 from rig.pki import Certificate
 from rig.processes import ROOT
+from rig.secured import PASSWORD
 
 TOOLCHAIN = Path(shutil.which("patchelf")).parents[1]
 # The rig's own variables must not do the bundle's work.
 BARE = {"PATH": "/usr/bin:/bin", "SSL_CERT_FILE": "", "SSL_CERT_DIR": ""}
+
+
+@pytest.fixture(autouse=True, scope="module")
+def librdkafka_may_read(secured):
+    with secured.offsets_topic_open_to_all():
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +28,11 @@ def bundle(tmp_path_factory):
     subprocess.run([ROOT / "deploy/bundle.sh", BINARY, folder / "installed"], check=True)
     yield (folder / "installed").rename(folder / "moved here")
     shutil.rmtree(folder)
+
+
+def libraries_of(lagwatch):
+    lines = Path(f"/proc/{lagwatch.pid}/maps").read_text().splitlines()
+    return {Path(line.split(maxsplit=5)[5]) for line in lines if ".so" in line}
 
 
 def test_no_file_names_the_checkout(bundle):
@@ -38,13 +50,20 @@ def test_kerberos_over_tls_needs_nothing_but_glibc(secured, connect, bundle):
         binary=bundle / "bin/lagwatch",
         env=BARE | {"SSL_CERT_FILE": str(secured.ca.cert)},
     )
-    secured.assert_reads(lagwatch)
-    lines = Path(f"/proc/{lagwatch.pid}/maps").read_text().splitlines()
-    mapped = {Path(line.split(maxsplit=5)[5]) for line in lines if ".so" in line}
+    secured.assert_both_kinds_read(lagwatch)
+    mapped = libraries_of(lagwatch)
     assert bundle / "lib/lagwatch/sasl2/libgssapiv2.so" in mapped
     outside = {path.name.partition(".so")[0] for path in mapped if bundle not in path.parents}
     glibc = {"libc", "libm", "libdl", "librt", "libpthread", "libresolv"}
     assert {name for name in outside - glibc if not name.startswith(("ld-", "libnss_"))} == set()
+
+
+@pytest.mark.parametrize(("mechanism", "plugin"), [("plain", "libplain.so"), ("scram-sha512", "libscram.so")])
+def test_password_logs_in_with_the_bundles_own_plugin(secured, connect, bundle, mechanism, plugin):
+    login = ["--sasl.enabled", f"--sasl.mechanism={mechanism}", "--sasl.username=alice", f"--sasl.password={PASSWORD}"]
+    lagwatch = connect("SASL", *login, binary=bundle / "bin/lagwatch", env=BARE)
+    secured.assert_both_kinds_read(lagwatch)
+    assert bundle / "lib/lagwatch/sasl2" / plugin in libraries_of(lagwatch)
 
 
 def test_pkcs12_of_java_8_opens(secured, connect, bundle, tmp_path):
@@ -56,7 +75,7 @@ def test_pkcs12_of_java_8_opens(secured, connect, bundle, tmp_path):
         binary=bundle / "bin/lagwatch",
         env=BARE,
     )
-    secured.assert_reads(lagwatch)
+    secured.assert_both_kinds_read(lagwatch)
 
 
 def test_systems_trust_store_is_the_default(secured, connect, bundle, tmp_path):
@@ -72,5 +91,5 @@ def test_systems_trust_store_is_the_default(secured, connect, bundle, tmp_path):
             "{tmp_path}/certs" "{bundle}/bin/lagwatch" "$@"
     """)
     wrapper.chmod(0o755)
-    secured.assert_reads(connect("TLS", "--tls.enabled", binary=wrapper, env=BARE))
+    secured.assert_both_kinds_read(connect("TLS", "--tls.enabled", binary=wrapper, env=BARE))
     secured.assert_refused(connect("TLS", "--tls.enabled", binary=bundle / "bin/lagwatch", env=BARE), "is refused")

@@ -61,7 +61,8 @@ def test_wrong_password(secured):
 
 def test_each_step_that_passed_is_named(secured):
     args = ["--tls.enabled", f"--tls.ca-file={secured.ca.cert}", *login("alice"), "--group=readable"]
-    examine(secured.kafka.address("SASLTLS"), *args, status=0, expect=["ok +broker 1 .*: name, connection, TLS, login"])
+    expect = [f"ok +{who}: name, connection, TLS, login" for who in ("broker 1 .*", "librdkafka, which reads records")]
+    examine(secured.kafka.address("SASLTLS"), *args, status=0, expect=expect)
 
 
 @pytest.mark.parametrize("named", [True, False])

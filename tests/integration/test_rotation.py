@@ -8,6 +8,12 @@ from rig import wait_until
 from rig.pki import Certificate
 
 
+@pytest.fixture(autouse=True, scope="module")
+def librdkafka_may_read(secured):
+    with secured.offsets_topic_open_to_all():
+        yield
+
+
 @pytest.fixture
 def undisturbed(secured, unique):
     """Counts a rewind, then holds every page of the block to that count and to fresh lag."""
@@ -30,6 +36,7 @@ def undisturbed(secured, unique):
             with lagwatch.watching(check):
                 yield
                 lagwatch.wait_polls()
+            secured.assert_both_kinds_read(lagwatch)
         finally:
             kafka.delete_groups(group)
         assert "s3cret" not in lagwatch.log

@@ -1,18 +1,26 @@
 """Each SASL mechanism against a real broker. Every secret holds "s3cret", which no log may."""
 
+import json
 import os
 import subprocess
 
 import pytest
 
 from rig import free_port, run_lagwatch, wait_until
-from rig.identity import AWS_REGION
+from rig.identity import AWS_REGION, JWT_BEARER
 from rig.kdc import REALM
-from rig.secured import PASSWORD
+from rig.pki import openssl
+from rig.secured import ODD_USER, PASSWORD
 
 TRACE = ("--log.enable-sarama", "--log.level=debug")
 MODULES = "org.apache.kafka.common.security"
 CLIENT_SECRET = "s3cret +/&=:%"
+
+
+@pytest.fixture(autouse=True, scope="module")
+def librdkafka_may_read(secured):
+    with secured.offsets_topic_open_to_all():
+        yield
 
 
 def sasl(mechanism, user=None):
@@ -36,14 +44,35 @@ def test_password_logs_in_over_tls(secured, connect, mechanism):
         *(*tls(secured), *sasl(mechanism, "alice"), *TRACE, "--kafka.property=debug=all"),
         env={"SASL_USER_PASSWORD": PASSWORD},
     )
-    secured.assert_reads(lagwatch)
-    assert "facility=SASL" in lagwatch.log
+    secured.assert_both_kinds_read(lagwatch)
+    assert "step=login" in lagwatch.log
+    assert "msg=librdkafka" in lagwatch.log
     assert "s3cret" not in lagwatch.get("/").body.decode() + lagwatch.metrics().text
+
+
+def test_scram_user_may_hold_the_signs_that_scram_uses(secured, connect):
+    secured.assert_both_kinds_read(connect("SASL", *sasl("scram-sha256", ODD_USER), f"--sasl.password={PASSWORD}"))
+
+
+def test_sessions_that_expire_leave_no_gap(secured, connect):
+    password = f"--sasl.password={secured.identity.issue('fleeting')}"
+    lagwatch = connect("RELOGIN", *sasl("plain", "fleeting"), password, *TRACE)
+    secured.assert_both_kinds_read(lagwatch)
+
+    def whole(page):
+        assert page.value("lagwatch_up") == 1
+        assert page.value("lagwatch_rebalance_source", source="log") == 1
+        assert page.group("readable").value("lag_sum") == 42
+
+    before = lagwatch.log.count("step=ready")
+    with lagwatch.watching(whole):
+        wait_until(lambda: lagwatch.log.count("step=ready") >= before + 3, "three more logins")
+        lagwatch.wait_polls()
 
 
 def test_variable_meant_for_another_login_does_not_replace_a_given_password(secured, connect):
     given = f"--kafka.property=sasl.password={PASSWORD}"
-    secured.assert_reads(connect("SASL", *sasl("plain", "alice"), given, env={"SASL_USER_PASSWORD": "other"}))
+    secured.assert_both_kinds_read(connect("SASL", *sasl("plain", "alice"), given, env={"SASL_USER_PASSWORD": "other"}))
 
 
 @pytest.mark.parametrize("mechanism", ["plain", "scram-sha512"])
@@ -55,7 +84,9 @@ def test_wrong_password_is_named(secured, connect, mechanism):
 def test_password_keeps_its_spaces(secured, connect, tmp_path):
     secured.identity.valid[" s3cret "] = ("spacious", 2**32)
     (tmp_path / "password").write_text("\ufeff s3cret \r\n")
-    secured.assert_reads(connect("DELEGATED", *sasl("plain", "spacious"), f"--sasl.password-file={tmp_path}/password"))
+    secured.assert_both_kinds_read(
+        connect("DELEGATED", *sasl("plain", "spacious"), f"--sasl.password-file={tmp_path}/password")
+    )
 
 
 def test_missing_login_is_named(secured, connect):
@@ -76,7 +107,7 @@ def test_java_properties_file_alone_is_enough(secured, start_lagwatch, tmp_path)
     checked = run_lagwatch("check-config", flag)
     assert checked.returncode == 0, checked.stderr
     assert "s3cret" not in checked.stdout + checked.stderr
-    secured.assert_reads(start_lagwatch(None, flag))
+    secured.assert_both_kinds_read(start_lagwatch(None, flag))
     assert "not-joined" not in secured.kafka.groups()
 
 
@@ -94,10 +125,11 @@ def test_kerberos_keytab_is_renewed_without_any_command(secured, connect):
         *("--sasl.handshake=false", "--sasl.disable-PA-FX-FAST", *TRACE),
         env={"PATH": "/usr/bin:/bin"},
     )
-    secured.assert_reads(lagwatch)
+    secured.assert_both_kinds_read(lagwatch)
     assert "kinit" not in lagwatch.log
-    # Each handle asks for one ticket for Kafka in each life of its own ticket.
-    wait_until(lambda: secured.kdc.service_tickets("brief") > 3, "a renewed ticket to be used")
+    # A ticket for Kafka is kept as long as lagwatch's own.
+    before = secured.kdc.service_tickets("brief")
+    wait_until(lambda: secured.kdc.service_tickets("brief") > before, "a renewed ticket to be used")
     assert lagwatch.wait_polls().value("lagwatch_up") == 1
 
 
@@ -134,6 +166,7 @@ def test_kerberos_clusters_in_one_process_keep_their_own_principals(secured, sta
         for user in ("east", "west"):
             lags = page.by("consumergroup", "kafka_consumergroup_lag_sum", cluster_name=user)
             assert lags == {"readable": 42, f"only-{user}": 1}
+            assert page.value("lagwatch_rebalance_source", source="log", cluster_name=user) == 1
 
     lagwatch.eventually(each_sees_its_own)
     assert "s3cret" not in lagwatch.log
@@ -142,7 +175,7 @@ def test_kerberos_clusters_in_one_process_keep_their_own_principals(secured, sta
 def test_kerberos_uses_the_ticket_of_kinit_when_given_no_secret(secured, connect, tmp_path):
     variables = {"KRB5_CONFIG": str(secured.kdc.config), "KRB5CCNAME": f"FILE:{tmp_path}/cache"}
     subprocess.run(["kinit", "-kt", secured.kdc.add_keytab("dave"), "dave"], env=os.environ | variables, check=True)
-    secured.assert_reads(connect("SASL", *sasl("gssapi"), env=variables))
+    secured.assert_both_kinds_read(connect("SASL", *sasl("gssapi"), env=variables))
 
 
 def oauth(secured, client, url, secret=CLIENT_SECRET):
@@ -159,14 +192,14 @@ def test_oauth_tokens_are_renewed_before_they_expire(secured, connect):
         "--sasl.oauthbearer-scopes=read,describe",
         env={"SSL_CERT_FILE": str(secured.ca.cert)},
     )
-    secured.assert_reads(lagwatch)
+    secured.assert_both_kinds_read(lagwatch)
     assert identity.scopes["brief"] == "read describe"
 
     def used():
         return sum(user == "brief" and identity.logins[token] > 0 for token, (user, _) in list(identity.valid.items()))
 
-    wait_until(lambda: used() > 3, "more tokens in use than there are handles")
-    secured.assert_reads(lagwatch)
+    wait_until(lambda: used() >= 3, "two renewed tokens to be used")
+    secured.assert_both_kinds_read(lagwatch)
 
 
 def test_oauth_from_a_java_file_with_extensions_and_the_secret_in_the_body(secured, connect, tmp_path):
@@ -180,7 +213,7 @@ def test_oauth_from_a_java_file_with_extensions_and_the_secret_in_the_body(secur
         sasl_jaas_config=f"{MODULES}.oauthbearer.OAuthBearerLoginModule required "
         f"clientId='tenant' clientSecret='{CLIENT_SECRET}' extension_logicalCluster='lkc-1';",
     )
-    secured.assert_reads(connect("SASL", flag))
+    secured.assert_both_kinds_read(connect("SASL", flag))
 
 
 @pytest.mark.parametrize(
@@ -203,16 +236,104 @@ def test_failed_token_fetch_is_named(secured, connect, url, cause):
     )
 
 
-def test_librdkafkas_own_grants_fail_without_showing_the_assertion(secured, connect, tmp_path):
+def token_properties(settings):
+    flags = [f"--kafka.property=sasl.oauthbearer.{key}={value}" for key, value in settings.items()]
+    return [*sasl("oauthbearer"), *flags, *TRACE]
+
+
+def assertion_grant(secured, settings):
+    url = f"{secured.identity.url}/assertion"
+    return token_properties({"method": "oidc", "grant.type": JWT_BEARER, "token.endpoint.url": url, **settings})
+
+
+def signing_key(folder, algorithm):
+    """The private key, whose passphrase is s3cret, and the public one."""
+    kind, option = {"RS256": ("RSA", "rsa_keygen_bits:2048"), "ES256": ("EC", "ec_paramgen_curve:P-256")}[algorithm]
+    private, public = folder / "private.pem", folder / "public.pem"
+    encrypted = ("-aes128", "-pass", "pass:s3cret")
+    openssl("genpkey", "-algorithm", kind, "-pkeyopt", option, *encrypted, "-out", private, "-outpubkey", public)
+    return private, public
+
+
+def signed_assertion(key, algorithm, subject):
+    return {
+        "assertion.algorithm": algorithm,
+        "assertion.private.key.file": key,
+        "assertion.private.key.passphrase": "s3cret",
+        "assertion.claim.sub": subject,
+    }
+
+
+def test_assertion_file_is_exchanged_for_a_token(secured, connect, tmp_path):
+    (tmp_path / "assertion").write_text(secured.identity.issue("workload") + "\n")
+    flags = assertion_grant(secured, {"assertion.file": tmp_path / "assertion", "scope": "lag read"})
+    secured.assert_both_kinds_read(connect("SASL", *flags))
+    assert secured.identity.scopes["workload"] == "lag read"
+
+
+def test_refused_assertion_is_not_shown(secured, connect, tmp_path):
     (tmp_path / "assertion").write_text("s3cret-assertion")
+    lagwatch = connect("SASL", *assertion_grant(secured, {"assertion.file": tmp_path / "assertion"}))
+    secured.assert_refused(lagwatch, "no SASL token", "HTTP 400 invalid_grant")
+
+
+@pytest.mark.parametrize("algorithm", ["RS256", "ES256"])
+def test_signed_assertion_is_exchanged_for_a_token(secured, connect, tmp_path, algorithm):
+    key, secured.identity.public_keys[algorithm] = signing_key(tmp_path, algorithm)
+    template = tmp_path / "template.json"
+    template.write_text(json.dumps({"header": {"kid": "key-1"}, "payload": {"iss": "replaced", "aud": "kept"}}))
+    settings = signed_assertion(key, algorithm, subject=algorithm) | {
+        "assertion.jwt.template.file": template,
+        "assertion.claim.iss": "lagwatch",
+        "assertion.claim.exp.seconds": 500,
+        "assertion.claim.jti.include": "true",
+    }
+    lagwatch = connect("SASL", *assertion_grant(secured, settings))
+    secured.assert_both_kinds_read(lagwatch)
+
+    sent = secured.identity.assertions[algorithm]
+    assert [sent[name] for name in ("alg", "typ", "kid", "iss", "aud")] == [
+        algorithm,
+        "JWT",
+        "key-1",
+        "lagwatch",
+        "kept",
+    ]
+    assert (sent["iat"] - sent["nbf"], sent["exp"] - sent["iat"]) == (60, 500)
+    assert sent["jti"]
+    assert "eyJ" not in lagwatch.log  # How every JWT begins.
+
+
+def test_assertion_signed_with_another_key_is_refused(secured, connect, tmp_path):
+    (tmp_path / "other").mkdir()
+    _, secured.identity.public_keys["mixed-up"] = signing_key(tmp_path / "other", "ES256")
+    key, _ = signing_key(tmp_path, "ES256")
+    lagwatch = connect("SASL", *assertion_grant(secured, signed_assertion(key, "ES256", "mixed-up")))
+    secured.assert_refused(lagwatch, "no SASL token", "invalid_grant")
+
+    flags = assertion_grant(secured, signed_assertion(key, "RS256", "mixed-up"))
+    refusal = run_lagwatch("check-config", "--kafka.server=127.0.0.1:1", *flags)
+    assert (refusal.returncode, "cannot sign with RS256" in refusal.stderr) == (2, True), refusal.stderr
+
+
+def test_azure_managed_identity_is_asked_for_without_a_proxy(secured, connect):
     settings = {
         "method": "oidc",
-        "grant.type": "urn:ietf:params:oauth:grant-type:jwt-bearer",
-        "assertion.file": tmp_path / "assertion",
-        "token.endpoint.url": f"{secured.identity.url}/token-in-body",
+        "metadata.authentication.type": "azure_imds",
+        "token.endpoint.url": f"{secured.identity.url}/azure",  # Without it, the real service would be asked.
+        "config": "query=api-version=2025-04-07&resource=api://kafka&client_id=managed",
     }
-    flags = [f"--kafka.property=sasl.oauthbearer.{key}={value}" for key, value in settings.items()]
-    secured.assert_refused(connect("SASL", *sasl("oauthbearer"), *flags, *TRACE), "Failed to retrieve JWT token")
+    closed_proxy = {"http_proxy": f"http://127.0.0.1:{free_port()}", "no_proxy": "", "NO_PROXY": ""}
+    secured.assert_both_kinds_read(connect("SASL", *token_properties(settings), env=closed_proxy))
+    assert secured.identity.scopes["managed"] == "api://kafka"
+
+
+def test_unsigned_development_token_satisfies_kafkas_own_validator(secured, connect):
+    secured.allow_group("developer", "only-developer")
+    flags = token_properties({"config": "principal=developer scope=a,b lifeSeconds=600 extension_trace=1"})
+    lagwatch = connect("UNSIGNED", *flags, "--kafka.property=enable.sasl.oauthbearer.unsecure.jwt=true")
+    secured.assert_both_kinds_read(lagwatch)
+    lagwatch.wait_for("kafka_consumergroup_lag_sum", 1, consumergroup="only-developer")
 
 
 def test_refused_token_is_named(secured, connect, tmp_path):
@@ -230,7 +351,7 @@ def test_msk_token_is_signed_with_keys_from_the_environment(secured, connect, tm
     secured.identity.aws_keys["AKIDSTATIC"] = ("s3cret/key+", "")
     variables = {"AWS_REGION": AWS_REGION, "AWS_ACCESS_KEY_ID": "AKIDSTATIC", "AWS_SECRET_ACCESS_KEY": "s3cret/key+"}
     lagwatch = connect("SASLTLS", *tls(secured), *sasl("awsiam"), *TRACE, env=aws_environment(tmp_path, **variables))
-    secured.assert_reads(lagwatch)
+    secured.assert_both_kinds_read(lagwatch)
 
 
 def test_msk_profile_comes_from_a_java_file(secured, connect, tmp_path):
@@ -242,7 +363,7 @@ def test_msk_profile_comes_from_a_java_file(secured, connect, tmp_path):
         sasl_mechanism="AWS_MSK_IAM",
         sasl_jaas_config='software.amazon.msk.auth.iam.IAMLoginModule required awsProfileName="lag";',
     )
-    secured.assert_reads(connect("SASL", flag, env=aws_environment(tmp_path, AWS_REGION=AWS_REGION)))
+    secured.assert_both_kinds_read(connect("SASL", flag, env=aws_environment(tmp_path, AWS_REGION=AWS_REGION)))
 
 
 def test_msk_follows_a_containers_changing_credentials(secured, connect, tmp_path):
@@ -250,14 +371,14 @@ def test_msk_follows_a_containers_changing_credentials(secured, connect, tmp_pat
     identity.aws_keys["ASIAROLE"] = ("s3cret-1", "s3cret/session+1==")
     variables = aws_environment(tmp_path, AWS_CONTAINER_CREDENTIALS_FULL_URI=f"{identity.url}/aws/ASIAROLE")
     lagwatch = connect("RELOGIN", *sasl("awsiam"), f"--sasl.aws-region={AWS_REGION}", *TRACE, env=variables)
-    secured.assert_reads(lagwatch)
+    secured.assert_both_kinds_read(lagwatch)
 
     identity.aws_keys["ASIAROLE"] = ("s3cret-2", "s3cret/session+2==")
     lagwatch.wait_polls()
     before = set(identity.logins)
     wait_until(lambda: set(identity.logins) - before, "a login with the new keys")
     lagwatch.wait_for("lagwatch_up", 1)
-    secured.assert_reads(lagwatch)
+    secured.assert_both_kinds_read(lagwatch)
 
 
 def test_missing_aws_credentials_are_named(secured, connect, tmp_path):

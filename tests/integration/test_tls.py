@@ -9,6 +9,12 @@ from rig.pki import Certificate, openssl
 from rig.secured import SERVER_NAME
 
 
+@pytest.fixture(autouse=True, scope="module")
+def librdkafka_may_read(secured):
+    with secured.offsets_topic_open_to_all():
+        yield
+
+
 def keytool(*args):
     subprocess.run(["keytool", "-J-XX:TieredStopAtLevel=1", "-noprompt", *args], check=True, capture_output=True)
 
@@ -22,7 +28,7 @@ def test_openssl_variables_name_the_trust_store(secured, connect, tmp_path, vari
     (tmp_path / "ca.pem").write_text(secured.ca.cert.read_text())
     openssl("rehash", tmp_path)
     place = {"SSL_CERT_FILE": f"{tmp_path}/ca.pem", "SSL_CERT_DIR": f"{tmp_path}/absent:{tmp_path}"}[variable]
-    secured.assert_reads(connect("TLS", "--tls.enabled", env={variable: place}))
+    secured.assert_both_kinds_read(connect("TLS", "--tls.enabled", env={variable: place}))
 
 
 def test_ca_file_replaces_the_systems_trust(secured, connect, tmp_path):
@@ -51,7 +57,7 @@ def test_bad_certificate_is_refused_with_its_cause(secured, connect, listener, n
 @pytest.mark.parametrize("trusted", ["ca", "intermediate"])
 def test_server_name_stands_in_for_the_address(secured, connect, trusted):
     ca_file = getattr(secured, trusted).cert
-    secured.assert_reads(
+    secured.assert_both_kinds_read(
         connect("NAMED", "--tls.enabled", f"--tls.ca-file={ca_file}", f"--tls.server-name={SERVER_NAME}")
     )
 
@@ -66,9 +72,31 @@ def test_trusted_intermediate_does_not_excuse_the_wrong_name(secured, connect):
     secured.assert_refused(connect("NAMED", "--tls.enabled", f"--tls.ca-file={secured.intermediate.cert}"), "mismatch")
 
 
+def test_certificate_is_refused_once_it_is_revoked(secured, connect, tmp_path):
+    def connect_knowing(name, revoked):
+        crl = secured.ca.revocation_list(tmp_path / name, revoked)
+        flags = [f"--tls.ca-file={secured.ca.cert}", f"--kafka.property=ssl.crl.location={crl}", "--log.enable-sarama"]
+        return connect("TLS", "--tls.enabled", *flags)
+
+    lagwatch = connect_knowing("others.crl", Certificate(tmp_path, "other", secured.ca))
+    secured.assert_both_kinds_read(lagwatch)
+    # librdkafka never meets a broker that lagwatch's own connections refuse.
+    assert any("msg=librdkafka" in line and "others.crl" in line for line in lagwatch.log.splitlines())
+    secured.assert_refused(connect_knowing("brokers.crl", secured.broker), "certificate revoked", "a new one")
+
+
+def test_cipher_suites_limit_tls_1_2(secured, connect):
+    def connect_with(suite):
+        flags = [f"--tls.ca-file={secured.ca.cert}", f"--kafka.property=ssl.cipher.suites={suite}"]
+        return connect("ONECIPHER", "--tls.enabled", *flags)
+
+    secured.assert_both_kinds_read(connect_with("ECDHE-ECDSA-AES128-GCM-SHA256"))
+    secured.assert_refused(connect_with("ECDHE-ECDSA-AES256-GCM-SHA384"), "handshake")
+
+
 def test_skipping_verification_accepts_anything_and_says_so(secured, connect):
     lagwatch = connect("EXPIRED", "--tls.enabled", "--tls.insecure-skip-tls-verify")
-    secured.assert_reads(lagwatch)
+    secured.assert_both_kinds_read(lagwatch)
     assert sum("--tls.insecure-skip-tls-verify" in line for line in lagwatch.complaints()) == 1
 
 
@@ -94,7 +122,7 @@ def test_flags_as_strimzi_passes_them(secured, connect, tmp_path):
         *("--tls.enabled", f"--tls.ca-file={joined}", f"--tls.cert-file={client.cert}", f"--tls.key-file={client.key}"),
         "--log.enable-sarama",
     )
-    secured.assert_reads(lagwatch)
+    secured.assert_both_kinds_read(lagwatch)
     assert lagwatch.get("/healthz").status == 200
     assert client.key.read_text().splitlines()[1] not in lagwatch.log
 
@@ -125,7 +153,7 @@ def test_jks_is_refused_with_a_command_that_makes_it_work(secured, connect, tmp_
     keytool(*advice.replace("'", "").split(), "-srcstorepass", "s3cret", "-deststorepass", "s3cret")
 
     properties.write_text(properties.read_text().replace(".jks", ".jks.p12"))
-    secured.assert_reads(connect("MUTUAL", flag))
+    secured.assert_both_kinds_read(connect("MUTUAL", flag))
 
 
 def test_java_file_can_switch_off_the_name_check_alone(secured, connect, tmp_path):
@@ -136,5 +164,5 @@ def test_java_file_can_switch_off_the_name_check_alone(secured, connect, tmp_pat
         ssl.truststore.certificates={secured.ca.cert.read_text().replace("\n", " \\\n")}
         ssl.endpoint.identification.algorithm=
     """)
-    secured.assert_reads(connect("NAMED", f"--kafka.properties-file={properties}"))
+    secured.assert_both_kinds_read(connect("NAMED", f"--kafka.properties-file={properties}"))
     secured.assert_refused(connect("EXPIRED", f"--kafka.properties-file={properties}"), "has expired")

@@ -10,18 +10,21 @@ import threading
 import time
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 from urllib.parse import parse_qsl, quote, unquote_plus, urlsplit
 
-from rig.pki import Certificate
+from rig.pki import Certificate, is_signed_by
 
 AWS_REGION = "eu-west-1"
+JWT_BEARER = "urn:ietf:params:oauth:grant-type:jwt-bearer"
 
 
 class IdentityProvider:
     """Serves `url` and, with TLS, `tls_url`. Tests fill the dictionaries.
 
     POST /token is OAuth's client credentials grant; /token-in-body refuses basic authentication.
+    POST /assertion is the JWT bearer grant. GET /azure answers as Azure's metadata service does.
     GET /aws/ID gives that key as a container's credentials. POST /judge is for RemoteValidator.java.
     """
 
@@ -29,6 +32,8 @@ class IdentityProvider:
         self.clients: dict[str, str] = {}  # Secrets by client id.
         self.token_seconds: dict[str, int] = {}  # By client id; an hour if absent.
         self.scopes: dict[str, str | None] = {}  # What each client last asked for.
+        self.public_keys: dict[str, Path] = {}  # That sign assertions, by their subject.
+        self.assertions: dict[str, dict[str, Any]] = {}  # The last good one's header and claims, by its subject.
         self.aws_keys: dict[str, tuple[str, str]] = {}  # Secret and session token by key id.
         self.valid: dict[str, tuple[str, float]] = {}  # User and expiry by token or password.
         self.logins: Counter[str] = Counter()  # Accepted ones, by token or password.
@@ -64,12 +69,40 @@ class IdentityProvider:
         seconds = self.token_seconds.get(client, 3600)
         return 200, {"access_token": self.issue(client, seconds), "token_type": "Bearer", "expires_in": seconds}
 
+    def grant_for_assertion(self, form: dict[str, str]) -> tuple[int, object]:
+        """The assertion is a secret from issue(), or a JWT that is signed with one of `public_keys`."""
+        assertion = form.get("assertion", "")
+        user, expiry = self.valid.get(assertion) or self._judge_assertion(assertion) or ("", 0)
+        if expiry < time.time() or form.get("grant_type") != JWT_BEARER:
+            return 400, {"error": "invalid_grant", "error_description": f"bad assertion {assertion}"}
+        self.scopes[user] = form.get("scope")
+        seconds = self.token_seconds.get(user, 3600)
+        return 200, {"access_token": self.issue(user, seconds), "expires_in": seconds}
+
+    def grant_as_azure(self, metadata_header: str | None, query: dict[str, str]) -> tuple[int, object]:
+        if metadata_header != "true" or not {"api-version", "resource", "client_id"} <= query.keys():
+            return 400, {"error": "invalid_request"}
+        self.scopes[query["client_id"]] = query["resource"]
+        return 200, {"access_token": self.issue(query["client_id"]), "expires_in": "3599"}
+
     def judge(self, secret: str) -> tuple[int, object]:
         user, expiry = self.valid.get(secret) or self._judge_msk_token(secret) or ("", 0)
         if expiry < time.time():
             return 401, None
         self.logins[secret] += 1
         return 200, [user, int(expiry * 1000)]
+
+    def _judge_assertion(self, jwt: str) -> tuple[str, float] | None:
+        try:
+            header, claims, signature = (base64.urlsafe_b64decode(part + "==") for part in jwt.split("."))
+            fields = json.loads(header) | json.loads(claims)
+            key = self.public_keys[fields["sub"]]
+        except (KeyError, ValueError):
+            return None
+        if not is_signed_by(key, fields["alg"], jwt.rpartition(".")[0].encode(), signature):
+            return None
+        self.assertions[fields["sub"]] = fields
+        return fields["sub"], fields["exp"]
 
     def _judge_msk_token(self, token: str) -> tuple[str, float] | None:
         """Signature Version 4, worked out here without AWS's code."""
@@ -98,6 +131,9 @@ class IdentityProvider:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
+        if (url := urlsplit(self.path)).path == "/azure":
+            self._answer(*self.server.provider.grant_as_azure(self.headers["Metadata"], dict(parse_qsl(url.query))))
+            return
         key_id = self.path.removeprefix("/aws/")
         secret, session = self.server.provider.aws_keys[key_id]
         expiry = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 3))
@@ -113,6 +149,8 @@ class _Handler(BaseHTTPRequestHandler):
             pair = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
             client, _, secret = pair.partition(":")
             self._answer(*provider.grant(unquote_plus(client), unquote_plus(secret), form))
+        elif self.path == "/assertion":
+            self._answer(*provider.grant_for_assertion(form))
         elif self.path == "/token-in-body":
             self._answer(*provider.grant(form.get("client_id", ""), form.get("client_secret", ""), form))
         else:

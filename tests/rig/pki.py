@@ -1,11 +1,29 @@
 """Certificate authorities and certificates, made with the openssl command."""
 
 import subprocess
+import tempfile
 from pathlib import Path
 
 
 def openssl(*args: str | Path) -> None:
     subprocess.run(["openssl", *args], check=True, capture_output=True)
+
+
+def is_signed_by(public_key: Path, algorithm: str, text: bytes, signature: bytes) -> bool:
+    """For a JWT's RS256 or ES256."""
+    with tempfile.TemporaryDirectory() as folder:
+        signed, given, recipe = (Path(folder, name) for name in ("signed", "given", "recipe"))
+        signed.write_bytes(text)
+        given.write_bytes(signature)
+        try:
+            if algorithm == "ES256":  # Two numbers side by side, which openssl wants in DER.
+                first, second = signature[:32].hex(), signature[32:].hex()
+                recipe.write_text(f"asn1=SEQUENCE:pair\n[pair]\nr=INTEGER:0x{first}\ns=INTEGER:0x{second}\n")
+                openssl("asn1parse", "-genconf", recipe, "-out", given)
+            openssl("dgst", "-sha256", "-verify", public_key, "-signature", given, signed)
+        except subprocess.CalledProcessError:
+            return False
+    return algorithm == "RS256" or (algorithm == "ES256" and len(signature) == 64)
 
 
 class Certificate:
@@ -41,6 +59,17 @@ class Certificate:
         """The key, the certificate and its issuers in one PEM file."""
         path = self.cert.with_suffix(".pem")
         path.write_text("".join(file.read_text() for file in [self.key, self.cert, *(c.cert for c in chain)]))
+        return path
+
+    def revocation_list(self, path: Path, *revoked: "Certificate") -> Path:
+        """Writes this authority's CRL."""
+        index, config = path.with_suffix(".index"), path.with_suffix(".cnf")
+        index.write_text("")
+        config.write_text(f"[rig]\ndatabase={index}\ndefault_md=sha256\ndefault_crl_days=30\n")
+        authority = ("ca", "-config", config, "-name", "rig", "-cert", self.cert, "-keyfile", self.key)
+        for certificate in revoked:
+            openssl(*authority, "-revoke", certificate.cert)
+        openssl(*authority, "-gencrl", "-out", path)
         return path
 
     def pkcs12(self, password: str, *options: str) -> Path:

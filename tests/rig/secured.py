@@ -14,6 +14,7 @@ from rig.pki import Certificate
 
 # The user alice's, for PLAIN and SCRAM. Every secret in these tests holds "s3cret".
 PASSWORD = "s3cret pä=ss,w#rd"
+ODD_USER = "cn=bob,ou=pay"  # SCRAM must escape both signs. It has the same password, for SCRAM-SHA-256.
 SERVER_NAME = "kafka.lagwatch.test"
 
 _LISTENERS = {
@@ -21,10 +22,12 @@ _LISTENERS = {
     "MUTUAL": "SSL",
     "NAMED": "SSL",  # Its certificate holds only SERVER_NAME, and comes from an intermediate CA.
     "EXPIRED": "SSL",
+    "ONECIPHER": "SSL",  # TLS 1.2 with AES-128 alone.
     "SASL": "SASL_PLAINTEXT",
     "SASLTLS": "SASL_SSL",
     "DELEGATED": "SASL_PLAINTEXT",  # The identity provider judges PLAIN too.
     "RELOGIN": "SASL_PLAINTEXT",  # The same, and sessions last a second.
+    "UNSIGNED": "SASL_PLAINTEXT",  # Kafka's own validator of development tokens judges OAUTHBEARER.
 }
 _MODULES = "org.apache.kafka.common.security"
 
@@ -36,6 +39,7 @@ class Secured:
     kafka: Cluster
     ca: Certificate
     intermediate: Certificate
+    broker: Certificate
     kdc: Kdc
     identity: IdentityProvider
 
@@ -43,6 +47,20 @@ class Secured:
         __tracebackhide__ = True
         lagwatch.wait_for("kafka_consumergroup_lag_sum", 42, consumergroup="readable")
         assert "s3cret" not in lagwatch.log
+
+    @contextlib.contextmanager
+    def offsets_topic_open_to_all(self) -> Iterator[None]:
+        acl = self.kafka.create_acl("User:*", "read", "topic", "__consumer_offsets")
+        try:
+            yield
+        finally:
+            self.kafka.delete_acl(acl)
+
+    def assert_both_kinds_read(self, lagwatch: Lagwatch) -> None:
+        """Lag comes over lagwatch's own connections, and __consumer_offsets over librdkafka's."""
+        __tracebackhide__ = True
+        lagwatch.wait_for("lagwatch_rebalance_source", 1, source="log")
+        self.assert_reads(lagwatch)
 
     def assert_refused(self, lagwatch: Lagwatch, *words: str) -> None:
         """One warning or error holds all the words, and nothing was read."""
@@ -81,6 +99,8 @@ def secured_cluster(directory: Path) -> Iterator[Secured]:
             "listener.name.mutual.ssl.client.auth": "required",
             "listener.name.named.ssl.keystore.location": named.keystore(intermediate),
             "listener.name.expired.ssl.keystore.location": expired.keystore(),
+            "listener.name.onecipher.ssl.enabled.protocols": "TLSv1.2",
+            "listener.name.onecipher.ssl.cipher.suites": "TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256",
             "listener.name.relogin.connections.max.reauth.ms": 1000,
             "listener.name.delegated.plain.sasl.server.callback.handler.class": "rig.RemoteValidator",
             "listener.name.relogin.plain.sasl.server.callback.handler.class": "rig.RemoteValidator",
@@ -90,11 +110,12 @@ def secured_cluster(directory: Path) -> Iterator[Secured]:
         with Cluster(properties=properties, listeners=_LISTENERS, jvm_options=options) as kafka:
             for mechanism in ("SCRAM-SHA-256", "SCRAM-SHA-512"):
                 kafka.set_scram_password("alice", PASSWORD, mechanism)
+            kafka.set_scram_password(ODD_USER, PASSWORD)
             for kind in ("topic", "group"):
                 kafka.create_acl("User:*", "describe", kind, "readable")
             kafka.produce(kafka.create_topic("readable"), 50)
             kafka.commit("readable", {("readable", 0): 8})
-            yield Secured(kafka, ca, intermediate, kdc, identity)
+            yield Secured(kafka, ca, intermediate, broker, kdc, identity)
 
 
 def _sasl_settings(keytab: Path) -> Settings:
@@ -112,4 +133,6 @@ def _sasl_settings(keytab: Path) -> Settings:
         prefix = f"listener.name.{listener}"
         settings |= {f"{prefix}.{mechanism}.sasl.jaas.config": login for mechanism, login in logins.items()}
         settings[f"{prefix}.oauthbearer.sasl.server.callback.handler.class"] = "rig.RemoteValidator"
+    settings["listener.name.unsigned.sasl.enabled.mechanisms"] = "OAUTHBEARER"
+    settings["listener.name.unsigned.oauthbearer.sasl.jaas.config"] = logins["oauthbearer"]
     return settings
