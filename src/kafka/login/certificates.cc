@@ -107,7 +107,8 @@ Key ParseKey(const Store& store, std::string_view password_setting) {
   Key key = Parse(store).key;
   if (!key) {
     Refuse(store, store.content.contains("ENCRYPTED")
-                      ? std::format("is encrypted, and its password ({}) is missing or wrong", password_setting)
+                      ? std::format("is encrypted, and its password ({}) is missing or wrong",
+                                    password_setting)
                       : "holds no private key");
   }
   return key;

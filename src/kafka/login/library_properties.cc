@@ -68,8 +68,7 @@ bool IsHonoured(std::string_view key) {
   static const RE2 on_librdkafka_alone(R"(ssl\.engine\..*|ssl\.ca\.certificate\.stores)");
   // Only librdkafka's connections fetch records.
   static const RE2 about_fetching(
-      R"(fetch\..*|queued\..*|max\.partition\.fetch\.bytes|message\.max\.bytes|check\.crcs|)"
-      R"(client\.rack)");
+      R"(fetch\..*|queued\..*|max\.partition\.fetch\.bytes|check\.crcs|client\.rack)");
   return RE2::FullMatch(key, about_fetching) ||
          (RE2::FullMatch(key, on_both_kinds) && !RE2::FullMatch(key, on_librdkafka_alone));
 }

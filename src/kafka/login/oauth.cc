@@ -35,6 +35,7 @@ struct Request {
   std::string form;  // With none, it is a GET.
   std::optional<ClientCredentials> basic_auth;
   const char* header = "Accept: application/json";
+  bool never_by_proxy = false;
 };
 
 bool IsToken(std::string_view text) {
@@ -87,6 +88,7 @@ std::expected<Response, std::string> Send(const TokenServer& server, const Reque
     curl_easy_setopt(curl, CURLOPT_USERNAME, FormEncoded(request.basic_auth->id).c_str());
     curl_easy_setopt(curl, CURLOPT_PASSWORD, FormEncoded(request.basic_auth->secret).c_str());
   }
+  if (request.never_by_proxy) curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
   if (!request.form.empty()) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.form.c_str());
   const Owned<curl_slist, curl_slist_free_all> headers(curl_slist_append(nullptr, request.header));
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
@@ -189,7 +191,8 @@ std::expected<Response, std::string> Ask(const TokenServer& server, const Signed
 std::expected<Response, std::string> Ask(const TokenServer& server,
                                          const AzureManagedIdentity& /*identity*/,
                                          const std::stop_token& stop) {
-  return Send(server, {.header = "Metadata: true"}, stop);
+  // Through a proxy, it would be the proxy's machine that asks.
+  return Send(server, {.header = "Metadata: true", .never_by_proxy = true}, stop);
 }
 
 }  // namespace

@@ -67,12 +67,11 @@ class CyrusClient final : public SaslClient {
     int result = SASL_INTERACT;
     while (result == SASL_INTERACT) {
       AnswerPrompts(prompts);
-      result = state_ == State::kNew
-                   ? sasl_client_start(connection_, Settings().mechanism.c_str(), &prompts,
-                                       &message, &size, nullptr)
-                   : sasl_client_step(connection_, challenge.data(),
-                                      static_cast<unsigned>(challenge.size()), &prompts, &message,
-                                      &size);
+      result = state_ == State::kNew ? sasl_client_start(connection_, Settings().mechanism.c_str(),
+                                                         &prompts, &message, &size, nullptr)
+                                     : sasl_client_step(connection_, challenge.data(),
+                                                        static_cast<unsigned>(challenge.size()),
+                                                        &prompts, &message, &size);
     }
     if (result != SASL_OK && result != SASL_CONTINUE) return Failure();
     state_ = result == SASL_OK ? State::kComplete : State::kUnderWay;

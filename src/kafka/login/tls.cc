@@ -44,8 +44,10 @@ void TakeIdentity(ClientSettings& settings) {
 bool TakeAuthorities(ClientSettings& settings) {
   const std::string password = settings.TakeValue(kTruststorePassword);
   if (const Setting* location = settings.Find("ssl.ca.location")) {
-    std::error_code error;
-    if (location->value == "probe" || std::filesystem::is_directory(location->value, error)) {
+    if (location->value == "probe") {
+      // librdkafka would search a list of its own, and could trust others than our connections do.
+      settings.Take("ssl.ca.location");
+    } else if (std::error_code error; std::filesystem::is_directory(location->value, error)) {
       settings.PassOn("ssl.ca.");
       return true;
     }
@@ -72,6 +74,13 @@ std::string_view FixFor(int error) {
     case X509_V_ERR_CERT_HAS_EXPIRED:
     case X509_V_ERR_CERT_NOT_YET_VALID:
       return "renew it, or check this machine's clock";
+    case X509_V_ERR_CERT_REVOKED:
+      return "give the broker a new one";
+    case X509_V_ERR_UNABLE_TO_GET_CRL:
+    case X509_V_ERR_CRL_HAS_EXPIRED:
+    case X509_V_ERR_CRL_NOT_YET_VALID:
+    case X509_V_ERR_CRL_SIGNATURE_FAILURE:
+      return "put its issuer's current revocation list in ssl.crl.location";
     default:
       return "give the CA that signed it in --tls.ca-file";
   }

@@ -43,7 +43,6 @@ bool TrustAuthorities(SSL_CTX* context, const char* pem) {
 }
 
 bool TrustFolder(SSL_CTX* context, const char* path) {
-  if (std::string_view(path) == "probe") return SSL_CTX_set_default_verify_paths(context) == 1;
   return SSL_CTX_load_verify_dir(context, path) == 1;
 }
 
@@ -74,7 +73,9 @@ struct TlsProperty {
 constexpr auto kProperties = std::to_array<TlsProperty>({
     {"ssl.providers", LoadProviders},
     {"ssl.cipher.suites",
-     [](SSL_CTX* context, const char* list) { return SSL_CTX_set_cipher_list(context, list) == 1; }},
+     [](SSL_CTX* context, const char* list) {
+       return SSL_CTX_set_cipher_list(context, list) == 1;
+     }},
     {"ssl.curves.list",
      [](SSL_CTX* context, const char* list) {
        return SSL_CTX_set1_groups_list(context, list) == 1;

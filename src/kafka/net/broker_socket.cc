@@ -14,6 +14,7 @@
 #include <cassert>
 #include <deque>
 #include <future>
+#include <limits>
 #include <thread>
 #include <utility>
 
@@ -29,6 +30,8 @@ using asio::ip::tcp;
 
 // Answers before the login are small. Anything larger is another protocol's bytes.
 constexpr std::size_t kMaxHandshakeBytes = std::size_t{1} << 20;
+// Sizes are signed on the wire.
+constexpr std::size_t kMaxFrameBytes = std::numeric_limits<std::int32_t>::max();
 constexpr int kMostLoginMessages = 16;
 
 std::vector<tcp::endpoint> Resolve(const config::Address& address) {
@@ -181,8 +184,9 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
     });
     if (endpoints.empty())
       throw ConnectionError{Step::kName, "it has no address of broker.address.family"};
-    std::ranges::rotate(endpoints, endpoints.begin() + static_cast<std::ptrdiff_t>(
-                                                           destination_.attempt % endpoints.size()));
+    std::ranges::rotate(
+        endpoints,
+        endpoints.begin() + static_cast<std::ptrdiff_t>(destination_.attempt % endpoints.size()));
     co_return endpoints;
   }
 
@@ -307,10 +311,9 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
     std::uint32_t size = 0;
     Reader({prefix.data(), prefix.size()}, 0, false).Field(size);
     if (unanswered_.empty()) throw ConnectionError{Step::kAnswer, "the broker speaks unasked"};
-    if (stage_ < Stage::kAwaitingFirstAnswer && size > kMaxHandshakeBytes)
-      throw ExplainBadSize(size);
-    if (stage_ >= Stage::kAwaitingFirstAnswer && size > settings_->max_answer_bytes)
-      co_return std::nullopt;
+    const bool logged_in = stage_ >= Stage::kAwaitingFirstAnswer;
+    if (size > (logged_in ? kMaxFrameBytes : kMaxHandshakeBytes)) throw ExplainBadSize(size);
+    if (logged_in && size > settings_->max_answer_bytes) co_return std::nullopt;
 
     // Left as it is, so that memory is used only as the bytes really come.
     const auto buffer = std::make_shared_for_overwrite<char[]>(size);

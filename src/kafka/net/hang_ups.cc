@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <openssl/sslerr.h>
 
 #include <utility>
@@ -77,16 +78,18 @@ ConnectionError ExplainRefusal(const SaslHandshake::Response& response) {
     return {Step::kLogin, "the broker expects no SASL handshake",
             "the listener seems not to use SASL; check --sasl.enabled"};
   }
-  return {Step::kLogin,
-          absl::StrCat("the SASL handshake failed with ", Name(response.error),
-                       "; the listener offers ",
-                       ValidText(absl::StrJoin(response.mechanisms, ", "))),
-          "check --sasl.mechanism"};
+  return {
+      Step::kLogin,
+      absl::StrCat("the SASL handshake failed with ", Name(response.error),
+                   "; the listener offers ", ValidText(absl::StrJoin(response.mechanisms, ", "))),
+      "check --sasl.mechanism"};
 }
 
 ConnectionError ExplainRefusal(const SaslAuthenticate::Response& response, const Login& login) {
-  const std::string said =
-      response.error_message.empty() ? Name(response.error) : ValidText(response.error_message);
+  // A broker's own validator can say anything.
+  const std::string message =
+      absl::StrReplaceAll(response.error_message, {{login.password, "[hidden]"}});
+  const std::string said = message.empty() ? Name(response.error) : ValidText(message);
   return {Step::kLogin, "SASL authentication error: " + said,
           login.password.empty() ? "" : "check --sasl.username and the password"};
 }

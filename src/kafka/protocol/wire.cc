@@ -1,7 +1,5 @@
 #include "kafka/protocol/wire.h"
 
-#include <cassert>
-
 namespace lagwatch::kafka {
 
 void Reader::Field(bool& value) {
@@ -69,7 +67,8 @@ void Writer::Field(const NullableString& value) {
 }
 
 void Writer::Field(String value) {
-  assert(value.size() <= kMaxStringBytes);
+  // Any consumer can put such a topic in its assignment: invalid text grows when it is escaped.
+  value = value.substr(0, kMaxStringBytes);
   Length<std::int16_t>(std::ssize(value));
   out_.append(value);
 }

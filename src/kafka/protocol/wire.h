@@ -77,6 +77,7 @@ class Reader {
   }
   template <Array T>
   void Field(std::optional<T>& array) {
+    array.reset();
     if (const auto count = Length<std::int32_t>()) ReadElements(array.emplace(), *count);
   }
   template <Structure<Reader> T>
@@ -149,7 +150,7 @@ class Reader {
   State state_ = State::kGood;
 };
 
-// Appends to a string. No String may be longer than kMaxStringBytes.
+// Appends to a string. A String is cut at kMaxStringBytes.
 class Writer {
  public:
   Writer(std::string& out, std::int16_t version, bool flexible)
