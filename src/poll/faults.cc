@@ -31,7 +31,7 @@ void Faults::Report(std::string_view request, Error error, Maybe<BrokerId> broke
                                       {cluster, id, what, {"error", Name(error)}});
 }
 
-void Faults::Throttled(BrokerId broker, Duration wait) {
+void Faults::Throttled(Maybe<BrokerId> broker, Duration wait) {
   throttled_ += wait;
   log::Warn("a quota throttles lagwatch; raise it for lagwatch's user or client id",
             {{"cluster", cluster_}, {"id", IdText(broker)}});

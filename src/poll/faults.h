@@ -44,7 +44,7 @@ class Faults {
   void Report(std::string_view request, kafka::Error error, Maybe<BrokerId> broker = {});
 
   // A broker asks lagwatch to wait, as it is over a quota.
-  void Throttled(BrokerId broker, Duration wait);
+  void Throttled(Maybe<BrokerId> broker, Duration wait);
   // The sum of those waits since the last call.
   Duration TakeThrottled() { return std::exchange(throttled_, {}); }
 

@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import re
+import socket
 import subprocess
 import time
 
@@ -150,9 +151,10 @@ def test_colour_only_on_a_terminal_and_never_from_a_name(kafka, unique, orders):
 
 
 def test_silent_cluster_shows_progress_then_fails():
-    args = ["describe", f"--kafka.server=127.0.0.1:{free_port()}", "--poll.timeout=1s"]
-    assert "Asking Kafka..." in on_terminal(*args)
-    done = run_lagwatch(*args, "--output=json")
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        args = ["describe", f"--kafka.server=127.0.0.1:{mute.getsockname()[1]}", "--poll.timeout=1s"]
+        assert "Asking Kafka..." in on_terminal(*args)
+        done = run_lagwatch(*args, "--output=json")
     assert (done.returncode, done.stdout) == (1, "")
     assert "Kafka does not answer" in done.stderr
     assert "Asking" not in done.stderr

@@ -108,7 +108,7 @@ void BrokerLink::Handle(const kafka::Connection::Answer& answer, Instant now) {
   } else if (*throttle > Duration(0)) {
     const Duration wait = std::min(*throttle, kLongestThrottle);
     throttled_until_ = now + wait;
-    settings_.faults->Throttled(id_, wait);
+    settings_.faults->Throttled(IdForLog(), wait);
   }
   Report(*sent.call, exchange);
 }
@@ -148,10 +148,13 @@ void BrokerLink::SplitOrFail(Call& call, Exchange& exchange) {
 }
 
 void BrokerLink::Report(const Call& call, const Exchange& exchange) const {
-  // A bootstrap server's id is only its place in the list.
-  const bool has_id = settings_.role != LinkSettings::Role::kBootstrap;
   for (const Error error : exchange.errors)
-    settings_.faults->Report(call.GetApi().name, error, has_id ? Maybe(id_) : std::nullopt);
+    settings_.faults->Report(call.GetApi().name, error, IdForLog());
+}
+
+// A bootstrap server's id is only its place in the list.
+Maybe<BrokerId> BrokerLink::IdForLog() const {
+  return settings_.role == LinkSettings::Role::kBootstrap ? std::nullopt : Maybe(id_);
 }
 
 void BrokerLink::WatchSilence(Instant now, Duration listened) {

@@ -104,6 +104,7 @@ class BrokerLink {
   void SendFirst(Instant now);
   void PutFirst(Call::Parts calls);
 
+  [[nodiscard]] Maybe<BrokerId> IdForLog() const;
   [[nodiscard]] bool IsOwedSomething() const;
   [[nodiscard]] bool WantsPing() const;
   [[nodiscard]] const Call* OldestCall() const;
