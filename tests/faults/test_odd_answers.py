@@ -47,7 +47,7 @@ def test_limit_drops_the_excess_of_a_broker_that_lists_100_001_groups(kafka, tap
     assert (described.returncode, f"{100_001 - 20} groups are left out" in described.stderr) == (1, True)
     assert {found["name"]: found["lag"] for found in json.loads(described.stdout)["groups"]}[group] == 42
     doctor = run_lagwatch("doctor", f"--kafka.server={kafka.bootstrap}", *options)
-    assert doctor.returncode == 0, doctor.stdout + doctor.stderr
+    assert (doctor.returncode, f"{100_001 - 20} groups would be left out" in doctor.stdout) == (1, True)
 
 
 @WAYS_TO_WATCH
