@@ -1,7 +1,6 @@
 """On one settled cluster, lagwatch agrees with Kafka's own tool, and Prometheus with lagwatch."""
 
 import gzip
-import os
 import random
 import subprocess
 
@@ -88,8 +87,8 @@ class TestScraping:
             eventually(lambda: answers("sum by (consumergroup) (kafka_consumergroup_lag)"))
             eventually(lambda: answers("sum by (consumergroup) (kafka_consumergroup_lag_sum)"))
 
-    @pytest.mark.skipif(not PROMTOOL and "CI" not in os.environ, reason="needs Debian's prometheus package")
-    def test_promtool_objects_only_to_names_that_kafka_exporter_fixed(self, lagwatch):
+    def test_promtool_objects_only_to_names_that_kafka_exporter_fixed(self, lagwatch, require):
+        require(PROMTOOL, "promtool")
         page = lagwatch.get("/metrics").body
         result = subprocess.run([PROMTOOL, "check", "metrics"], input=page, capture_output=True, check=False)
         objections = (result.stdout + result.stderr).decode().splitlines()

@@ -1,7 +1,6 @@
 """The page in Chromium, and the API behind it."""
 
 import json
-import os
 from urllib.parse import urlencode
 
 import pytest
@@ -37,10 +36,8 @@ def lagwatch(kafka):
 
 
 @pytest.fixture(scope="module")
-def chromium():
-    if not (CHROMIUM and CHROMEDRIVER):
-        excuse = pytest.fail if "CI" in os.environ else pytest.skip
-        excuse("the page's tests need chromium and chromedriver on PATH")
+def chromium(require):
+    require(CHROMIUM and CHROMEDRIVER, "chromium and chromedriver")
     with Browser() as browser:
         yield browser
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rig import KAFKA_3, KAFKA_4, Cluster, run_lagwatch, wait_until
-from rig.tap import Api, Tap
+from rig import KAFKA_3, KAFKA_4, run_lagwatch, wait_until
+from rig.tap import Api, TappedCluster
 
 WAYS_TO_WATCH = [[], ["--group=billing", "--group=absent"], ["--rebalances.source=log"], ["--rebalances.source=poll"]]
 
@@ -25,8 +25,8 @@ def stop(running):
 
 @pytest.mark.parametrize("version", [KAFKA_4, KAFKA_3])
 def test_creates_no_topic_joins_no_group_and_commits_nothing(version, start_lagwatch):
-    kafka = Cluster(version=version, properties={"auto.create.topics.enable": True})
-    with Tap(kafka.broker(1)) as tap, kafka:
+    with TappedCluster(version=version, properties={"auto.create.topics.enable": True}) as kafka:
+        tap = kafka.taps[1]
         # On a new cluster, one look-up of a coordinator would create __consumer_offsets.
         stop(use_every_way(tap, start_lagwatch))
         assert (kafka.topics(), kafka.groups()) == (set(), {})

@@ -5,12 +5,11 @@ import contextlib
 
 import pytest
 
-from rig import Cluster, Lagwatch, eventually, run_lagwatch
-from rig.tap import Api, Tap
+from rig import Lagwatch, eventually, run_lagwatch
+from rig.tap import Api, TappedCluster
 
 SHARDS = 3
 TOPICS = [f"topic-{number}" for number in range(24)]
-# Few enough that every poll asks about every group.
 GROUPS = [f"group-{number}" for number in range(57)] + ["Ünïcödé", "🚀", "polygenelubricants"]
 # These depend on when each process looked.
 TIMED = ("_seconds", "_seconds_total")
@@ -18,13 +17,12 @@ TIMED = ("_seconds", "_seconds_total")
 
 @pytest.fixture(scope="module")
 def tapped():
-    kafka = Cluster(properties={"offsets.topic.num.partitions": 12})
-    with Tap(kafka.broker(1)) as tap, kafka:
+    with TappedCluster(properties={"offsets.topic.num.partitions": 12}) as kafka:
         kafka.create_topics(TOPICS, 2)
         for topic in TOPICS[:6]:
             kafka.produce(topic, 100, partition=None)
         kafka.commit_many({group: {(TOPICS[n % 6], 0): n, (TOPICS[-1], 1): 0} for n, group in enumerate(GROUPS)})
-        yield kafka, tap
+        yield kafka, kafka.taps[1]
 
 
 def shard_options(shard):
