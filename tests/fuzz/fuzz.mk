@@ -1,15 +1,29 @@
-# libFuzzer comes with clang, so this builds the decoder's few sources apart from the rest.
+# libFuzzer comes with clang, so this builds the decoders' few sources apart from the rest.
 
-.PHONY: fuzz
+.PHONY: fuzz fuzz-codec fuzz-offsets_record
 
 FUZZ_SECONDS ?= 60
-FUZZ_SOURCES := tests/fuzz/offsets_record_fuzz.cc src/kafka/offsets_record.cc src/model/group.cc src/model/text.cc
+FUZZ_CXX := $(ENV)/bin/clang++ -std=c++23 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+FUZZ_HEADERS := $(shell find src/model src/kafka src/poll tests/unit/kafka -name '*.h')
+fuzz_objects = $(patsubst %,build/fuzz/objects/%.o,$(1))
 
-build/fuzz/offsets_record: $(TOOLS) $(FUZZ_SOURCES) $(wildcard src/model/*.h)
-	mkdir -p $(@D)/corpus
-	$(ENV)/bin/clang++ -std=c++23 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -Isrc \
-	  $(FUZZ_SOURCES) $$(pkg-config --cflags --libs absl_strings absl_time simdutf) -Wl,-rpath,$(ENV)/lib -o $@
+build/fuzz/objects/%.o: %.cc $(TOOLS) $(FUZZ_HEADERS)
+	mkdir -p $(@D)
+	$(FUZZ_CXX) -ffunction-sections -fdata-sections -Isrc -isystem $(ENV)/include -c $< -o $@
 
-fuzz: build/fuzz/offsets_record
-	$< -dict=tests/fuzz/offsets_record.dict -max_total_time=$(FUZZ_SECONDS) -timeout=5 -malloc_limit_mb=16 \
-	  -artifact_prefix=$(<D)/ $(<D)/corpus
+# Dropping unused sections leaves out what these sources do besides decoding.
+build/fuzz/codec build/fuzz/offsets_record: $(call fuzz_objects,src/model/group src/model/text \
+  src/kafka/protocol/wire src/kafka/protocol/members)
+	$(FUZZ_CXX) $^ $$(pkg-config --libs absl_strings absl_time simdutf rdkafka) \
+	  -Wl,--gc-sections,-z,start-stop-gc,-rpath,$(ENV)/lib -o $@
+
+build/fuzz/offsets_record: $(call fuzz_objects,tests/fuzz/offsets_record_fuzz src/kafka/records/offsets_record)
+build/fuzz/codec: $(call fuzz_objects,tests/fuzz/codec_fuzz src/kafka/error src/kafka/protocol/api \
+  src/poll/groups/group_answers src/poll/topics/metadata)
+
+fuzz: fuzz-codec fuzz-offsets_record
+
+fuzz-codec fuzz-offsets_record: fuzz-%: build/fuzz/%
+	mkdir -p $<-corpus
+	$< -dict=tests/fuzz/$*.dict -max_total_time=$(FUZZ_SECONDS) -timeout=5 -malloc_limit_mb=16 \
+	  -artifact_prefix=$<- $<-corpus

@@ -21,6 +21,21 @@ find_package(prometheus-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 target_link_libraries(render_test PRIVATE prometheus-cpp::core ZLIB::ZLIB)
 
+# The test of properties goes through librdkafka's own list of them.
+pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
+target_link_libraries(kafka_test PRIVATE PkgConfig::rdkafka)
+
+# For tests/integration/test_codec.py.
+find_package(nlohmann_json REQUIRED)
+add_executable(codec_probe kafka/codec/codec_probe.cc)
+target_link_libraries(codec_probe PRIVATE lagwatch_kafka nlohmann_json::nlohmann_json absl::strings)
+target_compile_options(codec_probe PRIVATE -O0)
+
+add_executable(mutation_test kafka/codec/mutation_test.cc ../fuzz/codec_fuzz.cc)
+target_link_libraries(mutation_test PRIVATE lagwatch_poll simdutf::simdutf GTest::gtest_main)
+target_compile_options(mutation_test PRIVATE -O0)
+add_test(NAME mutation COMMAND mutation_test)
+
 # Only `make fuzz` links and runs this. Here it is kept compiling, and shown to clang-tidy.
 add_library(offsets_record_fuzz OBJECT ../fuzz/offsets_record_fuzz.cc)
 target_link_libraries(offsets_record_fuzz PRIVATE lagwatch_kafka simdutf::simdutf)

@@ -272,7 +272,7 @@ TEST_F(CredentialsTest, AmazonsTwoJavaFormsMeanIamInTheBrokersRegion) {
         "sasl.jaas.config=a.OAuthBearerLoginModule required awsProfileName=p;\n"
         "sasl.login.callback.handler.class=software.amazon.msk.auth.iam.Handler"}) {
     UseProperties(std::format("security.protocol=SASL_SSL\n{}", form));
-    EXPECT_TRUE(std::get<AwsIam>(*Read().Sasl().tokens) == AwsIam("eu-west-1", "p"));
+    EXPECT_TRUE(std::get<AwsIam>(Read().Sasl().tokens->source) == AwsIam("eu-west-1", "p"));
   }
   connection.servers = {"kafka:9098"};
   unsetenv("AWS_REGION");

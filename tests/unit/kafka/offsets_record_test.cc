@@ -56,7 +56,7 @@ std::string ClassicGroup(int version, const std::string& assignment = OrdersAssi
     if (version >= 1) wire.Int(300'000, 4);
     wire.Int(45'000, 4).Text(std::string(200, 's'), 4).Text(assignment, 4).UnknownTag();
   }
-  return wire.bytes;
+  return wire.UnknownTag().bytes;
 }
 
 std::optional<EpochEvent> Decode(std::int16_t type, std::optional<std::string_view> value) {
@@ -139,7 +139,7 @@ TEST(OffsetsRecord, MembersInAnotherLayoutStillGiveTheGeneration) {
   // Redpanda puts a version before each member.
   Wire record;
   record.Int(3, 2).Text("consumer").Int(9, 4).Text("range").Text("a").Int(1234, 8).Int(1, 4);
-  record.Int(3, 2).Text("a").Null().Text("client").Text("/10.0.0.1").Int(1, 4).Int(1, 4);
+  record.Int(3, 2).Text("client-1").Null().Text("client").Text("/10.0.0.1").Int(1, 4).Int(1, 4);
   record.Int(0, 4).Int(0, 4);
   const auto event = Decode(2, record.bytes);
   ASSERT_TRUE(event);
