@@ -21,7 +21,7 @@ struct TlsChecks {
   bool operator==(const TlsChecks&) const = default;
 };
 
-// Takes the TLS settings, and puts into the properties the content of their files. Throws BadSetting.
+// Takes the TLS settings, and puts their files' content into the properties. Throws BadSetting.
 TlsChecks TakeTls(ClientSettings& settings);
 
 // Why a certificate in a broker's chain is refused, if it is. `error` is OpenSSL's verdict on it,
