@@ -20,7 +20,7 @@ void RebalanceHistory::Update(const GroupSample& group, std::span<const EpochEve
   earlier_.front() = tallies_;
   TimeRebalancing(group.state, now.steady);
 
-  if (source != RebalanceSource::kNone || has_epoch_) {
+  if (source != RebalanceSource::kNone || has_epoch_ || group.followed) {
     // A series that began above zero would hide its first rise from increase().
     report.rebalances = reported_ ? count_ : 0;
     reported_ = true;

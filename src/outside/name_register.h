@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "outside/source.h"
 #include "model/candidate.h"
+#include "outside/source.h"
 
 namespace lagwatch::outside {
 

@@ -26,7 +26,8 @@ class OutsideGroups {
   void BePatient() { patient_ = true; }
 
   // Call once the log starts have been read.
-  void Read(const config::Outside& settings, const Request& request, const WatchTopics& watch_topics);
+  void Read(const config::Outside& settings, const Request& request,
+            const WatchTopics& watch_topics);
 
   [[nodiscard]] bool Has(const std::string& group) const;
 

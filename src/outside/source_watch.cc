@@ -53,7 +53,8 @@ bool Overtaken(const Commits& commits, const auto& then, const auto& now) {
 }  // namespace
 
 SourceWatch::SourceWatch(Source source, Reporting reporting)
-    : source_(std::make_shared<const Source>(std::move(source))), reporting_(std::move(reporting)) {}
+    : source_(std::make_shared<const Source>(std::move(source))),
+      reporting_(std::move(reporting)) {}
 
 SourceWatch::~SourceWatch() {
   // Closing a connection can block too.

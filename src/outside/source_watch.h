@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "model/candidate.h"
 #include "model/sample.h"
 #include "outside/source.h"
-#include "model/candidate.h"
 
 namespace lagwatch::outside {
 

@@ -23,12 +23,15 @@ constexpr Right kReadTopic{"Read", "topic",
                            "a few unread records cannot be told from transaction markers"};
 
 constexpr std::size_t kRetentionsPerRequest = 500;
+constexpr std::size_t kTimesPerRequest = 500;
 // Twice what a broker allows a look-up in tiered storage by default.
 constexpr Duration kLongestLookUp = std::chrono::seconds(60);
 constexpr Duration kLongestSearchForRecords = std::chrono::seconds(2);
-// librdkafka never quite lets go of a topic that it has read, so a finder is soon replaced. It
-// outlasts a poll so that a slow login is not begun again and again.
+// librdkafka never quite lets go of a topic that it has read, and goes through all the partitions
+// that it knows at each step. So a finder is soon replaced. With little to do it outlasts a poll,
+// so that a slow login is not begun again and again.
 constexpr int kIntervalsPerFinder = 8;
+constexpr std::size_t kAnswersPerFinder = 100;
 
 // In the order that ListOffsets needs.
 std::vector<Question*> OfKind(Questions& questions, Kind kind) {
@@ -104,7 +107,9 @@ void SendStableOffsetQuestions(const PollContext& context, Questions& questions)
 }  // namespace
 
 void Lookups::CloseUnused(const config::Poll& poll, Instant now) {
-  if (now - finder_opened_ >= kIntervalsPerFinder * poll.interval) finder_.reset();
+  if (now - finder_opened_ >= kIntervalsPerFinder * poll.interval ||
+      finder_answers_ >= kAnswersPerFinder)
+    finder_.reset();
   if (time_client_ && !time_client_->IsBusy() && now - times_last_asked_ > RestTime(poll))
     time_client_.reset();
 }
@@ -129,17 +134,10 @@ ClusterClient& Lookups::ClientForTimes(const PollContext& context) {
     time_client_ = std::make_unique<ClusterClient>(
         context.loop, LinkSettings{context.session.login, &context.faults,
                                    LinkSettings::Role::kLookUps, kLongestLookUp});
-    times_per_request_ = kMostTimesPerRequest;
   }
   time_client_->SetBrokers(context.Client().Addresses());
   times_last_asked_ = context.Now();
-  for (auto& [id, link] : time_client_->Links()) {
-    if (link.Health() != BrokerHealth::kDown) continue;
-    // A broker may do a request's look-ups one after the other, so fewer may fit.
-    if (link.Fault()->step == kafka::Step::kAnswer)
-      times_per_request_ = std::max<std::size_t>(times_per_request_ / 8, 8);
-    link.GiveNewChance();
-  }
+  for (auto& [id, link] : time_client_->Links()) link.GiveNewChance();
   return *time_client_;
 }
 
@@ -157,7 +155,8 @@ void Lookups::AskTimes(const PollContext& context, Questions& questions, Instant
   for (const auto& [id, link] : client.Links()) {
     if (!link.IsBusy() && context.Client().CanAsk(id)) leaders.insert(id);
   }
-  std::erase_if(asked, [&](const Question* question) { return !leaders.contains(question->leader); });
+  std::erase_if(asked,
+                [&](const Question* question) { return !leaders.contains(question->leader); });
 
   const auto round = std::make_shared<Round>();
   round->questions.reserve(asked.size());
@@ -168,7 +167,7 @@ void Lookups::AskTimes(const PollContext& context, Questions& questions, Instant
     const std::int64_t time = std::max<std::int64_t>(0, copy.time.time_since_epoch().count());
     queries.push_back({copy.topic, copy.partition, copy.leader, time});
   }
-  SendOffsetQueries(client, queries, {.partitions_per_request = times_per_request_},
+  SendOffsetQueries(client, queries, {.partitions_per_request = kTimesPerRequest},
                     [this, round](std::size_t query, const FoundOffset& found) {
                       Question& question = round->questions[query];
                       if (question.answered) return;
@@ -176,7 +175,8 @@ void Lookups::AskTimes(const PollContext& context, Questions& questions, Instant
                       if (!round->awaited) late_answers_.push_back(question);
                     });
   context.loop.RunUntil(deadline, [&] {
-    return std::ranges::none_of(leaders, [&](BrokerId id) { return client.Links().at(id).IsBusy(); });
+    return std::ranges::none_of(leaders,
+                                [&](BrokerId id) { return client.Links().at(id).IsBusy(); });
   });
 
   round->awaited = false;
@@ -200,10 +200,12 @@ void Lookups::FindNextRecords(const PollContext& context, Questions& questions) 
     }
     finder_ = std::move(*finder);
     finder_opened_ = context.Now();
+    finder_answers_ = 0;
   }
   const Instant deadline = std::min(context.deadline, context.Now() + kLongestSearchForRecords);
   for (const std::string& topic : finder_->Answer(asked, deadline))
     context.faults.Denied(kReadTopic, topic);
+  finder_answers_ += std::ranges::count_if(asked, &Question::answered);
 }
 
 }  // namespace lagwatch::poll

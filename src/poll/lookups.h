@@ -29,19 +29,17 @@ class Lookups {
   std::vector<Question> TakeLateAnswers() { return std::exchange(late_answers_, {}); }
 
  private:
-  static constexpr std::size_t kMostTimesPerRequest = 500;
-
   ClusterClient& ClientForTimes(const PollContext& context);
   void AskTimes(const PollContext& context, Questions& questions, Instant deadline);
   void FindNextRecords(const PollContext& context, Questions& questions);
 
   std::unique_ptr<ClusterClient> time_client_;
   Instant times_last_asked_;
-  std::size_t times_per_request_ = kMostTimesPerRequest;
   std::vector<Question> late_answers_;
 
   std::unique_ptr<kafka::NextRecordFinder> finder_;
   Instant finder_opened_;
+  std::size_t finder_answers_ = 0;
 };
 
 }  // namespace lagwatch::poll

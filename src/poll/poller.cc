@@ -1,5 +1,6 @@
 #include "poll/poller.h"
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -34,9 +35,12 @@ Sample Poller::Take(const config::Cluster& settings) {
 
 void Poller::Read(const PollContext& poll, Sample& sample) {
   const std::uint64_t answers_before = poll.Client().Answers();
+  const bool was_told_to_wait = std::ranges::any_of(
+      poll.Client().Links(), [&](const auto& link) { return link.second.IsThrottled(poll.Now()); });
   TopicLayouts layouts = RefreshCluster(poll);
   TopicReader topics(poll, topics_, brokers_.MetadataBroker(), std::move(layouts));
   Discovery discovery = poll.ListsCluster() ? ListGroups(poll) : NamedGroups(poll.settings.scope);
+  listings_complete_ = discovery.listed_all.size() == poll.Client().Links().size();
 
   // Starts, then commits, then ends. In any other order a busy partition would show records as lost
   // that were read, or a commit past the end.
@@ -46,7 +50,7 @@ void Poller::Read(const PollContext& poll, Sample& sample) {
   topics.ReadEnds();
   log_.Follow(poll, topics, topics_, groups_.Groups(), groups);
 
-  sample.answered = poll.Client().Answers() > answers_before;
+  sample.answered = poll.Client().Answers() > answers_before || was_told_to_wait;
   sample.topics = topics.Conclude();
   sample.brokers = brokers_.Conclude(poll, topics_.AbsentBrokers());
   for (const std::string& name : groups.absent) {

@@ -42,6 +42,8 @@ class Poller {
   [[nodiscard]] std::vector<outside::SourceFailure> SourceFailures() const {
     return outside_.Failures();
   }
+  // Whether every broker listed its groups in the last poll.
+  [[nodiscard]] bool ListingsWereComplete() const { return listings_complete_; }
   [[nodiscard]] auto Denials() const { return faults_.Denials(); }
   // For a command's own requests. None until the settings have first been usable.
   std::optional<PollContext> Context(const config::Cluster& settings, Instant deadline);
@@ -65,6 +67,7 @@ class Poller {
   OffsetsLog log_;
   Lookups lookups_;
   bool answered_ = false;  // In the last poll.
+  bool listings_complete_ = false;
   bool patient_ = false;
 };
 

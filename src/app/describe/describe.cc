@@ -149,8 +149,7 @@ class Describer {
     }
     if (!all_names_) {
       all_names_.emplace();
-      for (Observer& observer : observers_)
-        all_names_->append_range(observer.ListGroupNames());
+      for (Observer& observer : observers_) all_names_->append_range(observer.ListGroupNames());
     }
     std::erase(*all_names_, name);  // Kafka lists an empty group for a while.
     return "no group \"" + name + "\" has members or commits; " + Suggestions(name, *all_names_);

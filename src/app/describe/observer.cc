@@ -37,16 +37,13 @@ Observer::Observer(const config::Cluster& settings, bool one_look)
     : settings_(settings),
       one_look_(one_look),
       network_(kafka::MakeNetwork()),
-      poller_(*network_, settings.name, [this](const std::string& request, const std::string& error) {
-        if (request == kafka::ListGroups::kApi.name) listing_error_ = error;
-      }) {
+      poller_(*network_, settings.name, [](const std::string&, const std::string&) {}) {
   poller_.WaitForSlowAnswers();
 }
 
 // The same sample is folded again and again. No time passes and no commit moves, so each answer
 // fits exactly, and no rate or stall is claimed that one look cannot show.
 render::ClusterView Observer::Look(Duration patience, Progress& progress) {
-  listing_error_.reset();
   const Sample sample = poller_.Take(settings_);
   LearnLateAnswers(calculator_, poller_);
   config::Cluster calculation = settings_;
@@ -90,9 +87,8 @@ std::optional<std::string> Observer::FindBlindness(const Report& report) const {
     return absl::StrCat("broker ", std::to_underlying(broker.id), " at ", broker.address,
                         " does not answer, so groups may be missing; lagwatch doctor can tell why");
   }
-  return listing_error_.transform([](const std::string& error) {
-    return "a broker did not list its groups (" + error + "), so some may be missing; try again";
-  });
+  if (poller_.ListingsWereComplete()) return std::nullopt;
+  return "a broker did not list its groups, so some may be missing; try again";
 }
 
 std::vector<std::string> Observer::ListGroupNames() {

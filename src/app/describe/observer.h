@@ -36,7 +36,6 @@ class Observer {
   const std::unique_ptr<kafka::Environment> network_;
   poll::Poller poller_;
   lag::Calculator calculator_;
-  std::optional<std::string> listing_error_;
   std::optional<std::string> blindness_;
 };
 

@@ -54,8 +54,8 @@ ConnectionError BadMetadata(kafka::Error error) {
   return {Step::kAnswer, "Metadata failed with " + Name(error)};
 }
 
-// Asks each of the client's addresses for the brokers. All at once, so that many silent ones take no
-// longer than one.
+// Asks each of the client's addresses for the brokers. All at once, so that many silent ones take
+// no longer than one.
 Trials TryAll(poll::ClusterClient& client, Instant deadline) {
   Trials trials;
   const poll::Handler<kafka::Metadata> take = [&](const auto&, auto& response, auto& exchange) {

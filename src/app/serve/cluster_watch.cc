@@ -9,7 +9,8 @@
 namespace lagwatch::app {
 namespace {
 
-Report Calculate(lag::Calculator& calculator, poll::Poller& poller, const config::Cluster& settings) {
+Report Calculate(lag::Calculator& calculator, poll::Poller& poller,
+                 const config::Cluster& settings) {
   const Sample sample = poller.Take(settings);
   LearnLateAnswers(calculator, poller);
   return calculator.Fold(sample, settings);
@@ -18,7 +19,10 @@ Report Calculate(lag::Calculator& calculator, poll::Poller& poller, const config
 }  // namespace
 
 ClusterWatch::ClusterWatch(config::Cluster settings, Publication& publication)
-    : name_(settings.name), publication_(publication), network_(kafka::MakeNetwork()), new_settings_(std::move(settings)) {
+    : name_(settings.name),
+      publication_(publication),
+      network_(kafka::MakeNetwork()),
+      new_settings_(std::move(settings)) {
   publication_.Add(name_);
   thread_ = std::jthread([this](const std::stop_token& stop) { Run(stop); });
 }
@@ -41,9 +45,10 @@ bool ClusterWatch::HasNewSettings() {
 
 void ClusterWatch::Run(const std::stop_token& stop) {
   const std::stop_callback wake_to_stop(stop, [this] { network_->Wake(); });
-  poll::Poller poller(*network_, name_, [this](const std::string& request, const std::string& error) {
-    publication_.CountError(name_, request, error);
-  });
+  poll::Poller poller(*network_, name_,
+                      [this](const std::string& request, const std::string& error) {
+                        publication_.CountError(name_, request, error);
+                      });
   lag::Calculator calculator;
   config::Cluster settings;
   Instant next = SteadyNow();

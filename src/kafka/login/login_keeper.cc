@@ -1,5 +1,7 @@
 #include "kafka/login/login_keeper.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <chrono>
 #include <utility>
@@ -56,6 +58,14 @@ std::optional<Token> LoginKeeper::CurrentToken() const {
   return Token{.value = *token_, .lifetime = std::max(Duration(0), token_expires_ - SteadyNow())};
 }
 
+std::string LoginKeeper::HideSecrets(std::string_view text) const {
+  constexpr std::string_view kHidden = "[hidden]";
+  const std::scoped_lock lock(mutex_);
+  return absl::StrReplaceAll(text, {{credentials_.Sasl().password, kHidden},
+                                    {token_.value_or(""), kHidden},
+                                    {previous_token_, kHidden}});
+}
+
 void LoginKeeper::UseTicketOnThisThread() const {
   if (tickets_) tickets_->UseOnThisThread();
 }
@@ -84,6 +94,7 @@ std::expected<Duration, std::string> LoginKeeper::RenewToken(const std::stop_tok
   auto token = std::visit(fetch, credentials_.Sasl().tokens->source);
   if (!token) return std::unexpected("no SASL token: " + token.error());
   const std::scoped_lock lock(mutex_);
+  if (token_ != token->value) previous_token_ = token_.value_or("");
   token_ = std::move(token->value);
   token_expires_ = SteadyNow() + token->lifetime;
   return std::max(token->lifetime * 4 / 5, Duration(500));

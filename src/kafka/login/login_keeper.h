@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <thread>
 
 #include "kafka/login/credentials.h"
@@ -30,6 +31,8 @@ class LoginKeeper {
 
   // The newest token, with what is left of its life. After a failed renewal the last one stays.
   [[nodiscard]] std::optional<Token> CurrentToken() const;
+  // `text` without the password and the newest tokens. A broker's own validator may quote them.
+  [[nodiscard]] std::string HideSecrets(std::string_view text) const;
   // Makes GSSAPI use this login's ticket on the calling thread.
   void UseTicketOnThisThread() const;
 
@@ -50,6 +53,7 @@ class LoginKeeper {
   bool attempted_ = false;
   std::string fault_;
   std::optional<std::string> token_;
+  std::string previous_token_;  // A login that is under way may still use it.
   Instant token_expires_;
 
   std::jthread thread_;  // Last: it uses the rest.

@@ -1,7 +1,6 @@
 #include "kafka/login/sasl_client.h"
 
 #include <absl/strings/str_cat.h>
-#include <absl/strings/str_replace.h>
 #include <sasl/sasl.h>
 
 #include <array>
@@ -22,10 +21,9 @@ class TokenClient final : public SaslClient {
   explicit TokenClient(std::shared_ptr<const LoginKeeper> keeper) : keeper_(std::move(keeper)) {}
 
   Reply Next(std::string_view challenge) override {
-    if (!sent_token_) return Offer();
+    if (!offered_) return Offer();
     if (challenge.empty() || challenge.front() == '\0') return std::nullopt;
-    return Refusal("the broker refuses the token: " +
-                       absl::StrReplaceAll(challenge, {{*sent_token_, "[hidden]"}}),
+    return Refusal("the broker refuses the token: " + keeper_->HideSecrets(challenge),
                    keeper_->Fault());
   }
 
@@ -34,7 +32,7 @@ class TokenClient final : public SaslClient {
     keeper_->AwaitFirstAttempt();
     const auto token = keeper_->CurrentToken();
     if (!token) return Refusal(keeper_->Fault());
-    sent_token_ = token->value;
+    offered_ = true;
     constexpr std::string_view kEnd = "\x01";
     std::string message = absl::StrCat("n,,", kEnd, "auth=Bearer ", token->value, kEnd);
     for (const auto& [name, value] : keeper_->GetCredentials().Sasl().tokens->extensions)
@@ -43,7 +41,7 @@ class TokenClient final : public SaslClient {
   }
 
   std::shared_ptr<const LoginKeeper> keeper_;
-  std::optional<std::string> sent_token_;
+  bool offered_ = false;
 };
 
 // PLAIN, SCRAM and GSSAPI.

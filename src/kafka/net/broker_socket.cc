@@ -184,9 +184,6 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
     });
     if (endpoints.empty())
       throw ConnectionError{Step::kName, "it has no address of broker.address.family"};
-    std::ranges::rotate(
-        endpoints,
-        endpoints.begin() + static_cast<std::ptrdiff_t>(destination_.attempt % endpoints.size()));
     co_return endpoints;
   }
 
@@ -194,13 +191,18 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
     const std::vector<tcp::endpoint> endpoints = co_await FindEndpoints();
     Reach(Stage::kConnecting);
     std::error_code error;
-    for (const tcp::endpoint& endpoint : endpoints) {
+    std::size_t& next = *destination_.next_endpoint;
+    for (std::size_t tried = 0, place = next; tried < endpoints.size(); ++tried, ++place) {
       ThrowIfClosed();
+      const tcp::endpoint& endpoint = endpoints[place % endpoints.size()];
+      next = place + 1;  // If this one hangs, the connection is given up in mid-loop.
       socket_ = tcp::socket(socket_.get_executor());
       if (socket_.open(endpoint.protocol(), error)) continue;
       SetSocketOptions();
       std::tie(error) = co_await socket_.async_connect(endpoint, asio::as_tuple);
-      if (!error) break;
+      if (error) continue;
+      next = place;
+      break;
     }
     if (error) throw std::system_error(error);
     if (destination_.is_bootstrap && settings_->canonical_bootstrap_names)
@@ -280,7 +282,7 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
       const SaslAuthenticate request{{**reply}};
       answer = co_await Call(request, *version);
       response = Parse<SaslAuthenticate>(*version, answer);
-      if (response.error != Error::kNone) throw ExplainRefusal(response, login);
+      if (response.error != Error::kNone) throw ExplainRefusal(response, *settings_->login);
     }
     throw ConnectionError{Step::kLogin, "the SASL exchange does not end"};
   }

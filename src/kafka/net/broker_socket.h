@@ -16,9 +16,9 @@ namespace lagwatch::kafka {
 struct Destination {
   config::Address address;
   bool is_bootstrap = false;
-  // Where a name has several addresses, each attempt begins with another, so that one which leads
-  // nowhere does not hide the rest.
-  std::size_t attempt = 0;
+  // Where a name has several addresses, which to begin with: the last that worked, or the one after
+  // the last that did not. All connections to the address share it.
+  std::shared_ptr<std::size_t> next_endpoint;
 };
 
 // Starts to resolve, connect and log in. The work is done while `io` runs.

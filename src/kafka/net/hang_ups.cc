@@ -2,7 +2,6 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
 #include <openssl/sslerr.h>
 
 #include <utility>
@@ -85,13 +84,14 @@ ConnectionError ExplainRefusal(const SaslHandshake::Response& response) {
       "check --sasl.mechanism"};
 }
 
-ConnectionError ExplainRefusal(const SaslAuthenticate::Response& response, const Login& login) {
-  // A broker's own validator can say anything.
-  const std::string message =
-      absl::StrReplaceAll(response.error_message, {{login.password, "[hidden]"}});
+ConnectionError ExplainRefusal(const SaslAuthenticate::Response& response,
+                               const LoginKeeper& login) {
+  const std::string message = login.HideSecrets(response.error_message);
   const std::string said = message.empty() ? Name(response.error) : ValidText(message);
   return {Step::kLogin, "SASL authentication error: " + said,
-          login.password.empty() ? "" : "check --sasl.username and the password"};
+          login.GetCredentials().Sasl().password.empty()
+              ? ""
+              : "check --sasl.username and the password"};
 }
 
 }  // namespace lagwatch::kafka

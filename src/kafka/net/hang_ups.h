@@ -6,7 +6,7 @@
 #include <string>
 
 #include "kafka/connection_error.h"
-#include "kafka/login/credentials.h"
+#include "kafka/login/login_keeper.h"
 #include "kafka/protocol/handshake.h"
 
 namespace lagwatch::kafka {
@@ -30,6 +30,7 @@ ConnectionError ExplainHangUp(Stage stage, const Credentials& credentials, std::
 // For an answer whose first four bytes, `size`, cannot be a size.
 ConnectionError ExplainBadSize(std::uint32_t size);
 ConnectionError ExplainRefusal(const SaslHandshake::Response& response);
-ConnectionError ExplainRefusal(const SaslAuthenticate::Response& response, const Login& login);
+ConnectionError ExplainRefusal(const SaslAuthenticate::Response& response,
+                               const LoginKeeper& login);
 
 }  // namespace lagwatch::kafka

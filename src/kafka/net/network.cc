@@ -3,6 +3,7 @@
 #include <asio/executor_work_guard.hpp>
 #include <asio/io_context.hpp>
 #include <asio/post.hpp>
+#include <asio/steady_timer.hpp>
 #include <map>
 #include <system_error>
 #include <utility>
@@ -22,10 +23,12 @@ class NetworkSession final : public Session {
         settings_(std::make_shared<const ConnectionSettings>(std::move(settings))) {}
 
   std::unique_ptr<Connection> Connect(const config::Address& address, bool is_bootstrap) override {
-    // Brokers come and go under new names, and losing the counts costs an attempt at most.
+    // Brokers come and go under new names, and forgetting one costs an attempt at most.
     constexpr std::size_t kMostAddresses = 10'000;
-    if (attempts_.size() > kMostAddresses) attempts_.clear();
-    return OpenConnection(io_, settings_, {address, is_bootstrap, attempts_[address.Text()]++});
+    if (next_endpoints_.size() > kMostAddresses) next_endpoints_.clear();
+    std::shared_ptr<std::size_t>& next = next_endpoints_[address.Text()];
+    if (!next) next = std::make_shared<std::size_t>(0);
+    return OpenConnection(io_, settings_, {address, is_bootstrap, next});
   }
 
   Opened<LogFollower> FollowLog(const std::string& servers, Duration timeout,
@@ -40,7 +43,7 @@ class NetworkSession final : public Session {
  private:
   std::shared_ptr<asio::io_context> io_;
   std::shared_ptr<const ConnectionSettings> settings_;
-  std::map<std::string, std::size_t> attempts_;  // By address.
+  std::map<std::string, std::shared_ptr<std::size_t>> next_endpoints_;  // By address.
 };
 
 class Network final : public Environment {
@@ -73,6 +76,8 @@ class Network final : public Environment {
   // Shared with the threads that resolve names and log in, which can outlive this.
   std::shared_ptr<asio::io_context> io_ = std::make_shared<asio::io_context>();
   asio::executor_work_guard<asio::io_context::executor_type> never_idle_{io_->get_executor()};
+  // Makes Asio open its own descriptors now, where a shortage of them can be tried again.
+  asio::steady_timer unused_timer_{*io_};
 };
 
 }  // namespace

@@ -59,9 +59,9 @@ void Fetcher::Start(const std::string& topic, PartitionId partition, Offset from
   State::Topic& entry = state_->topics[topic];
   if (!entry.handle)
     entry.handle.reset(rd_kafka_topic_new(state_->handle->Get(), topic.c_str(), nullptr));
-  if (entry.handle && rd_kafka_consume_start_queue(entry.handle.get(), partition,
-                                                   std::to_underlying(from),
-                                                   state_->queue.get()) == 0) {
+  if (entry.handle &&
+      rd_kafka_consume_start_queue(entry.handle.get(), partition, std::to_underlying(from),
+                                   state_->queue.get()) == 0) {
     entry.started.insert(partition);
   }
 }

@@ -120,11 +120,13 @@ void Handle::OnLog(const rd_kafka_t* handle, int /*level*/, const char* facility
   if (std::string_view(facility) == "CONF") return;
   const LoginKeeper& login = *static_cast<Handle*>(rd_kafka_opaque(handle))->login_;
   (login.GetCredentials().Traced() ? log::Info : log::Debug)(
-      "librdkafka", {{"cluster", login.Cluster()}, {"facility", facility}, {"text", text}});
+      "librdkafka",
+      {{"cluster", login.Cluster()}, {"facility", facility}, {"text", login.HideSecrets(text)}});
 }
 
 void Handle::OnError(rd_kafka_t* /*handle*/, int code, const char* reason, void* self) {
-  const auto note = [&](Step step) { static_cast<Handle*>(self)->Note({step, reason}); };
+  auto& handle = *static_cast<Handle*>(self);
+  const auto note = [&](Step step) { handle.Note({step, handle.login_->HideSecrets(reason)}); };
   if (code == RD_KAFKA_RESP_ERR__RESOLVE) note(Step::kName);
   if (code == RD_KAFKA_RESP_ERR__TRANSPORT) note(Step::kConnection);
   if (code == RD_KAFKA_RESP_ERR__SSL) note(Step::kTls);

@@ -103,10 +103,15 @@ class LibraryLogFollower final : public LogFollower {
 
 Session::Opened<LogFollower> OpenLogFollower(ReaderSettings settings, Duration delay) {
   settings.timeout += delay;
+  // Larger fetches cost less for each record, and keep up over a long round trip.
+  const int answer_limit =
+      std::stoi(settings.login->GetCredentials().Property("receive.message.max.bytes"));
+  const std::string size = std::to_string(std::clamp(answer_limit - 512, 64 << 10, 256 << 10));
   auto fetcher = Fetcher::Open(settings, {{"isolation.level", "read_uncommitted"},
                                           {"fetch.wait.max.ms", std::to_string(Millis(delay))},
-                                          {"fetch.min.bytes", "65536"},
-                                          {"queued.min.messages", "1024"}});
+                                          {"fetch.min.bytes", size},
+                                          {"fetch.max.bytes", size},
+                                          {"queued.min.messages", "4096"}});
   if (!fetcher) return std::unexpected(fetcher.error());
   try {
     return std::make_unique<LibraryLogFollower>(std::move(*fetcher));

@@ -19,6 +19,8 @@ using std::chrono::seconds;
 constexpr std::size_t kLargestWindow = 64;
 // Each try makes the broker build a huge answer, so the one subject to blame is found in few.
 constexpr std::size_t kPartsOfLargeCall = 16;
+constexpr std::size_t kLargestBatchDivisor = 256;
+constexpr Duration kTimeToDoubleBatches = std::chrono::minutes(5);
 constexpr Duration kLongestThrottle = seconds(60);
 // Starting over would not hurry a slow name server or KDC, so such an attempt may go on this long.
 constexpr Duration kLongestAttempt = seconds(30);
@@ -41,6 +43,10 @@ void BrokerLink::Advance(Instant now, Duration listened) {
     std::visit([&](auto& news) { Handle(news, now); }, *event);
   }
   WatchSilence(now, listened);
+  if (batch_divisor_ > 1 && now >= grow_batches_) {
+    batch_divisor_ /= 2;
+    grow_batches_ = now + kTimeToDoubleBatches;
+  }
   if (WantsPing() && now >= ping_due_) {
     ping_due_ = now + PingPause(Step::kLogin);
     waiting_.push_back(std::make_unique<CallOf<kafka::Metadata>>(kafka::Metadata{}, nullptr));
@@ -50,7 +56,7 @@ void BrokerLink::Advance(Instant now, Duration listened) {
 
 Instant BrokerLink::NextDue(Instant now) const {
   if (WantsPing()) return ping_due_;
-  if (now < throttled_until_ && OldestCall() != nullptr) return throttled_until_;
+  if (IsThrottled(now) && OldestCall() != nullptr) return throttled_until_;
   // A handler of another link's answer may have given it work since it last advanced.
   if (!IsOwedSomething()) return waiting_.empty() ? Instant::max() : now;
   // In slices, so that a pause of this process can use up only a part of the patience.
@@ -85,6 +91,10 @@ void BrokerLink::Disconnect() {
   connection_.reset();
   versions_.reset();
   renew_login_ = Instant::max();
+}
+
+std::size_t BrokerLink::BatchSize(std::size_t usual) const {
+  return std::max<std::size_t>(usual / batch_divisor_, 1);
 }
 
 std::optional<std::int16_t> BrokerLink::Version(const kafka::Api& api) const {
@@ -143,8 +153,14 @@ BrokerLink::Sent BrokerLink::TakeAnswered(Instant now) {
 
 void BrokerLink::SplitOrFail(Call& call, Exchange& exchange) {
   Call::Parts parts = call.Split(kPartsOfLargeCall);
-  if (parts.empty()) call.Fail(Error::kAnswerTooLarge, exchange);
+  if (parts.empty()) return call.Fail(Error::kAnswerTooLarge, exchange);
+  ShrinkBatches(exchange.answered);
   PutFirst(std::move(parts));
+}
+
+void BrokerLink::ShrinkBatches(Instant now) {
+  batch_divisor_ = std::min(4 * batch_divisor_, kLargestBatchDivisor);
+  grow_batches_ = now + kTimeToDoubleBatches;
 }
 
 void BrokerLink::Report(const Call& call, const Exchange& exchange) const {
@@ -161,11 +177,12 @@ void BrokerLink::WatchSilence(Instant now, Duration listened) {
   const std::uint64_t progress = connection_ ? connection_->Progress() : 0;
   const bool heard = progress != progress_;
   progress_ = progress;
-  const bool excused = heard || !IsOwedSomething() || now - listened < throttled_until_;
+  const bool excused = heard || !IsOwedSomething() || IsThrottled(now - listened);
   silence_ = excused ? Duration(0) : silence_ + listened;
   if (silence_ < settings_.patience) return;
 
   const Step step = connection_->CurrentStep();
+  if (health_ == BrokerHealth::kUp && !in_flight_.empty()) ShrinkBatches(now);
   health_ = Next(health_, BrokerEvent::kFellSilent);
   GoDown({step, "no answer within " + ReadableDuration(settings_.patience)}, Error::kTimedOut, now);
   const bool may_be_others_fault = step == Step::kName || step == Step::kLogin;
@@ -174,7 +191,8 @@ void BrokerLink::WatchSilence(Instant now, Duration listened) {
 
 void BrokerLink::GoDown(ConnectionError cause, Error counted_as, Instant now) {
   assert(health_ == BrokerHealth::kDown);
-  if (const Call* call = OldestCall()) settings_.faults->Count(call->GetApi().name, Name(counted_as));
+  if (const Call* call = OldestCall())
+    settings_.faults->Count(call->GetApi().name, Name(counted_as));
   ping_due_ = now + PingPause(cause.step);
   fault_ = std::move(cause);
   silence_ = {};
@@ -183,7 +201,7 @@ void BrokerLink::GoDown(ConnectionError cause, Error counted_as, Instant now) {
 }
 
 void BrokerLink::SendWaiting(Instant now) {
-  if (waiting_.empty() || now < throttled_until_) return;
+  if (waiting_.empty() || IsThrottled(now)) return;
   // A new connection is simpler than logging in again on the old one, and works for any principal.
   if (now >= renew_login_) {
     if (!in_flight_.empty()) return;

@@ -19,7 +19,12 @@ enum class BrokerHealth : std::uint8_t {
   kDown,     // It gets no work, and nobody waits for it, until it answers a ping.
 };
 
-enum class BrokerEvent : std::uint8_t { kAnswered, kConnectionFailed, kFellSilent, kGivenNewChance };
+enum class BrokerEvent : std::uint8_t {
+  kAnswered,
+  kConnectionFailed,
+  kFellSilent,
+  kGivenNewChance
+};
 
 constexpr BrokerHealth Next(BrokerHealth health, BrokerEvent event) {
   using enum BrokerHealth;
@@ -62,7 +67,8 @@ class BrokerLink {
   void Enqueue(std::unique_ptr<Call> call);
 
   // Takes in what the connection has for it, and sends what it can. `listened` is how long the
-  // network was really waited for since the last call: a pause of this process is no broker's fault.
+  // network was really waited for since the last call: a pause of this process is no broker's
+  // fault.
   void Advance(Instant now, Duration listened);
   // When Advance is next due, even if the connection has no news.
   [[nodiscard]] Instant NextDue(Instant now) const;
@@ -81,6 +87,10 @@ class BrokerLink {
   // Why it is down. None if it has answered since it last was.
   [[nodiscard]] const std::optional<kafka::ConnectionError>& Fault() const { return fault_; }
   [[nodiscard]] std::uint64_t Answers() const { return answers_; }
+  [[nodiscard]] bool IsThrottled(Instant now) const { return now < throttled_until_; }
+  // How much of a `usual` batch to put in one request: less for a while after an answer has been
+  // too slow or too large, or the same batch would fail at every poll. At least 1.
+  [[nodiscard]] std::size_t BatchSize(std::size_t usual) const;
   // The version that would be sent. None if the broker lacks it, or is not connected.
   [[nodiscard]] std::optional<std::int16_t> Version(const kafka::Api& api) const;
 
@@ -97,6 +107,7 @@ class BrokerLink {
   void Handle(const kafka::ConnectionError& error, Instant now);
   Sent TakeAnswered(Instant now);
   void SplitOrFail(Call& call, Exchange& exchange);
+  void ShrinkBatches(Instant now);
   void Report(const Call& call, const Exchange& exchange) const;
   void WatchSilence(Instant now, Duration listened);
   void GoDown(kafka::ConnectionError cause, kafka::Error counted_as, Instant now);
@@ -124,6 +135,8 @@ class BrokerLink {
   // ends holds up the next step. The window is small while answers are slow.
   std::size_t window_ = 4;
   Instant throttled_until_;
+  std::size_t batch_divisor_ = 1;
+  Instant grow_batches_;
 
   std::unique_ptr<kafka::Connection> connection_;
   std::optional<kafka::ApiVersions::Response> versions_;  // Set once `connection_` is ready.

@@ -81,7 +81,8 @@ void GroupDirectory::MatchScope(const config::Scope& scope, PartitionId log_part
   std::erase_if(groups_, [&](const auto& group) {
     return !WatchesGroup(scope, group.first, log_partitions);
   });
-  for (auto& [name, group] : groups_) group.log_partition = OffsetsPartitionOf(name, log_partitions);
+  for (auto& [name, group] : groups_)
+    group.log_partition = OffsetsPartitionOf(name, log_partitions);
 }
 
 // The last by name go, and those without members first.

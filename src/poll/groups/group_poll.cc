@@ -88,7 +88,8 @@ GroupQuery GroupPoll::QueryFor(const WatchedGroup& group) const {
   if (began_ < known.commits_refusal.retry_at) return query;
 
   query.likeliest = topics_.OffsetsLeader(known.log_partition);
-  query.coordinator = poll_.Client().CanAsk(known.coordinator) ? known.coordinator : query.likeliest;
+  query.coordinator =
+      poll_.Client().CanAsk(known.coordinator) ? known.coordinator : query.likeliest;
   query.may_search = group.listed || began_ >= known.next_search;
   query.describe = HowToDescribe(group);
   query.last_answered = known.last_answered;
@@ -115,7 +116,8 @@ DescribeWith GroupPoll::HowToDescribe(const WatchedGroup& group) const {
 void GroupPoll::CheckNewCoordinators(TopicReader& topics) {
   const auto has_moved = [&](const WatchedGroup& group) {
     const KnownGroup& known = group.entry->second;
-    if (known.trust.state != TrustState::kBelieved) return known.trust.state == TrustState::kDoubted;
+    if (known.trust.state != TrustState::kBelieved)
+      return known.trust.state == TrustState::kDoubted;
     const Maybe<BrokerId> expected =
         group.listed ? known.coordinator : topics_.OffsetsLeader(known.log_partition);
     return expected && !known.trust.Believes(TermOf(known, *expected));
@@ -164,7 +166,8 @@ TopicNames GroupPoll::TopicsRead() const {
     const GroupAnswer& answer = answers_[i];
     if (answer.commits) ForEachTopic(answer.commits->get(), nullptr, add);
     if (answer.description) ForEachTopic(nullptr, &(*answer.description)->membership, add);
-    const bool believed = answer.commits && known.trust.Believes(TermOf(known, *answer.coordinator));
+    const bool believed =
+        answer.commits && known.trust.Believes(TermOf(known, *answer.coordinator));
     if (!believed) ForEachTopic(known.commits.get(), nullptr, add);
     if (!believed || !answer.description) ForEachTopic(nullptr, known.membership.get(), add);
   }
@@ -187,20 +190,7 @@ void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result&
   if (hidden) return;
 
   GroupSample sample{.name = name, .state = group.listed_state};
-  if (believed) {
-    const auto earlier_members = known.membership;
-    const bool unchanged = known.commits && *known.commits == **answer.commits;
-    const bool needs_record = known.coverage == LogCoverage::kAssumed && known.commits;
-    const bool moved = !unchanged && needs_record &&
-                       AnyCommit(*known.commits, **answer.commits, std::not_equal_to());
-    // Keeps the old object when nothing changed, so that later steps can tell at a glance.
-    if (!unchanged) known.commits = std::move(*answer.commits);
-    sample.commits = known.commits;
-    sample.commits_read = answer.asked;
-    TakeMembers(group, answer, sample);
-    if (moved || (needs_record && HasSettledAnew(earlier_members.get(), sample.membership.get())))
-      result.changed.push_back(group.entry);
-  }
+  if (believed) TakeAnswer(group, answer, sample, result);
   sample.protocol = known.protocol;
   const bool has_members =
       sample.membership ? !sample.membership->members.empty() : HasMembers(sample.state);
@@ -213,14 +203,16 @@ void GroupPoll::NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& 
   const auto note = [&](const auto& outcome, const Right& right, const kafka::Api& request,
                         Refusal& refusal) {
     if (outcome) refusal = {};
-    if (outcome || (!IsDenied(outcome.error()) && outcome.error() != Error::kAnswerTooLarge)) return;
+    if (outcome || (!IsDenied(outcome.error()) && outcome.error() != Error::kAnswerTooLarge))
+      return;
     refusal = {outcome.error(), began_ + RestTime(poll_.settings.poll)};
     if (IsDenied(outcome.error())) return poll_.faults.Denied(right, name);
     poll_.faults.Count(request.name, Name(outcome.error()));
-    log::Warn("a group's answer is too large; exclude the group, or raise receive.message.max.bytes",
-              {{"cluster", poll_.faults.Cluster()},
-               {"group", name},
-               {"request", std::string(request.name)}});
+    log::Warn(
+        "a group's answer is too large; exclude the group, or raise receive.message.max.bytes",
+        {{"cluster", poll_.faults.Cluster()},
+         {"group", name},
+         {"request", std::string(request.name)}});
   };
   note(answer.commits, kDescribeGroup, kafka::OffsetFetch::kApi, known.commits_refusal);
   if (!answer.commits) return;
@@ -243,7 +235,8 @@ bool GroupPoll::Believe(KnownGroup& known, const GroupAnswer& answer) const {
   CoordinatorEvidence evidence{.term = TermOf(known, broker), .time = answer.asked};
   if (!known.trust.Believes(evidence.term)) {
     evidence.log = LogEvidence(known, broker);
-    evidence.goes_back = known.commits && AnyCommit(*known.commits, **answer.commits, std::greater());
+    evidence.goes_back =
+        known.commits && AnyCommit(*known.commits, **answer.commits, std::greater());
   }
   known.trust = Next(known.trust, evidence);
   return known.trust.state == TrustState::kBelieved;
@@ -271,6 +264,27 @@ bool GroupPoll::IsGone(const WatchedGroup& group, const GroupAnswer& answer) con
   const bool indescribable = HowToDescribe(group) == DescribeWith::kNothing ||
                              answer.description.error() == Error::kUnsupportedVersion;
   return indescribable && listed_all_.contains(*answer.coordinator);
+}
+
+void GroupPoll::TakeAnswer(const WatchedGroup& group, GroupAnswer& answer, GroupSample& sample,
+                           Result& result) const {
+  KnownGroup& known = group.entry->second;
+  const bool needs_record = known.coverage == LogCoverage::kAssumed && known.commits;
+  // The old object stays when nothing changed, so that later steps can tell at a glance.
+  if (!known.commits || *known.commits != **answer.commits) {
+    if (needs_record && AnyCommit(*known.commits, **answer.commits, std::not_equal_to()))
+      result.changes.push_back({group.entry, known.commits_read});
+    known.commits = std::move(*answer.commits);
+  }
+  known.commits_read = answer.asked;
+  sample.commits = known.commits;
+  sample.commits_read = answer.asked;
+
+  const auto earlier_members = known.membership;
+  TakeMembers(group, answer, sample);
+  if (needs_record && HasSettledAnew(earlier_members.get(), sample.membership.get()))
+    result.changes.push_back({group.entry, known.members_read});
+  if (sample.membership) known.members_read = began_;
 }
 
 void GroupPoll::TakeMembers(const WatchedGroup& group, GroupAnswer& answer,

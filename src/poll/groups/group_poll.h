@@ -18,11 +18,17 @@ namespace lagwatch::poll {
 // out stays until its coordinator confirms that it is gone.
 class GroupPoll {
  public:
+  // Kafka must have written a record of the group since that time.
+  struct Change {
+    KnownGroups::iterator entry;
+    Instant since;
+  };
+
   struct Result {
     std::vector<Candidate> candidates;           // By name.
     std::vector<KnownGroups::iterator> entries;  // One for each candidate.
-    std::vector<KnownGroups::iterator> changed;  // Kafka must have written a record for these.
-    std::vector<std::string> absent;             // Named by --group, and not in Kafka.
+    std::vector<Change> changes;
+    std::vector<std::string> absent;  // Named by --group, and not in Kafka.
     std::size_t dropped = 0;
   };
 
@@ -45,8 +51,11 @@ class GroupPoll {
   void NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& answer) const;
   [[nodiscard]] CoordinatorTerm TermOf(const KnownGroup& known, BrokerId broker) const;
   bool Believe(KnownGroup& known, const GroupAnswer& answer) const;
-  [[nodiscard]] CoordinatorEvidence::Log LogEvidence(const KnownGroup& known, BrokerId broker) const;
+  [[nodiscard]] CoordinatorEvidence::Log LogEvidence(const KnownGroup& known,
+                                                     BrokerId broker) const;
   [[nodiscard]] bool IsGone(const WatchedGroup& group, const GroupAnswer& answer) const;
+  void TakeAnswer(const WatchedGroup& group, GroupAnswer& answer, GroupSample& sample,
+                  Result& result) const;
   void TakeMembers(const WatchedGroup& group, GroupAnswer& answer, GroupSample& sample) const;
 
   const PollContext& poll_;

@@ -18,7 +18,7 @@ using kafka::OffsetFetch;
 // So that no request holds a broker's thread for long.
 constexpr std::size_t kGroupsPerBatch = 2000;
 constexpr std::size_t kCommitsPerBatch = 20'000;
-// Where each group takes a request of its own, its members should not wait for many others'.
+// Where each group takes a request of its own, few are described that then get no turn.
 constexpr std::size_t kGroupsPerBatchOfOldBroker = 50;
 
 using Group = std::size_t;  // A place among the queries.
@@ -27,8 +27,12 @@ using GroupsByBroker = std::map<BrokerId, Groups>;
 
 class GroupReader {
  public:
-  GroupReader(ClusterClient& client, std::span<const GroupQuery> queries, Instant deadline)
-      : client_(client), queries_(queries), deadline_(deadline), answers_(queries.size()) {
+  GroupReader(const PollContext& poll, std::span<const GroupQuery> queries, Instant deadline)
+      : client_(poll.Client()),
+        queries_(queries),
+        began_(poll.Now()),
+        deadline_(deadline),
+        answers_(queries.size()) {
     places_.reserve(queries.size());
     for (Group group = 0; group < queries.size(); ++group) places_[queries[group].id] = group;
   }
@@ -54,11 +58,14 @@ class GroupReader {
     }
     for (const auto& [broker, groups] : by_broker) {
       for (const Groups& batch : Batches(broker, groups)) {
+        // Commits matter most, but an old broker's many requests for them may take all the time.
+        if (IsOld(broker)) Describe(broker, batch);
         FetchCommits(broker, batch, /*searching=*/false);
-        Describe(broker, batch);
+        if (!IsOld(broker)) Describe(broker, batch);
       }
     }
-    client_.Await(deadline_);
+    // A slow broker must leave some time to search for the groups that have moved.
+    client_.Await(deadline_ - ((deadline_ - began_) / 8));
   }
 
   [[nodiscard]] Groups FindLost() const {
@@ -103,17 +110,23 @@ class GroupReader {
     client_.Await(deadline_);
   }
 
+  [[nodiscard]] bool IsOld(BrokerId broker) const {
+    const auto version = client_.Links().at(broker).Version(OffsetFetch::kApi);
+    return version && *version < OffsetFetch::kFirstWithManyGroups;
+  }
+
   [[nodiscard]] std::vector<Groups> Batches(BrokerId broker, const Groups& groups) const {
     if (!client_.CanAsk(broker)) return {};
-    const auto version = client_.Links().at(broker).Version(OffsetFetch::kApi);
-    const bool is_old = version && *version < OffsetFetch::kFirstWithManyGroups;
-    const std::size_t most_groups = is_old ? kGroupsPerBatchOfOldBroker : kGroupsPerBatch;
+    const BrokerLink& link = client_.Links().at(broker);
+    const std::size_t most_groups =
+        IsOld(broker) ? kGroupsPerBatchOfOldBroker : link.BatchSize(kGroupsPerBatch);
+    const std::size_t most_commits = link.BatchSize(kCommitsPerBatch);
     std::vector<Groups> batches;
     std::size_t commits = 0;
     for (const Group group : groups) {
-      const std::size_t size = std::min(queries_[group].expected_commits, kCommitsPerBatch + 1);
+      const std::size_t size = std::min(queries_[group].expected_commits, most_commits + 1);
       commits += size;
-      if (batches.empty() || batches.back().size() == most_groups || commits > kCommitsPerBatch) {
+      if (batches.empty() || batches.back().size() == most_groups || commits > most_commits) {
         batches.emplace_back();
         commits = size;
       }
@@ -227,6 +240,7 @@ class GroupReader {
 
   ClusterClient& client_;
   const std::span<const GroupQuery> queries_;
+  const Instant began_;
   const Instant deadline_;
   std::vector<GroupAnswer> answers_;
   absl::flat_hash_map<std::string_view, Group> places_;  // By id.
@@ -236,7 +250,7 @@ class GroupReader {
 
 std::vector<GroupAnswer> ReadGroups(const PollContext& poll, std::span<const GroupQuery> queries,
                                     Instant deadline) {
-  return GroupReader(poll.Client(), queries, deadline).Read();
+  return GroupReader(poll, queries, deadline).Read();
 }
 
 }  // namespace lagwatch::poll

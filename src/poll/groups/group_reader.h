@@ -1,7 +1,7 @@
 // Asks coordinators for groups' commits and members, in batches. It remembers nothing.
 //
-// A coordinator is whoever answers for the group. FindCoordinator is never sent, since it would make
-// a new cluster create __consumer_offsets.
+// A coordinator is whoever answers for the group. FindCoordinator is never sent, since it would
+// make a new cluster create __consumer_offsets.
 #pragma once
 
 #include <cstddef>

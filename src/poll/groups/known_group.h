@@ -27,8 +27,8 @@ struct CoordinatorTerm {
 
 // Whose word on the group is believed.
 //
-// A new coordinator answers as of its own high watermark, which at first lacks the last commits that
-// its predecessor acknowledged. For that time it also refuses to tell where its log ends.
+// A new coordinator answers as of its own high watermark, which at first lacks the last commits
+// that its predecessor acknowledged. For that time it also refuses to tell where its log ends.
 struct CoordinatorTrust {
   enum class State : std::uint8_t {
     kNobody,    // No broker has answered for the group yet.
@@ -108,7 +108,9 @@ struct KnownGroup {
   // The last that were believed.
   std::shared_ptr<const Commits> commits;
   std::shared_ptr<const Membership> membership;
-  Instant last_answered = Instant::min();
+  Instant commits_read;
+  Instant members_read;
+  Instant last_answered = Instant::min();  // Believed or not.
 
   Refusal commits_refusal;
   Refusal members_refusal;

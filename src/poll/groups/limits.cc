@@ -19,7 +19,8 @@ std::size_t SeriesOf(const Candidate& candidate, config::Metrics::Detail detail)
 
 }  // namespace
 
-void KeepWithinLimits(const config::Cluster& settings, std::vector<Candidate> candidates, Sample& sample) {
+void KeepWithinLimits(const config::Cluster& settings, std::vector<Candidate> candidates,
+                      Sample& sample) {
   const config::Scope& scope = settings.scope;
   std::vector<bool> kept(candidates.size());
   std::size_t groups = 0;

@@ -9,6 +9,7 @@
 namespace lagwatch::poll {
 
 // Moves into `sample` those that fit, the preferred first, and adds the rest to its dropped groups.
-void KeepWithinLimits(const config::Cluster& settings, std::vector<Candidate> candidates, Sample& sample);
+void KeepWithinLimits(const config::Cluster& settings, std::vector<Candidate> candidates,
+                      Sample& sample);
 
 }  // namespace lagwatch::poll

@@ -21,7 +21,9 @@ Duration Delay(const config::Poll& poll) {
 }
 
 // Long enough for the follower to give up on a silent leader and find the next.
-Duration LongestTrail(const config::Poll& poll) { return 3 * std::max(poll.interval, poll.timeout); }
+Duration LongestTrail(const config::Poll& poll) {
+  return 3 * std::max(poll.interval, poll.timeout);
+}
 
 void Observe(KnownGroup& group, LogObservation observation) {
   group.coverage = Next(group.coverage, observation);
@@ -56,9 +58,11 @@ void OffsetsLog::Follow(const PollContext& poll, TopicReader& topics,
     for (const auto& entry : groups.entries) Observe(entry->second, LogObservation::kReadToEnd);
   }
   TakeEnds(poll, ends, known_groups);
-  for (const auto& entry : groups.changed) {
+  for (const auto& [entry, since] : groups.changes) {
     KnownGroup& group = entry->second;
-    if (StateOf(group) == Partition::State::kProving && ends.contains(group.log_partition))
+    // An earlier change may have been written before the follower's start.
+    if (FollowedSince(group).value_or(Instant::max()) <= since &&
+        ends.contains(group.log_partition))
       Observe(group, LogObservation::kGroupChanged);
   }
   MarkFollowed(was_covered, groups);
@@ -140,10 +144,11 @@ void OffsetsLog::TakeEnds(const PollContext& poll, const kafka::LogPositions& en
   kafka::LogPositions started;
   for (auto& [id, partition] : partitions_) {
     if (partition.state != kWanted) {
-      partition.state = partition.state == kStarted ? kFollowed : kProving;
+      partition.state = kFollowed;
     } else if (partition.last_end) {
       partition.state = kStarted;
       partition.start = *partition.last_end;
+      partition.started = poll.Now();
       started[id] = partition.start;
       follower_->Start(id, partition.start);
     }
@@ -180,9 +185,12 @@ void OffsetsLog::Stop(KnownGroups& groups) {
   for (auto& [name, group] : groups) Observe(group, LogObservation::kFollowingStopped);
 }
 
-OffsetsLog::Partition::State OffsetsLog::StateOf(const KnownGroup& group) const {
+// None unless the group's partition was started before this poll.
+std::optional<Instant> OffsetsLog::FollowedSince(const KnownGroup& group) const {
   const auto partition = partitions_.find(group.log_partition);
-  return partition == partitions_.end() ? Partition::State::kWanted : partition->second.state;
+  if (partition == partitions_.end() || partition->second.state != Partition::State::kFollowed)
+    return std::nullopt;
+  return partition->second.started;
 }
 
 // A group that the log has only just been found to cover is left to the polls once more, since they
@@ -193,7 +201,7 @@ void OffsetsLog::MarkFollowed(const std::vector<bool>& was_covered, GroupPoll::R
   for (std::size_t i = 0; i < groups.entries.size(); ++i) {
     const auto& [name, known] = *groups.entries[i];
     const bool covered = was_covered[i] && IsCovered(known.coverage);
-    groups.candidates[i].group.followed = covered && StateOf(known) >= Partition::State::kFollowed;
+    groups.candidates[i].group.followed = covered && FollowedSince(known);
     if (covered) continue;
     uncovered.insert(name);
     if (known.protocol != kNoProtocol) covers_all_groups_ = false;

@@ -34,12 +34,12 @@ class OffsetsLog {
     enum class State : std::uint8_t {
       kWanted,    // Its end is not known yet.
       kStarted,   // In this poll.
-      kFollowed,  // Since the end of the last poll.
-      kProving,   // Since before the last poll, so it has every change that this one can see.
+      kFollowed,  // Since before this poll.
     };
 
     State state = State::kWanted;
     Offset start{};
+    Instant started;
     Maybe<Offset> position;  // Unknown until a broker has served the partition.
     Maybe<Offset> last_end;  // As of the last poll.
     std::optional<Instant> behind_since;
@@ -53,7 +53,7 @@ class OffsetsLog {
   bool Open(const PollContext& poll);
   void Stop(KnownGroups& groups);
   void MarkFollowed(const std::vector<bool>& was_covered, GroupPoll::Result& groups);
-  [[nodiscard]] Partition::State StateOf(const KnownGroup& group) const;
+  [[nodiscard]] std::optional<Instant> FollowedSince(const KnownGroup& group) const;
 
   std::unique_ptr<kafka::LogFollower> follower_;
   TopicId topic_id_{};

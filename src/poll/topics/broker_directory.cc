@@ -13,16 +13,40 @@ using kafka::Error;
 
 constexpr std::size_t kMostBrokersTried = 3;
 
-// The brokers that are not down: `usual` first, then those that are up.
-std::vector<BrokerId> BestFirst(const ClusterClient& client, Maybe<BrokerId> usual) {
+// The brokers that are not down. Those that a quota holds back come last.
+std::vector<BrokerId> BestFirst(const PollContext& poll, Maybe<BrokerId> usual) {
+  const ClusterClient& client = poll.Client();
   std::vector<BrokerId> brokers;
   for (const auto& [id, link] : client.Links()) {
     if (client.CanAsk(id)) brokers.push_back(id);
   }
-  std::ranges::stable_sort(brokers, std::greater(), [&](BrokerId id) {
-    return std::tuple(id == usual, client.Links().at(id).Health() == BrokerHealth::kUp);
+  std::ranges::stable_sort(brokers, std::greater(), [&, now = poll.Now()](BrokerId id) {
+    const BrokerLink& link = client.Links().at(id);
+    return std::tuple(!link.IsThrottled(now), id == usual, link.Health() == BrokerHealth::kUp);
   });
   return brokers;
+}
+
+// A broker that has lost touch with the controller goes on answering from its old view, in which it
+// still leads and coordinates. So a `witness` is asked, at the same time, whether it is still
+// listed.
+kafka::Result<ClusterMetadata> AskWithWitness(const PollContext& poll, BrokerId broker,
+                                              Maybe<BrokerId> witness, TopicChoice topics) {
+  ClusterClient& client = poll.Client();
+  const Instant deadline = poll.StepDeadline(0.4);
+  bool fenced = false;
+  if (witness && !client.Links().at(*witness).IsThrottled(poll.Now())) {
+    client.Send<kafka::Metadata>(*witness, {}, [&](const auto&, auto& response, Exchange&) {
+      const auto view = response.and_then(ToClusterMetadata);
+      fenced = view && view->brokers.contains(*witness) && !view->brokers.contains(broker);
+    });
+  }
+  auto metadata = ReadMetadata(client, broker, topics, deadline);
+  if (fenced) return std::unexpected(Error::kLeaderNotAvailable);
+  // Without the list of all topics, those that groups read are still asked for by name.
+  if (!metadata && metadata.error() == Error::kAnswerTooLarge)
+    return ReadMetadata(client, broker, std::span<const std::string>(), deadline);
+  return metadata;
 }
 
 std::string FirstFault(const ClusterClient& client) {
@@ -61,16 +85,13 @@ std::optional<ClusterMetadata> BrokerDirectory::Refresh(const PollContext& poll,
 
 kafka::Result<ClusterMetadata> BrokerDirectory::AskKnownBrokers(const PollContext& poll,
                                                                 TopicChoice topics) {
-  const Instant deadline = poll.StepDeadline(0.6);
-  const std::vector<BrokerId> brokers = BestFirst(poll.Client(), metadata_broker_);
+  const std::vector<BrokerId> brokers = BestFirst(poll, metadata_broker_);
   kafka::Result<ClusterMetadata> metadata = std::unexpected(Error::kDisconnected);
-  for (const BrokerId broker : brokers | std::views::take(kMostBrokersTried)) {
-    metadata = ReadMetadata(poll.Client(), broker, topics, deadline);
-    // Without the list of all topics, those that groups read are still asked for by name.
-    if (!metadata && metadata.error() == Error::kAnswerTooLarge)
-      metadata = ReadMetadata(poll.Client(), broker, std::span<const std::string>(), deadline);
-    if (metadata) metadata_broker_ = broker;
-    if (metadata || metadata.error() == Error::kRebootstrapRequired || poll.Now() >= deadline) break;
+  for (std::size_t i = 0; i < std::min(brokers.size(), kMostBrokersTried); ++i) {
+    const Maybe<BrokerId> witness = i + 1 < brokers.size() ? Maybe(brokers[i + 1]) : std::nullopt;
+    metadata = AskWithWitness(poll, brokers[i], witness, topics);
+    if (metadata) metadata_broker_ = brokers[i];
+    if (metadata || metadata.error() == Error::kRebootstrapRequired) break;
   }
   return metadata;
 }

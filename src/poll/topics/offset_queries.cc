@@ -70,16 +70,19 @@ void Send(ClusterClient& client, BrokerId leader, Batch batch, const OffsetHandl
 
 void SendOffsetQueries(ClusterClient& client, std::span<const OffsetQuery> queries,
                        const OffsetBatching& batching, const OffsetHandler& found) {
-  std::map<BrokerId, std::vector<Batch>> by_leader;
+  std::map<BrokerId, std::vector<std::size_t>> by_leader;
   for (std::size_t index = 0; index < queries.size(); ++index) {
-    const OffsetQuery& query = queries[index];
-    if (!query.leader) continue;
-    std::vector<Batch>& batches = by_leader[*query.leader];
-    if (batches.empty() || batches.back().queries.size() >= batching.partitions_per_request)
-      batches.push_back({.request = {.read_committed = batching.read_committed}});
-    batches.back().Add(query, index);
+    if (const auto leader = queries[index].leader) by_leader[*leader].push_back(index);
   }
-  for (auto& [leader, batches] : by_leader) {
+  for (const auto& [leader, indices] : by_leader) {
+    if (!client.CanAsk(leader)) continue;
+    const std::size_t size = client.Links().at(leader).BatchSize(batching.partitions_per_request);
+    std::vector<Batch> batches;
+    for (const std::size_t index : indices) {
+      if (batches.empty() || batches.back().queries.size() == size)
+        batches.push_back({.request = {.read_committed = batching.read_committed}});
+      batches.back().Add(queries[index], index);
+    }
     for (std::size_t sent = 0; sent < batches.size(); ++sent)
       Send(client, leader, std::move(batches[(batching.turn + sent) % batches.size()]), found);
   }

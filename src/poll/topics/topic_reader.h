@@ -31,9 +31,9 @@ struct KnownTopics {
   [[nodiscard]] std::set<BrokerId> AbsentBrokers() const;
 };
 
-// Reads the topics of one poll. A topic is watched because the cluster lists it or because a watched
-// group reads it. It is dropped only when a broker that is asked for it by name says that it does
-// not exist, or may not be described. Each call blocks, within the poll's deadline.
+// Reads the topics of one poll. A topic is watched because the cluster lists it or because a
+// watched group reads it. It is dropped only when a broker that is asked for it by name says that
+// it does not exist, or may not be described. Each call blocks, within the poll's deadline.
 class TopicReader {
  public:
   // `layouts` are what `metadata_broker` has said in this poll. Asks it about the known topics that
@@ -61,7 +61,8 @@ class TopicReader {
   void TakeLayouts(TopicLayouts layouts);
   TopicNames Watch(const std::vector<std::string>& names);
   template <typename Store>
-  void ReadOffsetsOf(const TopicNames& names, std::int64_t timestamp, Instant deadline, Store store);
+  void ReadOffsetsOf(const TopicNames& names, std::int64_t timestamp, Instant deadline,
+                     Store store);
 
   [[nodiscard]] bool IsGone(std::string_view name) const;
   [[nodiscard]] bool IsListed(const std::string& name) const;

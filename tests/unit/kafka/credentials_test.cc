@@ -14,6 +14,7 @@
 #include <random>
 
 #include "kafka/login/java_syntax.h"
+#include "kafka/login/login_keeper.h"
 #include "kafka/owned.h"
 
 namespace lagwatch::kafka {
@@ -148,6 +149,19 @@ TEST_F(CredentialsTest, DifferWhenARevocationListIsUpdated) {
   EXPECT_TRUE(Read() == first);
   std::filesystem::last_write_time(folder / "crl", std::filesystem::file_time_type{});
   EXPECT_FALSE(Read() == first);
+}
+
+TEST_F(CredentialsTest, PasswordOrTokenThatABrokerQuotesIsHidden) {
+  UsePlain();
+  connection.sasl.password = {"s3cret"};
+  EXPECT_EQ(LoginKeeper::Start("", Read())->HideSecrets("s3cret is wrong"), "[hidden] is wrong");
+
+  connection.sasl = {.enabled = true,
+                     .mechanism = Mechanism::kOauthBearer,
+                     .oauth_token_file = File("token", "s3cret-token\n")};
+  const auto keeper = LoginKeeper::Start("", Read());
+  keeper->AwaitFirstAttempt();
+  EXPECT_EQ(keeper->HideSecrets("no s3cret-token here"), "no [hidden] here");
 }
 
 TEST_F(CredentialsTest, FlagBeatsPropertyBeatsFile) {

@@ -56,7 +56,8 @@ class SlowSource : public testing::Test {
  private:
   std::shared_ptr<Store> store_ = std::make_shared<Store>();
   Names errors_;
-  Reporting reporting_{"", [this](const auto&, const std::string& error) { errors_.push_back(error); }};
+  Reporting reporting_{"",
+                       [this](const auto&, const std::string& error) { errors_.push_back(error); }};
   SourceWatch watch_{{.protocol = "spark",
                       .group = "job",
                       .read =

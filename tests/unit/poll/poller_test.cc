@@ -70,7 +70,7 @@ class PollerTest : public testing::Test, public Stage {
     std::set<std::string> read;
     for (int poll = 0; poll < polls; ++poll) {
       for (const GroupSample& group : Poll().groups) {
-        if (group.commits) read.insert(group.name);
+        if (group.commits && group.membership) read.insert(group.name);
       }
       EXPECT_TRUE(sample.topics.back().partitions.at(0).end);
       for (const Broker& broker : sample.brokers) EXPECT_EQ(broker.up, true);
@@ -108,7 +108,7 @@ TEST_F(PollerTest, RequestsDoNotGrowWithTheGroups) {
   network.requests.clear();
   Poll();
   EXPECT_EQ(Gaps(), "");
-  EXPECT_EQ(Requests(), 1 + (3 * 5));
+  EXPECT_EQ(Requests(), 2 + (3 * 5));
 }
 
 TEST_F(PollerTest, PartitionsThatMoveAllTheTimeAreAtMostBrieflyUnknown) {
@@ -210,9 +210,9 @@ TEST_F(PollerTest, SlowOffsetFetchesOfOldBrokersGiveEveryGroupItsTurn) {
   cluster.OfferOldVersions();
   for (int group = 0; group < 600; ++group) AddGroup(absl::StrCat("more-", group));
   Poll();
-  for (auto& [id, broker] : cluster.brokers) broker.delays[kafka::OffsetFetch::kApi.key] = 200ms;
+  for (auto& [id, broker] : cluster.brokers) broker.delays[kafka::OffsetFetch::kApi.key] = 300ms;
   Poll();
-  ExpectAllAreReadInTurn(4);
+  ExpectAllAreReadInTurn(8);
 }
 
 TEST_P(BothWaysTest, SlowLookUpsByTimeDateABacklogOffThePollsPath) {
@@ -340,6 +340,72 @@ TEST_P(BothWaysTest, NewCoordinatorIsNotBelievedUntilItHasCaughtUp) {
   EXPECT_FALSE(Sampled("group-0")->commits);
   Poll();
   EXPECT_EQ(Gaps(), "");
+}
+
+TEST_P(BothWaysTest, FencedBrokerThatStillAnswersIsNotBelieved) {
+  Poll(2);
+  for (const BrokerId lost : {kFirst, kSecond}) {  // One of them is asked for the metadata.
+    cluster.brokers[lost].old_view = std::make_shared<SimulatedCluster>(cluster);
+    cluster.brokers[lost].fenced = true;
+    std::ranges::replace(cluster.topics["orders"].leaders, lost, BrokerId{3});
+    for (PartitionId partition = 0; partition < 6; ++partition) {
+      if (cluster.log[partition].leader == lost) cluster.MoveCoordinators(partition, BrokerId{3});
+    }
+    Poll(2);
+    EXPECT_EQ(Gaps(), "");
+  }
+}
+
+TEST_F(PollerTest, BatchThatOutlastsTheTimeOutIsMadeSmaller) {
+  for (int group = 0; group < 3000; ++group) AddGroup(absl::StrCat("more-", group));
+  Poll();
+  cluster.brokers[kSecond].time_per_group = 6ms;
+  Poll(2);
+  EXPECT_EQ(Gaps(), "");
+}
+
+TEST_F(PollerTest, MovedGroupIsFoundThoughAnotherBrokerIsSlow) {
+  cluster.OfferOldVersions();
+  cluster.log_state = Log::kHidden;
+  NameAllGroups();
+  Poll(2);
+  const PartitionId partition = cluster.PartitionOf("group-0");
+  const auto next = [](BrokerId id) { return BrokerId{(std::to_underlying(id) % 3) + 1}; };
+  const BrokerId home = cluster.log[partition].leader;
+  cluster.brokers[next(home)].delays[kafka::OffsetFetch::kApi.key] = 3900ms;
+  cluster.MoveCoordinators(partition, next(next(home)));
+  Poll(3);
+  EXPECT_TRUE(Sampled("group-0")->commits);
+}
+
+TEST_F(PollerTest, LongThrottleOnOneBrokerBlanksNoOther) {
+  Poll();
+  cluster.brokers[kFirst].throttle = 50s;
+  cluster.brokers[kSecond].throttle = 50s;
+  Poll();
+  for (int poll = 0; poll < 5; ++poll) EXPECT_TRUE(Poll().topics.back().partitions.at(2).end);
+}
+
+TEST_F(PollerTest, CommitFromBeforeTheFollowerStartedIsNotMissedInTheLog) {
+  for (auto& [id, group] : cluster.groups) group.fixed_commit = Offset{0};
+  network.threads_run_out = true;
+  Poll();
+  for (auto& [id, broker] : cluster.brokers) broker.loading = true;
+  cluster.groups["group-0"].fixed_commit = Offset{1};
+  network.threads_run_out = false;
+  Poll(4);
+  for (auto& [id, broker] : cluster.brokers) broker.loading = false;
+  EXPECT_EQ(Poll(4).rebalance_source, RebalanceSource::kLog);
+}
+
+TEST_F(PollerTest, WithTheLogAloneOneUndecodableGroupCostsNoOtherItsCount) {
+  settings.rebalance_mode = config::RebalanceMode::kLog;
+  Poll(3);
+  cluster.log_state = Log::kUndecodable;
+  cluster.Rebalance("group-0", 2);
+  Poll(2);
+  EXPECT_FALSE(Reported("group-0")->rebalances);
+  EXPECT_EQ(Rebalances("group-1"), 0);
 }
 
 TEST_F(PollerTest, TopicThatAListingOmitsStaysUntilItIsConfirmedGone) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,6 +22,8 @@ using namespace std::chrono_literals;
 // On the wall clock too, where records with stamps near zero would be distrusted.
 inline constexpr Instant kBeginning{std::chrono::days(20'000)};
 
+struct SimulatedCluster;
+
 struct SimulatedBroker {
   enum class State : std::uint8_t { kRunning, kKilled, kFrozen };
 
@@ -30,6 +33,9 @@ struct SimulatedBroker {
   Duration throttle{};
   std::map<std::int16_t, Duration> delays;  // What a request takes, by API key.
   Duration time_look_up_delay{};
+  Duration time_per_group{};  // In an OffsetFetch.
+  // If set, it has lost touch with the controller, and answers as if nothing had changed since.
+  std::shared_ptr<const SimulatedCluster> old_view;
 };
 
 struct SimulatedTopic {

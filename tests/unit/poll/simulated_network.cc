@@ -206,6 +206,10 @@ Duration SimulatedNetwork::TimeFor(const SimulatedSocket& socket) const {
     const auto request = kafka::Decode<kafka::ListOffsets>(*api, version, body);
     if (request->topics.at(0).partitions.at(0).timestamp >= 0) return broker.time_look_up_delay;
   }
+  if (api->key == kafka::OffsetFetch::kApi.key && broker.time_per_group > 0ms) {
+    return broker.time_per_group *
+           std::ssize(kafka::Decode<kafka::OffsetFetch>(*api, version, body)->groups);
+  }
   const auto delay = broker.delays.find(api->key);
   return delay == broker.delays.end() ? 1ms : delay->second;
 }
@@ -246,8 +250,10 @@ void SimulatedNetwork::Answer(const Socket& socket) {
   const SimulatedSocket::Request request = std::move(socket->requests.front());
   socket->requests.pop_front();
   if (before_answer) before_answer(socket->broker, *request.api);
-  const auto body = std::make_shared<std::string>(
-      Respond(cluster_, socket->broker, *request.api, request.version, request.body));
+  const auto& old_view = cluster_.brokers.at(socket->broker).old_view;
+  const auto body =
+      std::make_shared<std::string>(Respond(old_view ? *old_view : cluster_, socket->broker,
+                                            *request.api, request.version, request.body));
   if (cluster_.rewrite_answer) cluster_.rewrite_answer(*body);
   socket->muted_until = cluster_.now + cluster_.brokers.at(socket->broker).throttle;
   if (body->size() > cluster_.max_answer_bytes) return Deliver(socket, Connection::TooLarge{});
