@@ -16,6 +16,7 @@ from rig import run_lagwatch, schemas
 from rig.lagwatch import BINARY
 from rig.pki import Certificate
 from rig.processes import ROOT
+from rig.secured import PASSWORD
 
 FINAL_STAGE = (ROOT / "Dockerfile").read_text().partition("FROM scratch\n")[2]
 IMAGE = dict(line.split(maxsplit=1) for line in FINAL_STAGE.splitlines())
@@ -101,6 +102,18 @@ def test_the_image_logs_in_with_kerberos_over_tls(secured, connect, container):
     ]
 
     lagwatch = connect("SASLTLS", "--tls.enabled", *options, binary=container(mounts))
+
+    secured.assert_reads(lagwatch)
+    assert stop(lagwatch) == 0
+
+
+@pytest.mark.parametrize("mechanism", ["plain", "scram-sha512"])
+def test_the_image_logs_in_with_a_password(secured, connect, container, tmp_path, mechanism):
+    (tmp_path / "password").write_text(PASSWORD)
+    program = container({"/etc/lagwatch/password": tmp_path / "password"})
+    login = [f"--sasl.mechanism={mechanism}", "--sasl.username=alice", "--sasl.password-file=/etc/lagwatch/password"]
+
+    lagwatch = connect("SASL", "--sasl.enabled", *login, binary=program)
 
     secured.assert_reads(lagwatch)
     assert stop(lagwatch) == 0
