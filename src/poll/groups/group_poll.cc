@@ -306,7 +306,8 @@ void GroupPoll::TakeMembers(const WatchedGroup& group, GroupAnswer& answer,
     if (!poll_.ListsCluster() && !known.membership) known.protocol = kStreamsProtocol;
     known.membership.reset();
     return;
-  } else if (group.listed_state == GroupState::kEmpty) {
+  } else if (group.listed_state == GroupState::kEmpty && !HasNoDescribeRequest(known.protocol)) {
+    // Of the others, "no members" would linger once they had some that cannot be read.
     known.membership = NoMembers();
   } else {
     return;

@@ -445,6 +445,17 @@ TEST_P(BothWaysTest, LoadingCoordinatorGetsOneLine) {
   EXPECT_EQ(sample.groups.size(), 12);
 }
 
+TEST_F(PollerTest, ShareGroupHasItsProtocolAndStateAndNoMembersAreClaimed) {
+  cluster.CreateGroup("workers", {.kind = Kind::kShare, .members = 0});
+  Poll();
+  EXPECT_EQ(Reported("workers")->state, GroupState::kEmpty);
+  cluster.Rebalance("workers", 2);
+  Poll();
+  EXPECT_EQ(Reported("workers")->protocol, kShareProtocol);
+  EXPECT_EQ(Reported("workers")->state, GroupState::kStable);
+  EXPECT_FALSE(Reported("workers")->membership);
+}
+
 TEST_F(PollerTest, DeniedGroupIsAskedForRarely) {
   cluster.groups["group-0"].denied = true;
   NameAllGroups();
