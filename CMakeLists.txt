@@ -17,6 +17,19 @@ find_package(Threads REQUIRED)
 find_package(absl REQUIRED)
 find_package(simdutf REQUIRED)
 
+# Each folder's files are compiled as one, which takes half the time and lets them inline each other.
+# So no two files in a folder may use the same private name, which `make lint` checks.
+function(compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # Makes the current folder a library. Others see its headers only through a link of its own name,
 # so an include that runs against the declared dependencies does not compile.
 function(lagwatch_layer name)
@@ -26,6 +39,7 @@ function(lagwatch_layer name)
   file(MAKE_DIRECTORY ${include_root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
   add_library(lagwatch_${name} STATIC ${sources})
+  compile_by_folder(lagwatch_${name})
   target_include_directories(lagwatch_${name} PUBLIC ${include_root})
   target_link_libraries(lagwatch_${name} ${ARGN})
 endfunction()

@@ -66,11 +66,12 @@ sanitize: build/asan/build.ninja
 
 lint: build/build.ninja
 	clang-format --dry-run --Werror $(CXX_FILES)
+	python tests/lint/private_names.py
 	ruff check
 	ruff format --check
 	biome ci --error-on-warnings
 	shellcheck .ci/run deploy/*.sh
-	echo $(filter %.cc,$(CXX_FILES)) | xargs -n 1 -P $(CMAKE_BUILD_PARALLEL_LEVEL) clang-tidy -p build --quiet
+	run-clang-tidy -p build -j $(CMAKE_BUILD_PARALLEL_LEVEL) -quiet
 
 format: $(TOOLS)
 	clang-format -i $(CXX_FILES)

@@ -18,5 +18,4 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
     -Wl,--push-state,--no-as-needed PkgConfig::jemalloc -Wl,--pop-state)
 endif()
 
-set_source_files_properties(commands.cc serve/own_metrics.cc serve/serve.cc PROPERTIES
-  COMPILE_DEFINITIONS LAGWATCH_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(lagwatch_app PRIVATE LAGWATCH_VERSION="${PROJECT_VERSION}")

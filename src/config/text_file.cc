@@ -11,7 +11,7 @@
 namespace lagwatch::config {
 namespace {
 
-std::unexpected<std::string> Refuse(const std::string& path, std::string_view cause) {
+std::unexpected<std::string> Unreadable(const std::string& path, std::string_view cause) {
   return std::unexpected(absl::StrCat("cannot read ", path, ": ", cause));
 }
 
@@ -26,16 +26,17 @@ std::expected<std::string, std::string> ReadFileBytes(const std::string& path) {
     text.append(block.data(), file.gcount());
   }
   if (text.size() > kMaxTextFileBytes) {
-    return Refuse(path, absl::StrCat("it is larger than ", kMaxTextFileBytes >> 20, " MiB"));
+    return Unreadable(path, absl::StrCat("it is larger than ", kMaxTextFileBytes >> 20, " MiB"));
   }
-  if (!file.eof()) return Refuse(path, std::generic_category().message(errno));
+  if (!file.eof()) return Unreadable(path, std::generic_category().message(errno));
   return text;
 }
 
 std::expected<std::string, std::string> ReadTextFile(const std::string& path) {
   auto bytes = ReadFileBytes(path);
   if (!bytes) return bytes;
-  if (bytes->contains('\0')) return Refuse(path, "it is binary or UTF-16; save it as UTF-8 text");
+  if (bytes->contains('\0'))
+    return Unreadable(path, "it is binary or UTF-16; save it as UTF-8 text");
   return std::string(absl::StripPrefix(*bytes, "\xEF\xBB\xBF"));
 }
 

@@ -23,35 +23,6 @@ using Phase = Connections::Phase;
 
 constexpr std::chrono::milliseconds kTick{500};
 
-// One request's view of a connection. Calls block, and Connections cuts those that take too long.
-class RequestStream final : public httplib::Stream {
- public:
-  RequestStream(int socket, Channel& channel) : socket_(socket), channel_(channel) {}
-
-  void StopReading() { allowance_ = 0; }
-
-  ssize_t read(char* data, std::size_t size) override {
-    if (size > allowance_) return -1;
-    allowance_ -= size;
-    return channel_.Read({data, size});
-  }
-  ssize_t write(const char* data, std::size_t size) override {
-    return channel_.Write({data, size}) ? static_cast<ssize_t>(size) : -1;
-  }
-  [[nodiscard]] bool is_readable() const override { return true; }
-  [[nodiscard]] bool wait_readable() const override { return true; }
-  [[nodiscard]] bool wait_writable() const override { return true; }
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  [[nodiscard]] socket_t socket() const override { return socket_; }
-  [[nodiscard]] time_t duration() const override { return 0; }
-
- private:
-  int socket_;
-  Channel& channel_;
-  std::size_t allowance_ = Server::kMaxRequestBytes;
-};
-
 bool HasBody(const httplib::Request& request) {
   return request.has_header("Transfer-Encoding") ||
          request.get_header_value("Content-Length", "0") != "0";
@@ -105,6 +76,35 @@ std::string WhyNotBound(int error) {
 }
 
 }  // namespace
+
+// One request's view of a connection. Calls block, and Connections cuts those that take too long.
+class RequestStream final : public httplib::Stream {
+ public:
+  RequestStream(int socket, Channel& channel) : socket_(socket), channel_(channel) {}
+
+  void StopReading() { allowance_ = 0; }
+
+  ssize_t read(char* data, std::size_t size) override {
+    if (size > allowance_) return -1;
+    allowance_ -= size;
+    return channel_.Read({data, size});
+  }
+  ssize_t write(const char* data, std::size_t size) override {
+    return channel_.Write({data, size}) ? static_cast<ssize_t>(size) : -1;
+  }
+  [[nodiscard]] bool is_readable() const override { return true; }
+  [[nodiscard]] bool wait_readable() const override { return true; }
+  [[nodiscard]] bool wait_writable() const override { return true; }
+  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
+  [[nodiscard]] socket_t socket() const override { return socket_; }
+  [[nodiscard]] time_t duration() const override { return 0; }
+
+ private:
+  int socket_;
+  Channel& channel_;
+  std::size_t allowance_ = Server::kMaxRequestBytes;
+};
 
 class Server::Engine final : private httplib::Server {
  public:

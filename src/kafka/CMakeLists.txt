@@ -15,7 +15,5 @@ lagwatch_layer(kafka
           PkgConfig::kerberos PkgConfig::sasl simdutf::simdutf ${CMAKE_DL_LIBS})
 target_include_directories(lagwatch_kafka SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 # conda-forge's jemalloc replaces free but not aligned_alloc, so the pair would crash.
-file(GLOB asio_users net/*.cc)
-set_property(SOURCE ${asio_users} APPEND PROPERTY COMPILE_OPTIONS -DASIO_DISABLE_STD_ALIGNED_ALLOC)
-set_source_files_properties(net/broker_socket.cc PROPERTIES
-  COMPILE_DEFINITIONS LAGWATCH_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(lagwatch_kafka PRIVATE
+  ASIO_DISABLE_STD_ALIGNED_ALLOC LAGWATCH_VERSION="${PROJECT_VERSION}")

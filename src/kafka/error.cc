@@ -8,18 +8,19 @@
 
 namespace lagwatch::kafka {
 
-using enum Error;
-
 bool IsDenied(Error error) {
+  using enum Error;
   return error == kTopicAuthorizationFailed || error == kGroupAuthorizationFailed ||
          error == kClusterAuthorizationFailed;
 }
 
 bool IsNoSuchTopic(Error error) {
+  using enum Error;
   return error == kUnknownTopicOrPartition || error == kInvalidTopic;
 }
 
 bool IsMoved(Error error) {
+  using enum Error;
   return error == kNotCoordinator || error == kCoordinatorNotAvailable ||
          error == kNotLeaderOrFollower || error == kLeaderNotAvailable ||
          error == kFencedLeaderEpoch || error == kUnknownLeaderEpoch ||
@@ -27,6 +28,7 @@ bool IsMoved(Error error) {
 }
 
 std::string Name(Error error) {
+  using enum Error;
   if (error == kTimedOut) return "TIMED_OUT";
   if (error == kDisconnected) return "TRANSPORT";
   if (error == kMalformedAnswer) return "MALFORMED_ANSWER";

@@ -31,5 +31,4 @@ if(LAGWATCH_ZOOKEEPER)
     message(FATAL_ERROR "${missing}")
   endif()
 endif()
-set_source_files_properties(zookeeper_client.cc PROPERTIES
-  COMPILE_DEFINITIONS LAGWATCH_HAVE_ZOOKEEPER=${have_zookeeper})
+target_compile_definitions(lagwatch_outside PRIVATE LAGWATCH_HAVE_ZOOKEEPER=${have_zookeeper})

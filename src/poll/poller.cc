@@ -39,7 +39,7 @@ void Poller::Read(const PollContext& poll, Sample& sample) {
       poll.Client().Links(), [&](const auto& link) { return link.second.IsThrottled(poll.Now()); });
   TopicLayouts layouts = RefreshCluster(poll);
   TopicReader topics(poll, topics_, brokers_.MetadataBroker(), std::move(layouts));
-  Discovery discovery = poll.ListsCluster() ? ListGroups(poll) : NamedGroups(poll.settings.scope);
+  Discovery discovery = poll.ListsCluster() ? ListedGroups(poll) : NamedGroups(poll.settings.scope);
   listings_complete_ = discovery.listed_all.size() == poll.Client().Links().size();
 
   // Starts, then commits, then ends. In any other order a busy partition would show records as lost

@@ -154,7 +154,7 @@ void FlaggedPartitions(const TopicLag& topic, SeriesWriter& out) {
   }
 }
 
-void MemberCount(const GroupReport& group, SeriesWriter& out) {
+void NumberOfMembers(const GroupReport& group, SeriesWriter& out) {
   if (group.membership) out.Write(group.membership->members.size());
 }
 
@@ -252,8 +252,8 @@ constexpr Metric kMetrics[] = {
     {"kafka_consumergroup_topic_ignored", "1 if the group's status leaves this topic out.",
      PerGroup<Topics<Ignored>>},
 
-    {"kafka_consumergroup_members", "Members of the group.", PerGroup<MemberCount>, Detail::kTopic,
-     kExporter},
+    {"kafka_consumergroup_members", "Members of the group.", PerGroup<NumberOfMembers>,
+     Detail::kTopic, kExporter},
     {"kafka_consumergroup_info", "The group's protocol, and the labels set for it.",
      PerGroup<GroupInfo>},
     {"kafka_consumergroup_state", "The state that the coordinator reports.",

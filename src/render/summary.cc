@@ -13,7 +13,7 @@ const Item* FindByName(const std::vector<Item>& items, const std::string& name) 
   return found != items.end() && found->name == name ? &*found : nullptr;
 }
 
-std::optional<std::string> GapInLag(const Report& report, const PartitionRow& row) {
+std::optional<std::string> GapInRow(const Report& report, const PartitionRow& row) {
   const Flags flags = row.partition->flags;
   const auto on = [&](const char* problem) {
     return problem + row.topic->topic + "/" + std::to_string(row.partition->partition);
@@ -60,7 +60,7 @@ std::optional<std::string> GapInLag(const Report& report, const GroupReport& gro
   }
   for (const TopicLag& topic : group.topics) {
     for (const PartitionLag& partition : topic.partitions) {
-      if (auto gap = GapInLag(report, {&topic, &partition})) return gap;
+      if (auto gap = GapInRow(report, {&topic, &partition})) return gap;
     }
   }
   return std::nullopt;

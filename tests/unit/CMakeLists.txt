@@ -5,6 +5,7 @@ foreach(layer model log config kafka outside poll lag render http app)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cc)
   if(sources)
     add_executable(${layer}_test ${sources})
+    compile_by_folder(${layer}_test)
     target_link_libraries(${layer}_test PRIVATE lagwatch_${layer} GTest::gmock_main)
     target_compile_definitions(${layer}_test PRIVATE LAGWATCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     # Test bodies are slow to optimise and quick to run.

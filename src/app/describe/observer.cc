@@ -95,7 +95,7 @@ std::vector<std::string> Observer::ListGroupNames() {
   std::vector<std::string> names;
   const auto context = poller_.Context(settings_, SteadyNow() + poll::LongestPoll(settings_.poll));
   if (!context) return names;
-  for (const poll::DiscoveredGroup& group : poll::ListGroups(*context).groups)
+  for (const poll::DiscoveredGroup& group : poll::ListedGroups(*context).groups)
     names.push_back(ValidText(group.id));
   return names;
 }

@@ -16,13 +16,13 @@ namespace {
 
 using Certificate = Owned<X509, X509_free>;
 
-Owned<BIO, BIO_free> Reader(const char* pem) {
+Owned<BIO, BIO_free> PemSource(const char* pem) {
   return Owned<BIO, BIO_free>(BIO_new_mem_buf(pem, -1));
 }
 
 std::vector<Certificate> Certificates(const char* pem) {
   std::vector<Certificate> certificates;
-  const auto reader = Reader(pem);
+  const auto reader = PemSource(pem);
   while (X509* next = PEM_read_bio_X509(reader.get(), nullptr, nullptr, nullptr))
     certificates.emplace_back(next);
   ERR_clear_error();  // Of the end of the text.
@@ -61,7 +61,7 @@ bool OfferChain(SSL_CTX* context, const char* pem) {
 
 bool UseKey(SSL_CTX* context, const char* pem) {
   const Owned<EVP_PKEY, EVP_PKEY_free> key(
-      PEM_read_bio_PrivateKey(Reader(pem).get(), nullptr, nullptr, nullptr));
+      PEM_read_bio_PrivateKey(PemSource(pem).get(), nullptr, nullptr, nullptr));
   return key && SSL_CTX_use_PrivateKey(context, key.get()) == 1;
 }
 
@@ -121,7 +121,7 @@ Owned<SSL, SSL_free> TlsContext::NewConnection(std::string host) const {
   if (!checks_host_) return connection;
   SSL_set_hostflags(connection.get(), X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
   // OpenSSL takes an empty name to mean that any will do.
-  if (std::string_view(host.c_str()).empty() || SSL_set1_host(connection.get(), host.c_str()) != 1)
+  if (host.empty() || host.contains('\0') || SSL_set1_host(connection.get(), host.c_str()) != 1)
     return nullptr;
   return connection;
 }

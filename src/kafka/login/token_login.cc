@@ -102,7 +102,7 @@ SignedAssertion TakeSignedAssertion(ClientSettings& settings) {
 
 // sasl.oauthbearer.config holds query=PARAMETERS.
 std::string TakeAzureUrl(ClientSettings& settings, const std::string& given_url) {
-  const std::string url = given_url.empty() ? kAzureMetadataUrl : given_url;
+  std::string url = given_url.empty() ? kAzureMetadataUrl : given_url;
   const auto config = settings.Take("sasl.oauthbearer.config");
   if (!config) return url;
   std::string_view query = config->value;

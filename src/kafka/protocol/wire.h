@@ -62,7 +62,7 @@ class Reader {
   void Field(T& value) {
     std::make_unsigned_t<T> raw = 0;
     const std::string_view bytes = Take(sizeof raw);
-    if (!bytes.empty()) std::memcpy(&raw, bytes.data(), sizeof raw);
+    if (bytes.size() == sizeof raw) std::memcpy(&raw, bytes.data(), bytes.size());
     value = static_cast<T>(std::endian::native == std::endian::big ? raw : std::byteswap(raw));
   }
   void Field(bool& value);
@@ -87,12 +87,13 @@ class Reader {
   }
 
   template <typename T>
-  void Unused(T value) {
+  void Unused(const T& /*value*/) {
     if constexpr (Array<T>) {
       for (auto left = Length<std::int32_t>().value_or(0); left > 0 && Good(); --left)
         Unused(typename T::value_type{});
     } else {
-      Field(value);
+      T passed_over{};
+      Field(passed_over);
     }
   }
 
@@ -107,7 +108,7 @@ class Reader {
  private:
   std::string_view Take(std::size_t size) {
     if (size > rest_.size()) return Fail(State::kMalformed);
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
   }

@@ -4,7 +4,7 @@
 
 namespace lagwatch::poll {
 
-Discovery ListGroups(const PollContext& poll) {
+Discovery ListedGroups(const PollContext& poll) {
   Discovery discovery;
   const Handler<kafka::ListGroups> take = [&](const auto&, auto& response, Exchange& exchange) {
     if (!response) return exchange.Note(response.error());

@@ -23,7 +23,7 @@ struct Discovery {
 };
 
 // Asks every broker for the groups that it coordinates. Blocks, within the poll's deadline.
-Discovery ListGroups(const PollContext& poll);
+Discovery ListedGroups(const PollContext& poll);
 
 // Takes the names of --group, and asks nobody.
 Discovery NamedGroups(const config::Scope& scope);

@@ -13,7 +13,7 @@ namespace lagwatch::poll {
 namespace {
 
 // Old brokers list no state, so what was last described counts too.
-bool HasMembers(const WatchedGroup& group) {
+bool SeemsToHaveMembers(const WatchedGroup& group) {
   const auto& membership = group.entry->second.membership;
   if (group.listed_state != GroupState::kUnknown) return HasMembers(group.listed_state);
   return membership && !membership->members.empty();
@@ -91,7 +91,7 @@ void GroupDirectory::EnforceCap(std::size_t cap, Selection& selection) {
   for (const bool with_members : {false, true}) {
     for (WatchedGroup& group : selection.groups | std::views::reverse) {
       if (groups_.size() == cap) break;
-      if (group.entry == groups_.end() || HasMembers(group) != with_members) continue;
+      if (group.entry == groups_.end() || SeemsToHaveMembers(group) != with_members) continue;
       groups_.erase(group.entry);
       group.entry = groups_.end();
       ++selection.dropped;

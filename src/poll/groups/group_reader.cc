@@ -202,20 +202,23 @@ class GroupReader {
         broker, std::move(request),
         [this, first_try](const Request& asked, auto& response, Exchange& exchange) {
           Other not_found;
-          const auto take = [&](std::string_view id, kafka::Result<GroupDescription> described) {
+          const auto fail = [&](std::string_view id, Error error) {
             const std::optional<Group> group = Find(id);
             if (!group) return;
-            if (!described && IsNotFound<Request>(described.error())) {
-              described = std::unexpected(Error::kGroupIdNotFound);
-              if (first_try) return not_found.groups.push_back(queries_[*group].id);
-            }
-            TakeDescription(*group, std::move(described), exchange);
+            const bool absent = IsNotFound<Request>(error);
+            if (absent && first_try) return not_found.groups.push_back(queries_[*group].id);
+            answers_[*group].description =
+                std::unexpected(absent ? Error::kGroupIdNotFound : error);
+            if (!absent) NoteError(error, exchange);
           };
           if (response) {
-            for (auto& group : response->groups) take(group.id, ToDescription(group));
+            for (auto& group : response->groups) {
+              kafka::Result<GroupDescription> described = ToDescription(group);
+              if (described) TakeDescription(group.id, std::move(*described));
+              if (!described) fail(group.id, described.error());
+            }
           } else {
-            for (const std::string_view id : asked.groups)
-              take(id, std::unexpected(response.error()));
+            for (const std::string_view id : asked.groups) fail(id, response.error());
           }
           SendDescribe<Other, Request>(exchange.broker, std::move(not_found), false);
         });
@@ -228,14 +231,9 @@ class GroupReader {
            (error == Error::kUnsupportedVersion && std::is_same_v<Request, ConsumerGroupDescribe>);
   }
 
-  void TakeDescription(Group group, kafka::Result<GroupDescription> described, Exchange& exchange) {
-    auto& description = answers_[group].description;
-    if (described) {
-      description = std::make_unique<GroupDescription>(std::move(*described));
-      return;
-    }
-    description = std::unexpected(described.error());
-    if (described.error() != Error::kGroupIdNotFound) NoteError(described.error(), exchange);
+  void TakeDescription(std::string_view id, GroupDescription described) {
+    if (const std::optional<Group> group = Find(id))
+      answers_[*group].description = std::make_unique<GroupDescription>(std::move(described));
   }
 
   ClusterClient& client_;

@@ -1,6 +1,7 @@
 #include "poll/topics/topic_reader.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "poll/shard.h"
@@ -113,8 +114,7 @@ const TopicLayout* TopicReader::OffsetsTopic() const {
 }
 
 void TopicReader::ReadKnownStarts() {
-  std::vector<std::string> names;
-  for (const auto& [name, layout] : known_.watched) names.push_back(name);
+  auto names = std::views::keys(known_.watched) | std::ranges::to<std::vector>();
   for (const auto& [name, layout] : layouts_) {
     if (layout && IsListed(name) && !known_.watched.contains(name)) names.push_back(name);
   }

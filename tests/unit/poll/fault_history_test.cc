@@ -13,10 +13,6 @@
 namespace lagwatch::poll::simulation {
 namespace {
 
-using Kind = SimulatedGroup::Kind;
-using Log = SimulatedCluster::Log;
-using State = SimulatedBroker::State;
-
 constexpr int kGroups = 6;
 constexpr int kTopics = 3;
 constexpr Duration kTroubledTime = 80s;

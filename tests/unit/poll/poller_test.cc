@@ -17,9 +17,6 @@ using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
-using Kind = SimulatedGroup::Kind;
-using Log = SimulatedCluster::Log;
-using State = SimulatedBroker::State;
 
 constexpr BrokerId kFirst{1};
 constexpr BrokerId kSecond{2};

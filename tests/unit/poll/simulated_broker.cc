@@ -12,7 +12,6 @@ namespace lagwatch::poll::simulation {
 namespace {
 
 using namespace kafka;
-using Kind = SimulatedGroup::Kind;
 
 class Responder {
  public:

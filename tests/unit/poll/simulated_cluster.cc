@@ -10,8 +10,6 @@
 namespace lagwatch::poll::simulation {
 namespace {
 
-using Kind = SimulatedGroup::Kind;
-
 void WriteRecord(SimulatedCluster& cluster, const std::string& id, bool tombstone) {
   const SimulatedGroup& group = cluster.groups.at(id);
   if (group.kind == Kind::kCommitsOnly) return;

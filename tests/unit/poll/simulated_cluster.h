@@ -133,6 +133,10 @@ struct SimulatedCluster {
   int lives = 0;
 };
 
+using Kind = SimulatedGroup::Kind;
+using Log = SimulatedCluster::Log;
+using State = SimulatedBroker::State;
+
 // The body of `broker`'s response to a request.
 std::string Respond(const SimulatedCluster& cluster, BrokerId broker, const kafka::Api& api,
                     std::int16_t version, std::string_view request);

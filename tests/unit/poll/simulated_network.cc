@@ -11,8 +11,6 @@ namespace lagwatch::poll::simulation {
 using kafka::Connection;
 using kafka::ConnectionError;
 using kafka::Step;
-using State = SimulatedBroker::State;
-using Log = SimulatedCluster::Log;
 
 struct SimulatedSocket {
   struct Request {

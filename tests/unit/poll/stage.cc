@@ -12,8 +12,6 @@
 namespace lagwatch::poll::simulation {
 namespace {
 
-using Kind = SimulatedGroup::Kind;
-
 template <typename T>
 const T* Named(const std::vector<T>& items, const std::string& name) {
   const auto item = std::ranges::lower_bound(items, name, {}, &T::name);

@@ -11,10 +11,10 @@ namespace lagwatch::poll {
 namespace {
 
 using namespace std::chrono_literals;
-using Log = CoordinatorEvidence::Log;
+using LogEnds = CoordinatorEvidence::Log;
 
-template <typename State, typename Event>
-State After(State state, std::initializer_list<Event> events) {
+template <typename Memory, typename Event>
+Memory After(Memory state, std::initializer_list<Event> events) {
   for (const Event event : events) state = Next(state, event);
   return state;
 }
@@ -30,7 +30,7 @@ TEST(BrokerHealthTest, OneBrokenConnectionIsNoOutageButTwoInARowAre) {
 
 class NewCoordinator : public testing::Test {
  protected:
-  bool IsBelieved(Duration after, Log log, bool goes_back = false) {
+  bool IsBelieved(Duration after, LogEnds log, bool goes_back = false) {
     trust_ = Next(trust_, {kSuccessor, Instant(after), log, goes_back});
     return trust_.Believes(kSuccessor);
   }
@@ -41,19 +41,19 @@ class NewCoordinator : public testing::Test {
 };
 
 TEST_F(NewCoordinator, IsBelievedAtOnceIfItsLogHasCaughtUp) {
-  EXPECT_TRUE(IsBelieved(0s, Log::kCaughtUp));
+  EXPECT_TRUE(IsBelieved(0s, LogEnds::kCaughtUp));
 }
 
 TEST_F(NewCoordinator, IsBelievedAtTheSecondLookIfItsLogIsHidden) {
-  EXPECT_FALSE(IsBelieved(0s, Log::kUnknown));
-  EXPECT_TRUE(IsBelieved(10s, Log::kUnknown));
+  EXPECT_FALSE(IsBelieved(0s, LogEnds::kUnknown));
+  EXPECT_TRUE(IsBelieved(10s, LogEnds::kUnknown));
 }
 
 TEST_F(NewCoordinator, ThatIsBehindOrTakesCommitsBackIsDoubtedButNotForEver) {
-  EXPECT_FALSE(IsBelieved(0s, Log::kBehind));
-  EXPECT_FALSE(IsBelieved(20s, Log::kCaughtUp, true));
-  EXPECT_FALSE(IsBelieved(44s, Log::kUnknown, true));
-  EXPECT_TRUE(IsBelieved(45s, Log::kBehind, true));
+  EXPECT_FALSE(IsBelieved(0s, LogEnds::kBehind));
+  EXPECT_FALSE(IsBelieved(20s, LogEnds::kCaughtUp, true));
+  EXPECT_FALSE(IsBelieved(44s, LogEnds::kUnknown, true));
+  EXPECT_TRUE(IsBelieved(45s, LogEnds::kBehind, true));
 }
 
 TEST(LogCoverageTest, IsLostOnlyWhenAChangeLeftNoRecordInALogThatWasReadToItsEnd) {

@@ -89,8 +89,8 @@ json Answer(json command) {
   if (command.at("do") == "read_assignment")
     return Read<ConsumerAssignment>({FromHex(command.at("bytes")), 0, false});
   json answer;
-  ForEachRequest([&](auto request) {
-    const Api& api = decltype(request)::kApi;
+  ForEachRequest([&](const auto& request) {
+    const Api& api = request.kApi;
     if (command.at("do") == "list") {
       answer[std::string(api.name)] = {api.oldest, api.newest};
     } else if (command.at("api").get<std::string>() == api.name) {
