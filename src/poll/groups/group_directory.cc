@@ -1,9 +1,8 @@
 #include "poll/groups/group_directory.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <ranges>
+#include <unordered_map>
 #include <utility>
 
 #include "model/text.h"
@@ -37,7 +36,7 @@ GroupDirectory::Selection GroupDirectory::Select(const config::Scope& scope,
                                                  std::vector<DiscoveredGroup> discovered) {
   MatchScope(scope, topics.OffsetsPartitions());
   Selection selection;
-  absl::flat_hash_map<std::string_view, std::size_t> places;  // By id.
+  std::unordered_map<std::string_view, std::size_t> places;  // By id.
   places.reserve(groups_.size());
   const auto add = [&](KnownGroups::iterator entry) {
     places[IdOf(*entry)] = selection.groups.size();

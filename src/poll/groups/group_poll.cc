@@ -1,10 +1,9 @@
 #include "poll/groups/group_poll.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <unordered_set>
 #include <utility>
 
 #include "log/log.h"
@@ -159,7 +158,7 @@ void GroupPoll::ReadAgain(const TopicNames& late_topics) {
 
 // By this poll's answers, and by what was last believed: that may be all there is to show.
 TopicNames GroupPoll::TopicsRead() const {
-  absl::flat_hash_set<std::string_view> names;
+  std::unordered_set<std::string_view> names;
   const auto add = [&](const std::string& topic) { names.insert(topic); };
   for (std::size_t i = 0; i < answers_.size(); ++i) {
     const KnownGroup& known = selection_.groups[i].entry->second;

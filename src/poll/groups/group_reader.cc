@@ -1,10 +1,9 @@
 #include "poll/groups/group_reader.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 namespace lagwatch::poll {
@@ -241,7 +240,7 @@ class GroupReader {
   const Instant began_;
   const Instant deadline_;
   std::vector<GroupAnswer> answers_;
-  absl::flat_hash_map<std::string_view, Group> places_;  // By id.
+  std::unordered_map<std::string_view, Group> places_;  // By id.
 };
 
 }  // namespace
