@@ -213,8 +213,11 @@ class GroupReader {
           if (response) {
             for (auto& group : response->groups) {
               kafka::Result<GroupDescription> described = ToDescription(group);
-              if (described) TakeDescription(group.id, std::move(*described));
-              if (!described) fail(group.id, described.error());
+              if (described) {
+                TakeDescription(group.id, std::move(*described));
+              } else {
+                fail(group.id, described.error());
+              }
             }
           } else {
             for (const std::string_view id : asked.groups) fail(id, response.error());
