@@ -17,7 +17,7 @@ ZOOKEEPER_CHOICE := build/.zookeeper-$(ZOOKEEPER)
 
 CXX_FILES = $(shell find src tests -name '*.cc' -o -name '*.h')
 
-.PHONY: all install package test unit-test sanitize lint format clean
+.PHONY: all install package test unit-test asan sanitize lint format clean
 
 all: build/build.ninja
 	cmake --build --preset release --target lagwatch
@@ -60,8 +60,10 @@ unit-test: build/build.ninja
 	cmake --build --preset release
 	ctest --test-dir build --output-on-failure
 
-sanitize: build/asan/build.ninja
+asan: build/asan/build.ninja
 	cmake --build --preset asan --target tests/unit/all lagwatch
+
+sanitize: asan
 	ctest --test-dir build/asan --output-on-failure
 
 lint: build/build.ninja

@@ -12,8 +12,7 @@ integration-test: all
 	$(PYTEST) $(TESTS)
 
 # The rig fails a test in which a sanitizer reports anything.
-sanitize-faults: build/asan/build.ninja
-	cmake --build --preset asan --target lagwatch
+sanitize-faults: asan
 	LAGWATCH_BINARY=build/asan/lagwatch $(PYTEST) tests/faults
 
 # Real Spark, Flink, Storm and more. Left out of `test`, as it downloads hundreds of megabytes.
