@@ -25,10 +25,9 @@ constexpr Duration kLongestThrottle = seconds(60);
 // Starting over would not hurry a slow name server or KDC, so such an attempt may go on this long.
 constexpr Duration kLongestAttempt = seconds(30);
 
+constexpr Duration kPingPause{500};
 // A failed login costs the broker work and a line in its log, and a look-up costs the name server.
-Duration PingPause(Step failed) {
-  return failed == Step::kConnection || failed == Step::kAnswer ? Duration(500) : seconds(5);
-}
+constexpr Duration kPauseAfterCostlyFailure = seconds(5);
 
 }  // namespace
 
@@ -48,7 +47,7 @@ void BrokerLink::Advance(Instant now, Duration listened) {
     grow_batches_ = now + kTimeToDoubleBatches;
   }
   if (WantsPing() && now >= ping_due_) {
-    ping_due_ = now + PingPause(Step::kLogin);
+    ping_due_ = now + kPauseAfterCostlyFailure;
     waiting_.push_back(std::make_unique<CallOf<kafka::Metadata>>(kafka::Metadata{}, nullptr));
   }
   SendWaiting(now);
@@ -193,7 +192,9 @@ void BrokerLink::GoDown(ConnectionError cause, Error counted_as, Instant now) {
   assert(health_ == BrokerHealth::kDown);
   if (const Call* call = OldestCall())
     settings_.faults->Count(call->GetApi().name, Name(counted_as));
-  ping_due_ = now + PingPause(cause.step);
+  // A hang-up on a ready connection may hint at a missing login, but none has failed.
+  const bool costly = !versions_ && (cause.step == Step::kName || cause.step == Step::kLogin);
+  ping_due_ = now + (costly ? kPauseAfterCostlyFailure : kPingPause);
   fault_ = std::move(cause);
   silence_ = {};
   waiting_.clear();
