@@ -90,6 +90,10 @@ class Admin:
         """Only starts the move."""
         self.driver.call("reassign", replicas=rows(replicas))
 
+    def reassignments(self) -> list[list[object]]:
+        """The moves that the controller has not finished, as [topic, partition, description]."""
+        return self.driver.call("reassignments")
+
     def elect_preferred_leaders(self) -> None:
         """Only starts the elections."""
         self.driver.call("elect_leaders")

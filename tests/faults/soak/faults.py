@@ -86,7 +86,10 @@ def reassign_partitions(on: Occasion) -> None:
 
     def move(placement: Sequence[Sequence[int]]) -> None:
         kafka.reassign({(TOPIC, index): brokers for index, brokers in enumerate(placement)})
-        assert [partition["replicas"] for partition in kafka.describe_topic(TOPIC)] == placement
+        # A new replica is listed before it has caught up. If the next move removed it by then, the
+        # controller would wait for ever for it to be both in sync and gone.
+        assert not (unfinished := kafka.reassignments()), unfinished
+        assert (found := [partition["replicas"] for partition in kafka.describe_topic(TOPIC)]) == placement, found
 
     for replicas in (2, 3):
         _insist(functools.partial(move, [on.dice.sample([1, 2, 3], replicas) for _ in range(PARTITIONS)]))
@@ -178,7 +181,9 @@ def create_group(on: Occasion) -> None:
     """It also commits on a passing topic, which may then be deleted under it."""
     if len(on.stage.passing_groups) == _MOST_PASSING:
         delete_group(on)
-    group, topic, commit = _name(on), _some_topic(on), on.dice.randrange(5)
+    # Never lower than before: while coordinators move, that is rightly doubted for longer than a recovery may take.
+    commit = on.stage.ledger.books().ends.acknowledged[0]
+    group, topic = _name(on), _some_topic(on)
     _insist(lambda: on.stage.kafka.commit(group, {(TOPIC, 0): commit, (topic, 0): 0}))
     on.stage.passing_groups[group] = commit
 

@@ -37,6 +37,8 @@ final class Administration {
           case "grow_topic" ->
               admin.createPartitions(Map.of(r.text("topic"), NewPartitions.increaseTo(r.integer("count")))).all();
           case "reassign" -> admin.alterPartitionReassignments(r.byPartition("replicas", Administration::move)).all();
+          case "reassignments" ->
+              admin.listPartitionReassignments().reassignments().thenApply(all -> rows(all, Object::toString));
           case "elect_leaders" -> admin.electLeaders(ElectionType.PREFERRED, null).partitions().thenApply(Map::size);
           case "configure" -> configure(admin, r);
           case "set_quota" -> setQuota(admin, r);
