@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "kafka/error.h"
 #include "kafka/protocol/wire.h"
@@ -24,6 +25,18 @@ struct Api {
 
   [[nodiscard]] constexpr bool IsFlexible(std::int16_t version) const {
     return version >= first_flexible;
+  }
+};
+
+// How most messages group their partitions.
+template <typename Partition>
+struct TopicOf {
+  String name;
+  std::vector<Partition> partitions;
+
+  void Layout(this auto& self, auto& wire) {
+    wire.Field(self.name);
+    wire.Field(self.partitions);
   }
 };
 

@@ -105,15 +105,7 @@ struct DescribeGroups {
 // A classic consumer's share. Its group's leader writes it, so it can be anything. Every version
 // begins like this, and none is flexible.
 struct ConsumerAssignment {
-  struct Topic {
-    String name;
-    std::vector<std::int32_t> partitions;
-
-    void Layout(this auto& self, auto& wire) {
-      wire.Field(self.name);
-      wire.Field(self.partitions);
-    }
-  };
+  using Topic = TopicOf<std::int32_t>;
 
   std::vector<Topic> topics;
 
@@ -222,15 +214,7 @@ struct OffsetFetch {
         wire.Field(self.error);
       }
     };
-    struct Topic {
-      String name;
-      std::vector<Partition> partitions;
-
-      void Layout(this auto& self, auto& wire) {
-        wire.Field(self.name);
-        wire.Field(self.partitions);
-      }
-    };
+    using Topic = TopicOf<Partition>;
     struct Group {
       String id;
       std::vector<Topic> topics;

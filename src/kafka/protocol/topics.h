@@ -120,15 +120,7 @@ struct ListOffsets {
         if (wire.Version() >= 4) wire.Unused(std::int32_t{-1});  // Leader epoch.
       }
     };
-    struct Topic {
-      String name;
-      std::vector<Partition> partitions;
-
-      void Layout(this auto& self, auto& wire) {
-        wire.Field(self.name);
-        wire.Field(self.partitions);
-      }
-    };
+    using Topic = TopicOf<Partition>;
 
     std::int32_t throttle_time_ms = 0;
     std::vector<Topic> topics;
@@ -149,15 +141,7 @@ struct ListOffsets {
       wire.Field(self.timestamp);
     }
   };
-  struct Topic {
-    String name;
-    std::vector<Partition> partitions;
-
-    void Layout(this auto& self, auto& wire) {
-      wire.Field(self.name);
-      wire.Field(self.partitions);
-    }
-  };
+  using Topic = TopicOf<Partition>;
 
   // Makes kLatest the last stable offset, in place of the high watermark.
   bool read_committed = false;
