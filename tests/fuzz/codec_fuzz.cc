@@ -1,10 +1,7 @@
 // libFuzzer's entry to all that reads a broker's answer. Run it with `make fuzz`.
-#include <simdutf.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <functional>
 #include <string_view>
 
@@ -12,17 +9,10 @@
 #include "kafka/protocol/members.h"
 #include "poll/groups/group_answers.h"
 #include "poll/topics/metadata.h"
+#include "require.h"
 
 namespace lagwatch::kafka {
 namespace {
-
-void Require(bool holds) {
-  if (!holds) std::abort();
-}
-
-void RequireText(std::string_view text) {
-  Require(simdutf::validate_utf8(text.data(), text.size()));
-}
 
 void RequireAscending(const auto& items, auto key) {
   Require(std::ranges::adjacent_find(items, std::greater_equal(), key) == items.end());

@@ -4,7 +4,7 @@
 
 FUZZ_SECONDS ?= 60
 FUZZ_CXX := $(ENV)/bin/clang++ -std=c++23 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-FUZZ_HEADERS := $(shell find src/model src/kafka src/poll tests/unit/kafka -name '*.h')
+FUZZ_HEADERS := $(shell find src/model src/kafka src/poll tests/fuzz tests/unit/kafka -name '*.h')
 fuzz_objects = $(patsubst %,build/fuzz/objects/%.o,$(1))
 
 build/fuzz/objects/%.o: %.cc $(TOOLS) $(FUZZ_HEADERS)

@@ -1,24 +1,14 @@
 // libFuzzer's entry to the decoder of __consumer_offsets. Run it with `make fuzz`.
-#include <simdutf.h>
-
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <string_view>
 
 #include "kafka/records/offsets_record.h"
+#include "require.h"
 
 namespace lagwatch::kafka {
 namespace {
-
-void Require(bool holds) {
-  if (!holds) std::abort();
-}
-
-void RequireText(std::string_view text) {
-  Require(simdutf::validate_utf8(text.data(), text.size()));
-}
 
 // What the calculator and the outputs rely on.
 void Check(const EpochEvent& event, std::size_t size) {
