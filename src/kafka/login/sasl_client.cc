@@ -12,7 +12,7 @@ namespace lagwatch::kafka {
 namespace {
 
 std::unexpected<ConnectionError> Refusal(std::string cause, std::string fix = "") {
-  return std::unexpected(ConnectionError{Step::kLogin, std::move(cause), std::move(fix)});
+  return std::unexpected(Refused(Step::kLogin, std::move(cause), std::move(fix)));
 }
 
 // OAUTHBEARER (RFC 7628) is one line of text, and Cyrus SASL has no plug-in for it.

@@ -127,10 +127,10 @@ std::optional<ConnectionError> CertificateFault(const TlsChecks& checks, std::st
     error = X509_V_ERR_HOSTNAME_MISMATCH;
   }
   if (error == X509_V_OK) return std::nullopt;
-  return ConnectionError{.step = Step::kTls,
-                         .cause = std::format("the broker's TLS certificate is refused: {}",
-                                              X509_verify_cert_error_string(error)),
-                         .fix = std::string(FixFor(error))};
+  return Refused(Step::kTls,
+                 std::format("the broker's TLS certificate is refused: {}",
+                             X509_verify_cert_error_string(error)),
+                 std::string(FixFor(error)));
 }
 
 }  // namespace lagwatch::kafka

@@ -182,8 +182,7 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
     std::erase_if(endpoints, [&](const tcp::endpoint& endpoint) {
       return settings_->family == (endpoint.address().is_v4() ? kV6 : kV4);
     });
-    if (endpoints.empty())
-      throw ConnectionError{Step::kName, "it has no address of broker.address.family"};
+    if (endpoints.empty()) throw Refused(Step::kName, "it has no address of broker.address.family");
     co_return endpoints;
   }
 
@@ -221,7 +220,7 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
   awaitable<void> StartTls() {
     Reach(Stage::kTlsHandshake);
     auto connection = settings_->tls->NewConnection(host_);
-    if (!connection) throw ConnectionError{Step::kTls, "no certificate can hold this host name"};
+    if (!connection) throw Refused(Step::kTls, "no certificate can hold this host name");
     tls_.emplace(socket_, connection.release());
     tls_->set_verify_callback([this](bool /*preverified*/, asio::ssl::verify_context& chain) {
       return AcceptsCertificate(chain.native_handle());
@@ -265,7 +264,7 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
     const auto greeting = versions.Negotiate(SaslHandshake::kApi);
     const auto version = versions.Negotiate(SaslAuthenticate::kApi);
     if (!greeting || !version)
-      throw ConnectionError{Step::kLogin, "the broker lacks SaslAuthenticate, of Kafka 1.0"};
+      throw Refused(Step::kLogin, "the broker lacks SaslAuthenticate, of Kafka 1.0");
     const SaslHandshake handshake{login.mechanism};
     Connection::Answer answer = co_await Call(handshake, *greeting);
     const auto accepted = Parse<SaslHandshake>(*greeting, answer);
@@ -284,7 +283,7 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
       response = Parse<SaslAuthenticate>(*version, answer);
       if (response.error != Error::kNone) throw ExplainRefusal(response, *settings_->login);
     }
-    throw ConnectionError{Step::kLogin, "the SASL exchange does not end"};
+    throw Refused(Step::kLogin, "the SASL exchange does not end");
   }
 
   template <typename Request>

@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
-#include <openssl/sslerr.h>
+#include <openssl/ssl.h>
 
 #include <utility>
 
@@ -41,10 +41,14 @@ Step StepOf(Stage stage) {
 
 ConnectionError ExplainHangUp(Stage stage, const Credentials& credentials, std::string message,
                               int tls_reason) {
+  if (stage == Stage::kResolving) return Refused(Step::kName, std::move(message));
   if (RefusesOurCertificate(tls_reason)) {
-    return {Step::kTls, std::move(message),
-            "the broker wants a client certificate that it trusts; check --tls.cert-file"};
+    return Refused(Step::kTls, std::move(message),
+                   "the broker wants a client certificate that it trusts; check --tls.cert-file");
   }
+  // In TLS 1.2 a missing certificate can be refused with a general alert.
+  if (stage == Stage::kTlsHandshake && tls_reason >= SSL_AD_REASON_OFFSET)
+    return Refused(Step::kTls, std::move(message));
   const bool no_tls_reply = tls_reason == 0 || tls_reason == SSL_R_WRONG_VERSION_NUMBER;
   if (stage == Stage::kTlsHandshake && no_tls_reply) {
     return {Step::kTls, "the TLS handshake broke off: " + message,
@@ -74,24 +78,24 @@ ConnectionError ExplainBadSize(std::uint32_t size) {
 
 ConnectionError ExplainRefusal(const SaslHandshake::Response& response) {
   if (response.error == Error::kIllegalSaslState) {
-    return {Step::kLogin, "the broker expects no SASL handshake",
-            "the listener seems not to use SASL; check --sasl.enabled"};
+    return Refused(Step::kLogin, "the broker expects no SASL handshake",
+                   "the listener seems not to use SASL; check --sasl.enabled");
   }
-  return {
+  return Refused(
       Step::kLogin,
       absl::StrCat("the SASL handshake failed with ", Name(response.error),
                    "; the listener offers ", ValidText(absl::StrJoin(response.mechanisms, ", "))),
-      "check --sasl.mechanism"};
+      "check --sasl.mechanism");
 }
 
 ConnectionError ExplainRefusal(const SaslAuthenticate::Response& response,
                                const LoginKeeper& login) {
   const std::string message = login.HideSecrets(response.error_message);
   const std::string said = message.empty() ? Name(response.error) : ValidText(message);
-  return {Step::kLogin, "SASL authentication error: " + said,
-          login.GetCredentials().Sasl().password.empty()
-              ? ""
-              : "check --sasl.username and the password"};
+  return Refused(Step::kLogin, "SASL authentication error: " + said,
+                 login.GetCredentials().Sasl().password.empty()
+                     ? ""
+                     : "check --sasl.username and the password");
 }
 
 }  // namespace lagwatch::kafka

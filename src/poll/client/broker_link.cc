@@ -26,8 +26,8 @@ constexpr Duration kLongestThrottle = seconds(60);
 constexpr Duration kLongestAttempt = seconds(30);
 
 constexpr Duration kPingPause{500};
-// A failed login costs the broker work and a line in its log, and a look-up costs the name server.
-constexpr Duration kPauseAfterCostlyFailure = seconds(5);
+// Each refusal costs the broker work and a line in its log, or the name server a look-up.
+constexpr Duration kPauseAfterRefusal = seconds(5);
 
 }  // namespace
 
@@ -47,7 +47,7 @@ void BrokerLink::Advance(Instant now, Duration listened) {
     grow_batches_ = now + kTimeToDoubleBatches;
   }
   if (WantsPing() && now >= ping_due_) {
-    ping_due_ = now + kPauseAfterCostlyFailure;
+    ping_due_ = now + kPauseAfterRefusal;
     waiting_.push_back(std::make_unique<CallOf<kafka::Metadata>>(kafka::Metadata{}, nullptr));
   }
   SendWaiting(now);
@@ -192,9 +192,7 @@ void BrokerLink::GoDown(ConnectionError cause, Error counted_as, Instant now) {
   assert(health_ == BrokerHealth::kDown);
   if (const Call* call = OldestCall())
     settings_.faults->Count(call->GetApi().name, Name(counted_as));
-  // A hang-up on a ready connection may hint at a missing login, but none has failed.
-  const bool costly = !versions_ && (cause.step == Step::kName || cause.step == Step::kLogin);
-  ping_due_ = now + (costly ? kPauseAfterCostlyFailure : kPingPause);
+  ping_due_ = now + (cause.refused ? kPauseAfterRefusal : kPingPause);
   fault_ = std::move(cause);
   silence_ = {};
   waiting_.clear();

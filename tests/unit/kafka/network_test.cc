@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <netinet/in.h>
+#include <openssl/x509_vfy.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -17,6 +18,8 @@
 #include <string>
 #include <vector>
 
+#include "kafka/login/tls.h"
+#include "kafka/net/hang_ups.h"
 #include "kafka/protocol/groups.h"
 
 namespace lagwatch::kafka {
@@ -302,6 +305,50 @@ TEST_F(NetworkTest, AnswerThatIsCutAnywhereIsADisconnection) {
   }
 }
 
+TEST_F(NetworkTest, HangUpHintsAtAStepAndIsNoRefusal) {
+  const auto expect_hint = [&](Step step) {
+    peer.HangUp();
+    const auto error = Next<ConnectionError>();
+    EXPECT_EQ(error.step, step);
+    EXPECT_FALSE(error.refused) << error.cause;
+  };
+  Connect();
+  NextRequest();
+  expect_hint(Step::kTls);
+
+  BecomeReady();
+  Ask();
+  expect_hint(Step::kLogin);
+
+  UsePlain();
+  Connect();
+  OfferVersions();
+  NextRequest();
+  expect_hint(Step::kLogin);
+}
+
+TEST_F(NetworkTest, TlsAlertIsARefusalAndAHandshakeThatBreaksOffIsNone) {
+  settings.tls.enabled = true;
+  // Nothing, then bad_certificate and handshake_failure.
+  for (const auto alert : {""sv, "\x15\3\3\0\2\2\x2A"sv, "\x15\3\3\0\2\2\x28"sv}) {
+    Connect();
+    RunUntil([&] { return peer.Receive() && !peer.received.empty(); });
+    peer.Write(alert);
+    peer.HangUp();
+    const auto error = Next<ConnectionError>();
+    EXPECT_EQ(error.step, Step::kTls);
+    EXPECT_EQ(error.refused, !alert.empty()) << error.cause;
+  }
+}
+
+TEST(Refusals, IncludeAnUnknownNameAndAnUntrustedCertificate) {
+  const auto credentials = Credentials::Read({.servers = {"127.0.0.1:1"}}).value();
+  EXPECT_TRUE(ExplainHangUp(Stage::kResolving, credentials, "Host not found", 0).refused);
+  EXPECT_FALSE(ExplainHangUp(Stage::kConnecting, credentials, "Connection refused", 0).refused);
+  int verdict = X509_V_ERR_CERT_HAS_EXPIRED;
+  EXPECT_TRUE(CertificateFault({.verify = true}, "", 0, verdict).value().refused);
+}
+
 TEST_F(NetworkTest, LoginTellsHowLongItLasts) {
   UsePlain();
   Connect();
@@ -319,6 +366,7 @@ TEST_F(NetworkTest, RefusalThatQuotesThePasswordDoesNotShowIt) {
   Reply<SaslAuthenticate>({.error = Error{58}, .error_message = "s3cret is wrong"});
   const auto error = Next<ConnectionError>();
   EXPECT_EQ(error.step, Step::kLogin);
+  EXPECT_TRUE(error.refused);
   EXPECT_THAT(error.Text(), AllOf(HasSubstr("is wrong"), Not(HasSubstr("s3cret"))));
 }
 

@@ -12,11 +12,14 @@ namespace lagwatch::poll::simulation {
 namespace {
 
 using kafka::Metadata;
+using kafka::Step;
 using ::testing::AllOf;
 using ::testing::Each;
 using ::testing::ElementsAre;
+using ::testing::Ge;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using ::testing::Lt;
 
 constexpr BrokerId kFirst{1};
 constexpr BrokerId kSecond{2};
@@ -59,6 +62,16 @@ class PollerTest : public testing::Test, public Stage {
     int count = 0;
     for (const auto& [name, sent] : network.requests) count += sent;
     return count;
+  }
+
+  // The time between two pings of a broker whose every connection ends with `error`.
+  Duration PingPauseAfter(kafka::ConnectionError error) {
+    Poll();
+    cluster.brokers[kSecond].rebuff = std::move(error);
+    network.CutConnections(kSecond);
+    EXPECT_EQ(Poll(3).brokers[1].up, false);
+    const std::vector<Instant>& times = network.rebuffs;
+    return times.at(times.size() - 1) - times.at(times.size() - 2);
   }
 
   // Each group must have been read in one of the next `polls`, and each of those must have some
@@ -325,6 +338,19 @@ TEST_P(BothWaysTest, OnlyTheFirstPollWaitsForAFrozenCoordinator) {
   cluster.brokers[kSecond].fenced = true;  // Its partitions have no other replica.
   for (int poll = 0; poll < 10; ++poll) EXPECT_LT(Poll().duration, 100ms);
   EXPECT_EQ(sample.groups.size(), 12);
+}
+
+TEST_F(PollerTest, BrokerThatHangsUpIsPingedSoonWhateverStepIsSuspected) {
+  for (const Step guess : {Step::kTls, Step::kLogin, Step::kAnswer})
+    EXPECT_THAT(PingPauseAfter({guess, "disconnected"}), AllOf(Ge(500ms), Lt(600ms)));
+}
+
+TEST_F(PollerTest, RefusedNameCertificateOrLoginIsTriedAgainAfterALongPause) {
+  for (const Step step : {Step::kName, Step::kTls, Step::kLogin})
+    EXPECT_THAT(PingPauseAfter(kafka::Refused(step, "no")), AllOf(Ge(5s), Lt(6s)));
+  cluster.brokers[kSecond].rebuff.reset();
+  Poll();
+  EXPECT_EQ(Gaps(), "");
 }
 
 TEST_P(BothWaysTest, NewCoordinatorIsNotBelievedUntilItHasCaughtUp) {

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "kafka/connection_error.h"
 #include "kafka/protocol/topics.h"
 #include "model/sample.h"
 
@@ -28,8 +29,9 @@ struct SimulatedBroker {
   enum class State : std::uint8_t { kRunning, kKilled, kFrozen };
 
   State state = State::kRunning;
-  bool fenced = false;   // The cluster does not list it.
-  bool loading = false;  // It refuses all questions about groups.
+  bool fenced = false;                           // The cluster does not list it.
+  bool loading = false;                          // It refuses all questions about groups.
+  std::optional<kafka::ConnectionError> rebuff;  // What each new connection ends with.
   Duration throttle{};
   std::map<std::int16_t, Duration> delays;  // What a request takes, by API key.
   Duration time_look_up_delay{};

@@ -226,6 +226,10 @@ void SimulatedNetwork::Work(const Socket& socket) {
 
 void SimulatedNetwork::Greet(const Socket& socket) {
   using namespace kafka;
+  if (const auto& rebuff = cluster_.brokers.at(socket->broker).rebuff) {
+    rebuffs.push_back(cluster_.now);
+    return Deliver(socket, *rebuff);
+  }
   Connection::Ready ready{.session_lifetime = cluster_.session_lifetime};
   for (const Api* api :
        {&Metadata::kApi, &ListOffsets::kApi, &DescribeConfigs::kApi, &ListGroups::kApi,

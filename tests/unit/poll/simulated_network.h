@@ -41,6 +41,7 @@ class SimulatedNetwork final : public kafka::Environment {
 
   std::map<std::string_view, int> requests;  // By name.
   int bootstraps = 0;                        // Connections to bootstrap servers.
+  std::vector<Instant> rebuffs;
   int logins = 0;
   int expired_logins = 0;  // Requests that came after their session's end.
   Duration paused{};       // In all.
