@@ -72,14 +72,15 @@ class GroupReader {
     for (Group group = 0; group < queries_.size(); ++group) {
       const GroupQuery& query = queries_[group];
       const auto& commits = answers_[group].commits;
-      if (commits || !query.may_search) continue;
+      const bool has_lead = query.likeliest && query.likeliest != query.coordinator;
+      if (commits || (!has_lead && !query.may_search)) continue;
       if (IsMoved(commits.error()) || !client_.CanAsk(query.coordinator)) lost.push_back(group);
     }
     return lost;
   }
 
   void Search(const Groups& lost) {
-    for (const Group group : lost) answers_[group] = {.searched = true};
+    for (const Group group : lost) answers_[group] = {.searched = queries_[group].may_search};
     AskOthers(lost, /*likeliest=*/true);
     AskOthers(lost, /*likeliest=*/false);
 
@@ -100,8 +101,9 @@ class GroupReader {
         const GroupQuery& query = queries_[group];
         const auto& commits = answers_[group].commits;
         const bool still_lost = !commits && commits.error() == Error::kTimedOut;
-        if (still_lost && broker != query.coordinator && (broker == query.likeliest) == likeliest)
-          groups.push_back(group);
+        const bool has_turn =
+            broker == query.likeliest ? likeliest : !likeliest && query.may_search;
+        if (still_lost && has_turn && broker != query.coordinator) groups.push_back(group);
       }
       for (const Groups& batch : Batches(broker, groups))
         FetchCommits(broker, batch, /*searching=*/true);

@@ -22,10 +22,8 @@ enum class DescribeWith : std::uint8_t { kNothing, kDescribeGroups, kConsumerGro
 struct GroupQuery {
   std::string_view id;
   Maybe<BrokerId> coordinator;  // Asked first.
-  // Whether to ask others if that one is down or says that the group has moved: first `likeliest`,
-  // and then all the rest.
-  bool may_search = true;
-  Maybe<BrokerId> likeliest;
+  Maybe<BrokerId> likeliest;    // Asked next, if that one is down or says that the group has moved.
+  bool may_search = true;       // Whether all the rest are asked then.
   DescribeWith describe = DescribeWith::kNothing;
   std::size_t expected_commits = 0;
   Instant last_answered;  // The oldest go first, so that a slow broker starves none for good.

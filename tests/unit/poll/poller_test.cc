@@ -353,6 +353,20 @@ TEST_F(PollerTest, RefusedNameCertificateOrLoginIsTriedAgainAfterALongPause) {
   EXPECT_EQ(Gaps(), "");
 }
 
+TEST_F(PollerTest, DeletedGroupGoesAsSoonAsItsNewCoordinatorAnswers) {
+  Poll(2);
+  const PartitionId partition = cluster.PartitionOf("group-0");
+  const BrokerId heir = cluster.log[partition].leader == kFirst ? kSecond : kFirst;
+  cluster.DeleteGroup("group-0");
+  cluster.MoveCoordinators(partition, heir);
+  network.SetState(heir, State::kKilled);
+  Poll();
+  ASSERT_TRUE(Sampled("group-0")) << "nobody has confirmed that it is gone";
+  network.SetState(heir, State::kRunning);
+  Poll();
+  EXPECT_EQ(Gaps(), "");
+}
+
 TEST_P(BothWaysTest, NewCoordinatorIsNotBelievedUntilItHasCaughtUp) {
   Poll(2);
   const PartitionId partition = cluster.PartitionOf("group-0");
