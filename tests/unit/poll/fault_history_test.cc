@@ -195,20 +195,12 @@ class History {
   bool old_ = false;
 };
 
-// Unoptimised and under ASan, all the histories would take many minutes.
-#ifdef __SANITIZE_ADDRESS__
-constexpr unsigned kThinning = 5;
-#else
-constexpr unsigned kThinning = 1;
-#endif
-
 // LAGWATCH_FIRST_SEED moves on to other histories, or to the one that failed.
 void ForSeeds(unsigned count, void (History::*run)()) {
   log::Configure(log::Level::kError, log::Format::kLogfmt);
   const char* given = std::getenv("LAGWATCH_FIRST_SEED");
   const auto first = static_cast<unsigned>(given == nullptr ? 0 : std::stoul(given));
-  const unsigned end = first + (count / kThinning);
-  for (unsigned seed = first; seed < end && !testing::Test::HasFailure(); ++seed) {
+  for (unsigned seed = first; seed < first + count && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(absl::StrCat("seed ", seed));
     History history(seed);
     (history.*run)();
