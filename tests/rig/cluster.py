@@ -13,7 +13,7 @@ from typing import Self
 from rig.admin import Settings
 from rig.clients import Clients
 from rig.driver import Driver
-from rig.jars import KAFKA_4, java
+from rig.jars import KAFKA_4, class_archive, java
 from rig.processes import Process, free_port
 from rig.waiting import wait_until
 
@@ -72,9 +72,8 @@ class Broker:
         cluster = self._cluster
         file = cluster.directory / f"broker-{self.id}.properties"
         file.write_text("".join(f"{key}={_java_text(value)}\n" for key, value in self._settings().items()))
-        command = java(
-            cluster.version, [f"-Djava.io.tmpdir={cluster.directory}", *cluster.jvm_options], "rig.BrokerMain"
-        )
+        options = [f"-Djava.io.tmpdir={cluster.directory}", *cluster.class_options(cluster.version)]
+        command = java(cluster.version, [*options, *cluster.jvm_options], "rig.BrokerMain")
         self.process = Process(
             [*command, file, f"--cluster-id={cluster.id}", *cluster.format_options], file.with_suffix(".log")
         )
@@ -172,7 +171,8 @@ class Cluster(Clients):
         self.directory = Path(tempfile.mkdtemp(prefix="lagwatch-kafka-"))
         with contextlib.ExitStack() as undo:
             undo.callback(shutil.rmtree, self.directory)
-            self.driver = Driver(self.internal_bootstrap, self.directory, self._driver_jvm_options)
+            options = [*self.class_options(KAFKA_4), *self._driver_jvm_options]
+            self.driver = Driver(self.internal_bootstrap, self.directory, options)
             undo.callback(self.driver.close)
             for broker in self.brokers:
                 undo.callback(broker.kill)
@@ -192,6 +192,25 @@ class Cluster(Clients):
     def broker(self, node_id: int) -> Broker:
         """Ids start at 1."""
         return self.brokers[node_id - 1]
+
+    def class_options(self, version: str) -> list[str]:
+        """Too few JVMs run the older release to repay an archive."""
+        return class_archive(_rehearse) if version == KAFKA_4 else []
+
+
+def _rehearse(directory: Path) -> None:
+    """Does what most tests do, and has each JVM list the classes that it loads."""
+
+    class Rehearsal(Cluster):
+        def class_options(self, version: str) -> list[str]:
+            return [f"-XX:DumpLoadedClassList={directory}/%p.classes"]
+
+    with Rehearsal() as kafka:
+        topic = kafka.create_topic("rehearsal")
+        kafka.produce(topic, 1)
+        kafka.consumer("rehearsal", topic, commit_every=1).wait_assigned()
+        kafka.offsets(topic)
+        kafka.groups()
 
 
 def _java_text(value: object) -> str:

@@ -3,10 +3,11 @@
 import functools
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from rig.cache import CACHE, cached
+from rig.processes import ROOT
 
 KAFKA_4 = "4.4.0"
 KAFKA_3 = "3.9.2"
@@ -22,6 +23,25 @@ _FRUGAL = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
 def java(version: str, options: Sequence[str], main: str) -> list[str]:
     """The command that runs class `main` on one Kafka release. Later options beat earlier ones."""
     return _command(options, f"{_jars(version)}/*:{_classes()}:{_SOURCES}", main)
+
+
+def class_archive(rehearse: Callable[[Path], None]) -> list[str]:
+    """Options that let a JVM on KAFKA_4 map its classes ready-made, as loading them is much of its start.
+
+    `rehearse` is called once. It must leave in its directory the lists, *.classes, of the classes to keep.
+    """
+
+    def dump(directory: Path) -> None:
+        rehearse(directory)
+        # Each list numbers its classes, and the numbers would clash. Its JVM was killed, maybe in mid-line.
+        lines = (line for path in directory.glob("*.classes") for line in path.read_text().splitlines()[:-1])
+        (directory / "all").write_text("".join(dict.fromkeys(line.partition(" id: ")[0] + "\n" for line in lines)))
+        files = [f"-XX:SharedClassListFile={directory}/all", f"-XX:SharedArchiveFile={directory}/jsa"]
+        subprocess.run(_command([*files, "-Xlog:disable"], f"{_jars(KAFKA_4)}/*", "-Xshare:dump"), check=True)
+
+    archive = cached("archives", KAFKA_4, [_POM, ROOT / "environment.yml"], dump) / "jsa"
+    # A JVM that cannot use it does without, and would say so on standard output.
+    return [f"-XX:SharedArchiveFile={archive}", "-Xlog:disable", "-Xlog:all=warning:stderr"]
 
 
 def framework_java(name: str, options: Sequence[str], main: str) -> list[str]:
