@@ -67,9 +67,11 @@ class LibraryRecordFinder final : public NextRecordFinder {
 
 Session::Opened<NextRecordFinder> OpenNextRecordFinder(const ReaderSettings& settings) {
   // A broker sends one whole batch however low the limit, and fetching pauses while any is queued.
+  // That pause and a wait at a log's end hold up the other partitions too, so both are short.
   auto fetcher = Fetcher::Open(settings, {{"isolation.level", "read_committed"},
                                           {"max.partition.fetch.bytes", "16384"},
-                                          {"fetch.wait.max.ms", "10"},
+                                          {"fetch.wait.max.ms", "1"},
+                                          {"fetch.queue.backoff.ms", "1"},
                                           {"queued.min.messages", "1"}});
   if (!fetcher) return std::unexpected(fetcher.error());
   return std::make_unique<LibraryRecordFinder>(std::move(*fetcher));
