@@ -14,6 +14,9 @@ route:
   group_by: [namespace, job, cluster_name, consumergroup]
   group_wait: 30s
   routes:
+    # The digest of abandoned groups wakes nobody.
+    - matchers: [severity="info"]
+      repeat_interval: 4d
     - matchers: [team="payments"]
       receiver: payments
     - matchers: [team="search"]
@@ -24,8 +27,8 @@ route:
 
 inhibit_rules:
   # A group that has stopped is also late, and the first alert says it all.
-  - source_matchers: ['alertname=~"LagwatchConsumerStopped|LagwatchConsumerStalled|LagwatchRebalanceStuck"']
-    target_matchers: ['alertname=~"LagwatchConsumerLate|LagwatchConsumerFallingBehind|LagwatchPartitionsUnowned"']
+  - source_matchers: ['alertname=~"LagwatchConsumerStopped|LagwatchConsumerStalled|LagwatchConsumerBlocked|LagwatchRebalanceStuck"']
+    target_matchers: ['alertname=~"LagwatchConsumerLate|LagwatchConsumerFallingBehind"']
     equal: [namespace, job, cluster_name, consumergroup]
 
 # Each file holds a webhook's URL, which is a secret.

@@ -27,7 +27,8 @@ spec:
       metadata:
         serverAddress: http://prometheus-operated.monitoring:9090
         # If Prometheus knows this group in several clusters, add the job or cluster_name.
-        query: max(kafka_consumergroup_lag_seconds{consumergroup="fraud-check"})
+        # Topics that the group has left, or that its rules ignore, would hold it at its largest size.
+        query: max(kafka_consumergroup_lag_seconds{consumergroup="fraud-check"} unless kafka_consumergroup_topic_ignored)
         threshold: "30"
         # Or else an unknown lag would read as none, and scale the consumer down.
         ignoreNullValues: "false"

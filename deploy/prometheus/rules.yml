@@ -3,6 +3,10 @@
 #
 # A cluster is (namespace, job, cluster_name); any of the three may be absent. Replicas differ in other
 # labels, and every rule takes the max or min over them before it adds anything up.
+#
+# lagwatch stores nothing, so the rules named `remembered` carry what it has learnt about each group across its
+# restarts. Each reads its own last result. The order of the rules matters: one that names a later rule gets that
+# rule's result of the evaluation before.
 groups:
   - name: lagwatch-consumers
     rules:
@@ -13,16 +17,19 @@ groups:
             max by (namespace, job, cluster_name, consumergroup, protocol, team) (kafka_consumergroup_info)
           )
 
-      # The worst verdict of any replica. `unknown` comes last: it counts only if no replica knows better.
+      # The worst verdict of any replica. The last two count only if no replica knows better.
       - record: consumergroup:kafka_consumergroup_status:worst
         expr: |
           max by (namespace, job, cluster_name, consumergroup, status) (
             kafka_consumergroup_status{status="data_loss"}
+            or on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_status{status="missing"}
             or on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_status{status="stopped"}
             or on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_status{status="stalled"}
+            or on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_status{status="blocked"}
             or on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_status{status="rebalancing"}
             or on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_status{status="falling_behind"}
             or on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_status{status="ok"}
+            or on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_status{status="inactive"}
             or on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_status{status="unknown"}
           )
           * on (namespace, job, cluster_name, consumergroup) group_left (team)
@@ -48,31 +55,234 @@ groups:
           * on (namespace, job, cluster_name, consumergroup) group_left (team)
           consumergroup:kafka_consumergroup_info:max
 
-      # A consumer that falls off the log resets its offset within seconds, so this may be seen only once.
-      - alert: LagwatchDataLost
+      # When the group becomes inactive. Nothing is remembered of a group without this.
+      - record: consumergroup:active_until:remembered
         expr: |
-          max by (namespace, job, cluster_name, consumergroup, topic) (
-            kafka_consumergroup_lost_offsets > 0 unless kafka_consumergroup_topic_ignored
+          max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_active_until_timestamp_seconds)
+          or last_over_time(consumergroup:active_until:remembered[30m]) > time()
+          or last_over_time(consumergroup:active_until:remembered[30m])
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:kafka_consumergroup_info:max
+
+      - record: consumergroup:last_progress:remembered
+        expr: |
+          max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_last_progress_timestamp_seconds)
+          or last_over_time(consumergroup:last_progress:remembered[30m]) and consumergroup:active_until:remembered
+
+      # When the present standstill began. The cases, in order:
+      # - lagwatch saw it begin.
+      # - The clock stops while Kafka is down. So does that of a short standstill once lagwatch has been down for a minute.
+      # - lagwatch has started again, and takes up the clock. Not if lag has fallen: then a commit came in between.
+      # - It was not seen before the restart, so it is taken to have begun a usual restart's time earlier.
+      - record: consumergroup:standstill_start:remembered
+        expr: |
+          (
+            time() - max by (namespace, job, cluster_name, consumergroup) (
+              kafka_consumergroup_standstill_seconds unless kafka_consumergroup_standstill_backlog_seconds
+            )
+            or consumergroup:standstill_start:remembered + (time() - timestamp(consumergroup:standstill_start:remembered))
+              and (
+                consumergroup:standstill_start:remembered and on (namespace, job, cluster_name) max by (namespace, job, cluster_name) (lagwatch_up) == 0
+                or consumergroup:standstill_start:remembered > time() - 180 unless on (namespace, job, cluster_name) last_over_time(lagwatch_up[1m])
+              )
+            or consumergroup:standstill_start:remembered
+              unless on (namespace, job, cluster_name, consumergroup) (
+                consumergroup:kafka_consumergroup_status:worst{status!="unknown"}
+                  unless on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_standstill_seconds
+                or max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_standstill_lag) < consumergroup:standstill_lag:remembered
+                  and on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_standstill_seconds < 90
+                  unless on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_last_progress_timestamp_seconds
+              )
+            or time() - 45 - max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_standstill_seconds)
+          )
+          and consumergroup:active_until:remembered
+
+      - record: consumergroup:standstill_lag:remembered
+        expr: |
+          max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_standstill_lag)
+          or consumergroup:standstill_lag:remembered and consumergroup:standstill_start:remembered
+
+      # Of a commit that has stood still since it started, lagwatch knows only the backlog's age. The commit has
+      # stood for that long, or as long as the clock above says if that is less. If the group was never seen to
+      # commit, lagwatch's verdict decides.
+      - record: consumergroup:standstill_seconds:inherited
+        expr: |
+          max by (namespace, job, cluster_name, consumergroup, status) (
+            kafka_consumergroup_standstill_backlog_seconds
+              and on (namespace, job, cluster_name, consumergroup)
+              consumergroup:kafka_consumergroup_status:worst{status=~"stopped|stalled|data_loss|inactive"}
+              unless on (namespace, job, cluster_name, consumergroup) consumergroup:last_progress:remembered
+            or kafka_consumergroup_standstill_backlog_seconds
+              <= on (namespace, job, cluster_name, consumergroup) group_left ()
+              (time() - consumergroup:standstill_start:remembered)
+            or clamp_max(kafka_consumergroup_standstill_backlog_seconds, 0)
+              + on (namespace, job, cluster_name, consumergroup) group_left ()
+              (time() - consumergroup:standstill_start:remembered)
+          )
+
+      - record: consumergroup:standstill_seconds:max
+        expr: |
+          consumergroup:standstill_seconds:inherited
+            > max by (namespace, job, cluster_name, consumergroup, status) (kafka_consumergroup_standstill_seconds)
+          or max by (namespace, job, cluster_name, consumergroup, status) (kafka_consumergroup_standstill_seconds)
+
+      # Long enough to count as a pause.
+      - record: consumergroup:standstill_seconds:long
+        expr: |
+          max by (namespace, job, cluster_name, consumergroup) (consumergroup:standstill_seconds:max)
+          >= clamp_max(max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_standstill_grace_seconds), 120)
+
+      # This has a value for the one evaluation in which a pause ends.
+      - record: consumergroup:pause_seconds:ended
+        expr: |
+          consumergroup:pause_seconds:open
+          and on (namespace, job, cluster_name, consumergroup)
+            consumergroup:kafka_consumergroup_status:worst{status=~"ok|falling_behind"}
+          unless consumergroup:standstill_seconds:long
+
+      # A pause that began before the group was seen to commit is of unknown length. On a quiet topic, backlog waits
+      # for only a part of a pause, so the time without a commit counts.
+      - record: consumergroup:pause_seconds:open
+        expr: |
+          time() - consumergroup:last_progress:remembered > consumergroup:standstill_seconds:long
+          or consumergroup:standstill_seconds:long and consumergroup:last_progress:remembered
+          or consumergroup:pause_seconds:open and consumergroup:active_until:remembered
+            unless consumergroup:pause_seconds:ended
+
+      # Two pauses of like length are a habit, unless the group is known as a service: then they were outages.
+      - record: consumergroup:pause_seconds:repeated
+        expr: |
+          (consumergroup:pause_seconds:ended + consumergroup:last_pause_seconds:remembered) / 2
+          and consumergroup:pause_seconds:ended / consumergroup:last_pause_seconds:remembered > 2 / 3 < 1.5
+          unless consumergroup:rank:remembered == 2
+
+      # How far a group is relied on. 0: it has run. 1: for a while, but it may be a job that is about to pause.
+      # 2: it is a service, a job whose pauses are known, or expected.
+      - record: consumergroup:rank:remembered
+        expr: |
+          (
+            2 * group by (namespace, job, cluster_name, consumergroup) (
+              kafka_consumergroup_usage{reason=~"scheduled|expected"}
+              or kafka_consumergroup_usage{reason="continuous"}
+                unless on (namespace, job, cluster_name, consumergroup) last_over_time(consumergroup:last_pause_seconds:remembered[30m]) > 0
+              or consumergroup:pause_seconds:repeated
+            )
+            or last_over_time(consumergroup:rank:remembered[30m]) == 2
+            or group by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_usage{reason=~"continuous|sustained"})
+            or last_over_time(consumergroup:rank:remembered[30m])
+            or 0 * group by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_usage)
+          )
+          and consumergroup:active_until:remembered
+
+      # This and the next are forgotten, as 0, after a run of six pauses' length or twelve hours.
+      - record: consumergroup:usual_pause_seconds:remembered
+        expr: |
+          (
+            max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_usual_pause_seconds)
+            or consumergroup:pause_seconds:repeated
+            or 0 * (
+              max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_running_seconds)
+              > clamp_max(6 * last_over_time(consumergroup:usual_pause_seconds:remembered[30m]), 12 * 3600)
+            )
+            or last_over_time(consumergroup:usual_pause_seconds:remembered[30m])
+          )
+          and consumergroup:active_until:remembered
+
+      - record: consumergroup:last_pause_seconds:remembered
+        expr: |
+          (
+            consumergroup:pause_seconds:ended
+            or 0 * (
+              max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_running_seconds)
+              > clamp_max(6 * last_over_time(consumergroup:last_pause_seconds:remembered[30m]), 12 * 3600)
+            )
+            or last_over_time(consumergroup:last_pause_seconds:remembered[30m])
+          )
+          and consumergroup:active_until:remembered
+
+      # The rank of each group that is not inactive. A job has three pauses' time more, so that a missed turn pages.
+      - record: consumergroup:rank:active
+        expr: |
+          consumergroup:rank:remembered and (
+            consumergroup:active_until:remembered > time()
+            or consumergroup:active_until:remembered + 3 * (
+              consumergroup:usual_pause_seconds:remembered > 0 or consumergroup:last_pause_seconds:remembered
+            ) > time()
+          )
+
+      - record: consumergroup:rank:in_use
+        expr: |
+          consumergroup:rank:active >= 1
+          or consumergroup:rank:active and on (namespace, job, cluster_name, consumergroup) (
+            kafka_consumergroup_state{state=~"stable|rebalancing"} or consumergroup:last_progress:remembered > time() - 60
+          )
+
+      # A standstill past the group's own grace period, and past its usual pause by half.
+      - record: consumergroup:standstill_seconds:overdue
+        expr: |
+          (
+            consumergroup:standstill_seconds:max >= on (namespace, job, cluster_name, consumergroup) group_left ()
+            max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_standstill_grace_seconds)
+            unless consumergroup:standstill_seconds:max < on (namespace, job, cluster_name, consumergroup) group_left ()
+            1.5 * consumergroup:usual_pause_seconds:remembered
           )
           * on (namespace, job, cluster_name, consumergroup) group_left (team)
           consumergroup:kafka_consumergroup_info:max
-        keep_firing_for: 30m
+
+      # An alert ends on evidence, not for lack of it. These are the alerts that go on, with the value -1: their
+      # group has no verdict, as after a restart of lagwatch or while Kafka is down, or stands as it was found.
+      - record: alert:lagwatch:held
+        expr: |
+          -max without (alertstate) (
+            ALERTS{alertname=~"Lagwatch.+", alertstate="firing"}
+              unless on (namespace, job, cluster_name, consumergroup) (
+                consumergroup:kafka_consumergroup_status:worst{status!~"unknown|inactive"}
+                or kafka_consumergroup_unmeasured{reason="ahead_of_log"}
+              )
+            or ALERTS{alertname=~"Lagwatch.+", alertstate="firing"}
+              and on (namespace, job, cluster_name, consumergroup, status) kafka_consumergroup_standstill_backlog_seconds
+              and on (namespace, job, cluster_name, consumergroup, status) consumergroup:kafka_consumergroup_status:worst
+          )
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active
+
+      # The counter shows a loss that came and went between two scrapes. A lagwatch that starts in the middle of a loss
+      # takes the topic for one that the group left long ago, which must not end the alert on its first day.
+      - alert: LagwatchDataLost
+        expr: |
+          max by (namespace, job, cluster_name, consumergroup, topic) (
+            (
+              kafka_consumergroup_lost_offsets > 0
+              or increase(kafka_consumergroup_missed_offsets_total{reason="deleted"}[5m]) > 0
+            )
+            unless ignoring (reason) kafka_consumergroup_topic_ignored
+            or kafka_consumergroup_lost_offsets and kafka_consumergroup_topic_left
+              and on (namespace, job, cluster_name, consumergroup, topic)
+              ALERTS_FOR_STATE{alertname="LagwatchDataLost"} > time() - 24 * 3600
+          )
+          * on (namespace, job, cluster_name, consumergroup) group_left (team)
+          consumergroup:kafka_consumergroup_info:max
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+        keep_firing_for: 25m
         labels:
           severity: critical
         annotations:
           summary: Kafka deleted records before a consumer group read them.
-          description: '{{ $labels.consumergroup }} missed {{ $value | printf "%.0f" }} offsets of {{ $labels.topic }}.'
+          description: '{{ $labels.consumergroup }} missed about {{ $value | printf "%.0f" }} offsets of {{ $labels.topic }}.'
           runbook_url: docs/alerts.md#lagwatchdatalost
 
-      # Over half of the retention must be used up, or any backlog on a short-lived topic would page.
+      # Over half of the retention must be used up, or any backlog on a short-lived topic would page. A group
+      # that is catching up, such as a new one that reads a topic from its start, is getting away.
       - alert: LagwatchDataLossNear
         expr: |
           min by (namespace, job, cluster_name, consumergroup, topic) (
             (kafka_consumergroup_retention_headroom_seconds < 6 * 3600) < kafka_consumergroup_lag_seconds
             unless kafka_consumergroup_topic_ignored
+            unless kafka_consumergroup_catchup_seconds
           )
           * on (namespace, job, cluster_name, consumergroup) group_left (team)
           consumergroup:kafka_consumergroup_info:max
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+          or on (namespace, job, cluster_name, consumergroup, topic)
+          alert:lagwatch:held{alertname="LagwatchDataLossNear"}
         for: 2m
         keep_firing_for: 3m
         labels:
@@ -80,14 +290,54 @@ groups:
         annotations:
           summary: Retention will soon delete records that a consumer group has not read.
           description: >-
-            Records of {{ $labels.topic }} that {{ $labels.consumergroup }} has not read can be deleted in
-            {{ $value | humanizeDuration }}.
+            Records of {{ $labels.topic }} that {{ $labels.consumergroup }} has not read can be deleted
+            {{ if ge $value 0.0 }}in {{ $value | humanizeDuration }}{{ else }}soon{{ end }}.
           runbook_url: docs/alerts.md#lagwatchdatalossnear
 
-      # These three have no `for`: lagwatch has already waited out the group's own stall-after.
-      # keep_firing_for covers a restart of lagwatch, which has to watch that long again.
+      # A lagwatch that starts beside a stopped service does not know that it is one, and takes a reset of its
+      # offsets for the run of a quick job. The second half covers that.
+      - alert: LagwatchOffsetsSkipped
+        expr: |
+          max by (namespace, job, cluster_name, consumergroup, topic) (
+            increase(kafka_consumergroup_missed_offsets_total{reason="skipped"}[5m]) > 0
+              unless ignoring (reason) kafka_consumergroup_topic_ignored
+            or kafka_consumergroup_last_progress_timestamp_seconds > time() - 90
+              and on (namespace, job, cluster_name, consumergroup) (
+                consumergroup:pause_seconds:ended and consumergroup:rank:active == 2 unless consumergroup:usual_pause_seconds:remembered > 0
+              )
+              and on (namespace, job, cluster_name, consumergroup) consumergroup:kafka_consumergroup_info:max{protocol=~"classic|consumer"}
+              unless on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_idle_members
+          )
+          * on (namespace, job, cluster_name, consumergroup) group_left (team)
+          consumergroup:kafka_consumergroup_info:max
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+        keep_firing_for: 25m
+        labels:
+          severity: warning
+        annotations:
+          summary: A consumer group's commit jumped over records.
+          description: '{{ $labels.consumergroup }} very probably skipped records of {{ $labels.topic }}.'
+          runbook_url: docs/alerts.md#lagwatchoffsetsskipped
+
+      # From here to LagwatchCrashLoop there is no `for`: the group's own threshold has been waited out.
+      - alert: LagwatchGroupMissing
+        expr: |
+          consumergroup:kafka_consumergroup_status:worst{status="missing"}
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active >= 1
+          or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchGroupMissing"}
+        labels:
+          severity: critical
+        annotations:
+          summary: A consumer group that should exist does not.
+          description: 'Kafka has neither members nor commits for {{ $labels.consumergroup }}.'
+          runbook_url: docs/alerts.md#lagwatchgroupmissing
+
       - alert: LagwatchConsumerStopped
-        expr: consumergroup:kafka_consumergroup_status:worst{status="stopped"}
+        expr: |
+          consumergroup:standstill_seconds:overdue{status="stopped"}
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 2
+          or on (namespace, job, cluster_name, consumergroup)
+          alert:lagwatch:held{alertname="LagwatchConsumerStopped", severity="critical"}
         keep_firing_for: 3m
         labels:
           severity: critical
@@ -96,18 +346,80 @@ groups:
           description: '{{ $labels.consumergroup }} has unread records on partitions that no member owns.'
           runbook_url: docs/alerts.md#lagwatchconsumerstopped
 
+      - alert: LagwatchConsumerStopped
+        expr: |
+          (
+            consumergroup:standstill_seconds:overdue{status="stopped"}
+            unless consumergroup:standstill_seconds:overdue < on (namespace, job, cluster_name, consumergroup) group_left ()
+            1.5 * consumergroup:last_pause_seconds:remembered
+            or on (namespace, job, cluster_name, consumergroup)
+            alert:lagwatch:held{alertname="LagwatchConsumerStopped", severity="warning"}
+          )
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 1
+        keep_firing_for: 3m
+        labels:
+          severity: warning
+        annotations:
+          summary: A consumer group has stopped, and may be a job in its first pause.
+          description: '{{ $labels.consumergroup }} has unread records on partitions that no member owns.'
+          runbook_url: docs/alerts.md#lagwatchconsumerstopped
+
       - alert: LagwatchConsumerStalled
-        expr: consumergroup:kafka_consumergroup_status:worst{status="stalled"}
+        expr: |
+          consumergroup:standstill_seconds:overdue{status="stalled"}
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 2
+          unless on (namespace, job, cluster_name, consumergroup)
+            (consumergroup:standstill_seconds:overdue{status="stopped"} or alert:lagwatch:held{status="stopped"})
+          or on (namespace, job, cluster_name, consumergroup)
+          alert:lagwatch:held{alertname="LagwatchConsumerStalled", severity="critical"}
         keep_firing_for: 3m
         labels:
           severity: critical
         annotations:
           summary: A consumer group is running, but makes no progress.
-          description: '{{ $labels.consumergroup }} has unread records and has stopped committing on some partition.'
+          description: '{{ $labels.consumergroup }} has unread records on some partition where its commit gets no further.'
           runbook_url: docs/alerts.md#lagwatchconsumerstalled
 
+      - alert: LagwatchConsumerStalled
+        expr: |
+          (
+            consumergroup:standstill_seconds:overdue{status="stalled"}
+            unless consumergroup:standstill_seconds:overdue < on (namespace, job, cluster_name, consumergroup) group_left ()
+            1.5 * consumergroup:last_pause_seconds:remembered
+            or on (namespace, job, cluster_name, consumergroup)
+            alert:lagwatch:held{alertname="LagwatchConsumerStalled", severity="warning"}
+          )
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active < 2
+        keep_firing_for: 3m
+        labels:
+          severity: warning
+        annotations:
+          summary: A consumer group makes no progress, and may be one that commits rarely.
+          description: '{{ $labels.consumergroup }} has unread records on some partition where its commit gets no further.'
+          runbook_url: docs/alerts.md#lagwatchconsumerstalled
+
+      - alert: LagwatchConsumerBlocked
+        expr: |
+          consumergroup:kafka_consumergroup_status:worst{status="blocked"}
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+          or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchConsumerBlocked"}
+        keep_firing_for: 3m
+        labels:
+          severity: critical
+        annotations:
+          summary: A producer's transaction does not end, and holds a consumer group up.
+          description: '{{ $labels.consumergroup }} cannot read past a transaction that has been open for too long.'
+          runbook_url: docs/alerts.md#lagwatchconsumerblocked
+
       - alert: LagwatchRebalanceStuck
-        expr: consumergroup:kafka_consumergroup_status:worst{status="rebalancing"}
+        expr: |
+          consumergroup:kafka_consumergroup_status:worst{status="rebalancing"}
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+          or on (namespace, job, cluster_name, consumergroup) (
+            consumergroup:standstill_seconds:overdue{status="rebalancing"}
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 2
+          )
+          or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchRebalanceStuck"}
         keep_firing_for: 3m
         labels:
           severity: critical
@@ -116,8 +428,30 @@ groups:
           description: '{{ $labels.consumergroup }} has been rebalancing for longer than its stall-after.'
           runbook_url: docs/alerts.md#lagwatchrebalancestuck
 
+      # Between its tries such a group has nothing waiting, so a lagwatch that has just started calls it `ok`.
+      - alert: LagwatchCrashLoop
+        expr: |
+          max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_failed_starts)
+          * on (namespace, job, cluster_name, consumergroup) group_left (team)
+          consumergroup:kafka_consumergroup_info:max
+          or on (namespace, job, cluster_name, consumergroup) (
+            max without (alertstate) (ALERTS{alertname="LagwatchCrashLoop", alertstate="firing"})
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 0
+            unless on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_lag_max
+          )
+        keep_firing_for: 3m
+        labels:
+          severity: warning
+        annotations:
+          summary: A consumer group keeps starting, and has never committed.
+          description: 'The members of {{ $labels.consumergroup }} come and go without a commit.'
+          runbook_url: docs/alerts.md#lagwatchcrashloop
+
       - alert: LagwatchConsumerFallingBehind
-        expr: consumergroup:kafka_consumergroup_status:worst{status="falling_behind"}
+        expr: |
+          consumergroup:kafka_consumergroup_status:worst{status="falling_behind"}
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+          or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchConsumerFallingBehind"}
         for: 5m
         keep_firing_for: 3m
         labels:
@@ -127,24 +461,38 @@ groups:
           description: '{{ $labels.consumergroup }} reads more slowly than producers write, or is past its behind-after.'
           runbook_url: docs/alerts.md#lagwatchconsumerfallingbehind
 
+      # A job is not late for the length of its pause, and a group that stands still has its own alert.
       - alert: LagwatchConsumerLate
         expr: |
-          consumergroup_topic:kafka_consumergroup_lag_seconds:max > 15 * 60
-          unless on (namespace, job, cluster_name, consumergroup, topic) kafka_consumergroup_topic_ignored
+          max by (namespace, job, cluster_name, consumergroup, topic) (
+            kafka_consumergroup_late_seconds
+            unless kafka_consumergroup_late_seconds < on (namespace, job, cluster_name, consumergroup) group_left ()
+            1.5 * consumergroup:usual_pause_seconds:remembered
+          )
+          * on (namespace, job, cluster_name, consumergroup) group_left (team)
+          consumergroup:kafka_consumergroup_info:max
+          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 2
+          unless on (namespace, job, cluster_name, consumergroup) consumergroup:standstill_seconds:overdue
+          or on (namespace, job, cluster_name, consumergroup, topic)
+          alert:lagwatch:held{alertname="LagwatchConsumerLate"}
         for: 5m
         keep_firing_for: 3m
         labels:
           severity: warning
         annotations:
           summary: Records wait a long time for a consumer group.
-          description: '{{ $labels.consumergroup }} is {{ $value | humanizeDuration }} behind on {{ $labels.topic }}.'
+          description: >-
+            {{ $labels.consumergroup }} is {{ if ge $value 0.0 }}{{ $value | humanizeDuration }}{{ else }}far{{ end }}
+            behind on {{ $labels.topic }}.
           runbook_url: docs/alerts.md#lagwatchconsumerlate
 
-      # A rolling deployment rebalances just as often, but ends.
+      # A rolling deployment rebalances just as often, but ends. So does a job, but it is empty in between.
       - alert: LagwatchRebalanceStorm
-        expr: consumergroup:kafka_consumergroup_rebalances:increase5m >= 2
+        expr: |
+          consumergroup:kafka_consumergroup_rebalances:increase5m >= 2
+          unless on (namespace, job, cluster_name, consumergroup) last_over_time(kafka_consumergroup_state{state="empty"}[5m])
         for: 20m
-        keep_firing_for: 3m
+        keep_firing_for: 10m
         labels:
           severity: warning
         annotations:
@@ -153,36 +501,35 @@ groups:
             {{ $labels.consumergroup }} rebalanced {{ $value | printf "%.0f" }} times in the last 5 minutes.
           runbook_url: docs/alerts.md#lagwatchrebalancestorm
 
-      - alert: LagwatchPartitionsUnowned
-        expr: |
-          max by (namespace, job, cluster_name, consumergroup, topic) (
-            kafka_consumergroup_flagged_partitions{reason="unowned"}
-            unless ignoring (reason) kafka_consumergroup_topic_ignored
-          )
-          * on (namespace, job, cluster_name, consumergroup) group_left (team)
-          consumergroup:kafka_consumergroup_info:max
-        for: 15m
-        labels:
-          severity: warning
-        annotations:
-          summary: A running consumer group leaves partitions unassigned.
-          description: 'No member of {{ $labels.consumergroup }} owns {{ $value }} of the partitions of {{ $labels.topic }}.'
-          runbook_url: docs/alerts.md#lagwatchpartitionsunowned
-
-      # A share group's lag is never known. When the whole cluster is out of reach, LagwatchStale says so once.
+      # When the whole cluster is out of reach, LagwatchStale says so once.
       - alert: LagwatchLagUnknown
         expr: |
           consumergroup:kafka_consumergroup_status:worst{status="unknown"}
-          unless on (namespace, job, cluster_name, consumergroup)
-            consumergroup:kafka_consumergroup_info:max{protocol="share"}
+          and on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_unmeasured
           and on (namespace, job, cluster_name) lagwatch_up == 1
         for: 15m
+        keep_firing_for: 15m
         labels:
           severity: warning
         annotations:
           summary: A consumer group's lag cannot be measured.
           description: 'No replica of lagwatch can judge {{ $labels.consumergroup }}, so its other alerts may stay silent.'
           runbook_url: docs/alerts.md#lagwatchlagunknown
+
+      - alert: LagwatchInactiveGroups
+        expr: |
+          count by (namespace, job, cluster_name) (
+            consumergroup:kafka_consumergroup_status:worst{status=~"inactive|stopped|data_loss"}
+            unless on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active >= 1
+          )
+        for: 1h
+        keep_firing_for: 1h
+        labels:
+          severity: info
+        annotations:
+          summary: Some consumer groups have unread records, and nobody seems to run them.
+          description: '{{ $value }} of the groups of {{ $labels.job }} look abandoned, and will page nobody.'
+          runbook_url: docs/alerts.md#lagwatchinactivegroups
 
   - name: lagwatch-itself
     rules:

@@ -32,8 +32,14 @@ tests:
     input_series:
       - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing", team="payments"}', values: 1x5}
       - {series: 'kafka_consumergroup_info{instance="b", consumergroup="billing", team="search"}', values: 1x5}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x5}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x5}
       - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="stalled"}', values: 1x5}
       - {series: 'kafka_consumergroup_status{instance="b", consumergroup="billing", status="stopped"}', values: 1x5}
+      - {series: 'kafka_consumergroup_standstill_seconds{instance="a", consumergroup="billing", status="stalled"}', values: 200x5}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{instance="a", consumergroup="billing", status="stalled"}', values: 120x5}
+      - {series: 'kafka_consumergroup_standstill_seconds{instance="b", consumergroup="billing", status="stopped"}', values: 200x5}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{instance="b", consumergroup="billing", status="stopped"}', values: 120x5}
     alert_rule_test:
       - {alertname: LagwatchConsumerStalled, eval_time: 5m}
     promql_expr_test:
@@ -42,17 +48,17 @@ tests:
         exp_samples:
           - {labels: '{}', value: 1}
 
-  - name: a stopped group pages its team once, and through a restart of lagwatch
+  - name: a stopped service pages its team until there is evidence that it is back, however long lagwatch is away
     interval: 1m
     input_series:
-      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing", team="payments"}', values: 1x20}
-      - {series: 'kafka_consumergroup_info{instance="b", consumergroup="billing", team="payments"}', values: 1x20}
-      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="ok"}', values: 1 1 stale _x8 1x9}
-      - {series: 'kafka_consumergroup_status{instance="b", consumergroup="billing", status="ok"}', values: 1 1 stale _x8 1x9}
-      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="stopped"}', values: _ _ 1 1 stale _ _ 1 1 1 1 stale}
-      - {series: 'kafka_consumergroup_status{instance="b", consumergroup="billing", status="stopped"}', values: _ _ 1 1 stale _ _ 1 1 1 1 stale}
-      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="unknown"}', values: _x4 1 1 1 stale}
-      - {series: 'kafka_consumergroup_status{instance="b", consumergroup="billing", status="unknown"}', values: _x4 1 1 1 stale}
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing", team="payments"}', values: 1x3 stale _x40 1x10}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x3 stale}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x3 stale}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="ok"}', values: 1 1 stale _x45 1x7}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="stopped"}', values: _ _ 1 1 stale}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="inactive"}', values: _x45 1 1 1 stale}
+      - {series: 'kafka_consumergroup_standstill_seconds{instance="a", consumergroup="billing", status="stopped"}', values: _ 70 130 190 stale}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{instance="a", consumergroup="billing", status="stopped"}', values: _ 120x2 stale}
     alert_rule_test:
       - {alertname: LagwatchConsumerStopped, eval_time: 1m}
       - alertname: LagwatchConsumerStopped
@@ -63,31 +69,224 @@ tests:
               summary: A consumer group has a backlog and nobody to read it.
               description: billing has unread records on partitions that no member owns.
               runbook_url: docs/alerts.md#lagwatchconsumerstopped
-      - {alertname: LagwatchConsumerStopped, eval_time: 15m}
-    promql_expr_test:
-      - expr: count(ALERTS{alertname="LagwatchConsumerStopped", alertstate="firing"})
-        eval_time: 6m
-        exp_samples:
-          - {labels: '{}', value: 1}
+      - alertname: LagwatchConsumerStopped
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {severity: critical, consumergroup: billing, status: stopped, team: payments}
+            exp_annotations:
+              summary: A consumer group has a backlog and nobody to read it.
+              description: billing has unread records on partitions that no member owns.
+              runbook_url: docs/alerts.md#lagwatchconsumerstopped
+      - {alertname: LagwatchConsumerStopped, eval_time: 54m}
 
-  - name: a stalled group pages though one replica knows nothing, until the group is deleted
+  - name: a group that stops pages nobody if it never ran or hardly did, and warns if it may be a job
     interval: 1m
     input_series:
-      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x5 stale}
-      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="stalled"}', values: 1x5 stale}
-      - {series: 'kafka_consumergroup_status{instance="b", consumergroup="billing", status="unknown"}', values: 1x5 stale}
-      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="healthy"}', values: 1x10}
-      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="healthy", status="ok"}', values: 1x10}
+      - {series: 'kafka_consumergroup_info{job="kafka", instance="a", consumergroup="found"}', values: 1x70}
+      - {series: 'kafka_consumergroup_status{job="kafka", instance="a", consumergroup="found", status="stopped"}', values: 1x70}
+      - {series: 'kafka_consumergroup_standstill_seconds{job="kafka", instance="a", consumergroup="found", status="stopped"}', values: 130+60x70}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{job="kafka", instance="a", consumergroup="found", status="stopped"}', values: 120x70}
+      - {series: 'kafka_consumergroup_info{job="kafka", instance="a", consumergroup="test"}', values: 1x70}
+      - {series: 'kafka_consumergroup_status{job="kafka", instance="a", consumergroup="test", status="stopped"}', values: 1x70}
+      - {series: 'kafka_consumergroup_standstill_seconds{job="kafka", instance="a", consumergroup="test", status="stopped"}', values: 130+60x70}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{job="kafka", instance="a", consumergroup="test", status="stopped"}', values: 120x70}
+      - {series: 'kafka_consumergroup_info{job="kafka", instance="a", consumergroup="job"}', values: 1x70}
+      - {series: 'kafka_consumergroup_status{job="kafka", instance="a", consumergroup="job", status="stopped"}', values: 1x70}
+      - {series: 'kafka_consumergroup_standstill_seconds{job="kafka", instance="a", consumergroup="job", status="stopped"}', values: 130+60x70}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{job="kafka", instance="a", consumergroup="job", status="stopped"}', values: 120x70}
+      - {series: 'kafka_consumergroup_usage{job="kafka", instance="a", consumergroup="test", reason="brief"}', values: 1x70}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{job="kafka", instance="a", consumergroup="test"}', values: 86400x70}
+      - {series: 'kafka_consumergroup_usage{job="kafka", instance="a", consumergroup="job", reason="sustained"}', values: 1x70}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{job="kafka", instance="a", consumergroup="job"}', values: 86400x70}
+      - {series: 'kafka_consumergroup_info{job="kafka", instance="a", consumergroup="retired"}', values: 1x70}
+      - {series: 'kafka_consumergroup_status{job="kafka", instance="a", consumergroup="retired", status="inactive"}', values: 1x70}
+      - {series: 'kafka_consumergroup_lost_offsets{job="kafka", instance="a", consumergroup="retired", topic="orders"}', values: 500x70}
+    alert_rule_test:
+      - alertname: LagwatchConsumerStopped
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {job: kafka, severity: warning, consumergroup: job, status: stopped}
+            exp_annotations:
+              summary: A consumer group has stopped, and may be a job in its first pause.
+              description: job has unread records on partitions that no member owns.
+              runbook_url: docs/alerts.md#lagwatchconsumerstopped
+      - {alertname: LagwatchDataLost, eval_time: 5m}
+      - alertname: LagwatchInactiveGroups
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {job: kafka, severity: info}
+            exp_annotations:
+              summary: Some consumer groups have unread records, and nobody seems to run them.
+              description: 3 of the groups of kafka look abandoned, and will page nobody.
+              runbook_url: docs/alerts.md#lagwatchinactivegroups
+
+  - name: the pause of a job is remembered across a restart of lagwatch, and a missed turn pages
+    interval: 1m
+    input_series:
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="sink"}', values: 1x30}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="sink", reason="scheduled"}', values: 1 1 stale}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="sink"}', values: 86400 86400 stale}
+      - {series: 'kafka_consumergroup_usual_pause_seconds{instance="a", consumergroup="sink"}', values: 600 600 stale}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="sink", status="ok"}', values: 1 1 stale}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="sink", status="stalled"}', values: _x4 1x26}
+      - {series: 'kafka_consumergroup_standstill_seconds{instance="a", consumergroup="sink", status="stalled"}', values: _x4 120+60x26}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{instance="a", consumergroup="sink", status="stalled"}', values: _x4 120x26}
+    alert_rule_test:
+      - {alertname: LagwatchConsumerStalled, eval_time: 16m}
+      - alertname: LagwatchConsumerStalled
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {severity: critical, consumergroup: sink, status: stalled}
+            exp_annotations:
+              summary: A consumer group is running, but makes no progress.
+              description: sink has unread records on some partition where its commit gets no further.
+              runbook_url: docs/alerts.md#lagwatchconsumerstalled
+
+  - name: a restart does not put off a stall, unless a commit came in between
+    interval: 1m
+    input_series:
+      - {series: 'lagwatch_up{instance="a"}', values: 1 1 stale 1 1}
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x5}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x5}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x5}
+      - {series: 'kafka_consumergroup_last_progress_timestamp_seconds{instance="a", consumergroup="billing", topic="orders"}', values: 0 60 stale}
+      - {series: 'kafka_consumergroup_standstill_lag{instance="a", consumergroup="billing", status="stalled"}', values: _ 90 stale 95 99}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="ok"}', values: 1 1 stale}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="unknown"}', values: _x3 1 1}
+      - {series: 'kafka_consumergroup_standstill_seconds{instance="a", consumergroup="billing", status="stalled"}', values: _ 50 stale 20 80}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{instance="a", consumergroup="billing", status="stalled"}', values: _ 120 stale 120 120}
+      - {series: 'kafka_consumergroup_standstill_backlog_seconds{instance="a", consumergroup="billing", status="stalled"}', values: _x3 900 960}
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="moving"}', values: 1x5}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="moving", reason="continuous"}', values: 1x5}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="moving"}', values: 86400x5}
+      - {series: 'kafka_consumergroup_last_progress_timestamp_seconds{instance="a", consumergroup="moving", topic="orders"}', values: 0 60 stale}
+      - {series: 'kafka_consumergroup_standstill_lag{instance="a", consumergroup="moving", status="stalled"}', values: _ 90 stale 60 65}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="moving", status="ok"}', values: 1 1 stale}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="moving", status="unknown"}', values: _x3 1 1}
+      - {series: 'kafka_consumergroup_standstill_seconds{instance="a", consumergroup="moving", status="stalled"}', values: _ 50 stale 20 80}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{instance="a", consumergroup="moving", status="stalled"}', values: _ 120 stale 120 120}
+      - {series: 'kafka_consumergroup_standstill_backlog_seconds{instance="a", consumergroup="moving", status="stalled"}', values: _x3 900 960}
     alert_rule_test:
       - alertname: LagwatchConsumerStalled
-        eval_time: 5m
+        eval_time: 3m
         exp_alerts:
           - exp_labels: {severity: critical, consumergroup: billing, status: stalled}
             exp_annotations:
               summary: A consumer group is running, but makes no progress.
-              description: billing has unread records and has stopped committing on some partition.
+              description: billing has unread records on some partition where its commit gets no further.
               runbook_url: docs/alerts.md#lagwatchconsumerstalled
-      - {alertname: LagwatchConsumerStalled, eval_time: 10m}
+
+  - name: a stall only warns while it may be the habit of a group that commits rarely
+    interval: 1m
+    input_series:
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="sink"}', values: 1x5}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="sink", reason="brief"}', values: 1x5}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="sink"}', values: 86400x5}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="sink", status="stalled"}', values: 1x5}
+      - {series: 'kafka_consumergroup_status{instance="b", consumergroup="sink", status="unknown"}', values: 1x5}
+      - {series: 'kafka_consumergroup_standstill_seconds{instance="a", consumergroup="sink", status="stalled"}', values: 130+60x5}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{instance="a", consumergroup="sink", status="stalled"}', values: 120x5}
+    alert_rule_test:
+      - alertname: LagwatchConsumerStalled
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, consumergroup: sink, status: stalled}
+            exp_annotations:
+              summary: A consumer group makes no progress, and may be one that commits rarely.
+              description: sink has unread records on some partition where its commit gets no further.
+              runbook_url: docs/alerts.md#lagwatchconsumerstalled
+
+  - name: a missing service pages until it would be inactive, though lagwatch has forgotten it
+    interval: 1m
+    input_series:
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x2 stale}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x2 stale}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 3600x2 stale}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="missing"}', values: 1x2 stale}
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="test"}', values: 1x70}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="test", reason="brief"}', values: 1x70}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="test"}', values: 86400x70}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="test", status="missing"}', values: 1x70}
+    alert_rule_test:
+      - alertname: LagwatchGroupMissing
+        eval_time: 59m
+        exp_alerts:
+          - exp_labels: {severity: critical, consumergroup: billing, status: missing}
+            exp_annotations:
+              summary: A consumer group that should exist does not.
+              description: Kafka has neither members nor commits for billing.
+              runbook_url: docs/alerts.md#lagwatchgroupmissing
+      - {alertname: LagwatchGroupMissing, eval_time: 61m}
+
+  - name: a hanging transaction pages for a group that is in use
+    interval: 1m
+    input_series:
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x5}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x5}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x5}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="blocked"}', values: 1x5}
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="closed"}', values: 1x5}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="closed", reason="brief"}', values: 1x5}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="closed"}', values: 86400x5}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="closed", status="blocked"}', values: 1x5}
+    alert_rule_test:
+      - alertname: LagwatchConsumerBlocked
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, consumergroup: billing, status: blocked}
+            exp_annotations:
+              summary: A producer's transaction does not end, and holds a consumer group up.
+              description: billing cannot read past a transaction that has been open for too long.
+              runbook_url: docs/alerts.md#lagwatchconsumerblocked
+
+  - name: a crash loop warns until the first commit, also while a new lagwatch counts again
+    interval: 1m
+    input_series:
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x20}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="brief"}', values: 1x20}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x20}
+      - {series: 'kafka_consumergroup_failed_starts{instance="a", consumergroup="billing"}', values: 3 4 stale}
+      - {series: 'kafka_consumergroup_lag_max{instance="a", consumergroup="billing", topic="orders"}', values: _x12 5x8}
+    alert_rule_test:
+      - alertname: LagwatchCrashLoop
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, consumergroup: billing}
+            exp_annotations:
+              summary: A consumer group keeps starting, and has never committed.
+              description: The members of billing come and go without a commit.
+              runbook_url: docs/alerts.md#lagwatchcrashloop
+      - {alertname: LagwatchCrashLoop, eval_time: 17m}
+
+  - name: a loss or a skip that only the counter shows is alerted
+    interval: 1m
+    input_series:
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x40}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x40}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x40}
+      - {series: 'kafka_consumergroup_missed_offsets_total{instance="a", consumergroup="billing", topic="orders", reason="deleted"}', values: 0x9 4000x30}
+      - {series: 'kafka_consumergroup_missed_offsets_total{instance="a", consumergroup="billing", topic="retry", reason="deleted"}', values: 0+9x40}
+      - {series: 'kafka_consumergroup_missed_offsets_total{instance="a", consumergroup="billing", topic="orders", reason="skipped"}', values: 0x9 4000x30}
+      - {series: 'kafka_consumergroup_missed_offsets_total{instance="a", consumergroup="billing", topic="retry", reason="skipped"}', values: 0+9x40}
+      - {series: 'kafka_consumergroup_topic_ignored{instance="a", consumergroup="billing", topic="retry"}', values: 1x40}
+    alert_rule_test:
+      - {alertname: LagwatchDataLost, eval_time: 9m}
+      - alertname: LagwatchDataLost
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, consumergroup: billing, topic: orders}
+            exp_annotations:
+              summary: Kafka deleted records before a consumer group read them.
+              description: billing missed about 4000 offsets of orders.
+              runbook_url: docs/alerts.md#lagwatchdatalost
+      - alertname: LagwatchOffsetsSkipped
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, consumergroup: billing, topic: orders}
+            exp_annotations:
+              summary: A consumer group's commit jumped over records.
+              description: billing very probably skipped records of orders.
+              runbook_url: docs/alerts.md#lagwatchoffsetsskipped
 
   - name: only a rebalance that lagwatch calls stuck pages
     interval: 1m
@@ -97,6 +296,8 @@ tests:
       - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="rebalancing"}', values: 1x5}
       - {series: 'kafka_consumergroup_status{instance="a", consumergroup="brief", status="ok"}', values: 1x5}
       - {series: 'kafka_consumergroup_state{instance="a", consumergroup="brief", state="rebalancing"}', values: 1x5}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x5}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x5}
     alert_rule_test:
       - alertname: LagwatchRebalanceStuck
         eval_time: 5m
@@ -114,6 +315,10 @@ tests:
       - {series: 'kafka_consumergroup_info{instance="a", consumergroup="burst"}', values: 1x6}
       - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="falling_behind"}', values: 1x6}
       - {series: 'kafka_consumergroup_status{instance="a", consumergroup="burst", status="falling_behind"}', values: 1x3 stale}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x6}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x6}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="burst", reason="continuous"}', values: 1x6}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="burst"}', values: 86400x6}
     alert_rule_test:
       - {alertname: LagwatchConsumerFallingBehind, eval_time: 4m}
       - alertname: LagwatchConsumerFallingBehind
@@ -125,17 +330,21 @@ tests:
               description: billing reads more slowly than producers write, or is past its behind-after.
               runbook_url: docs/alerts.md#lagwatchconsumerfallingbehind
 
-  - name: late is judged in seconds, and not on ignored topics
+  - name: a service is late past its own limit, and a job only past its pause
     interval: 1m
     input_series:
       - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x15}
-      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="busy"}', values: 1x15}
-      - {series: 'kafka_consumergroup_lag_seconds{instance="a", consumergroup="billing", topic="orders"}', values: 1200x6 stale}
-      - {series: 'kafka_consumergroup_lag_seconds{instance="b", consumergroup="billing", topic="orders"}', values: 1190x6 stale}
-      - {series: 'kafka_consumergroup_lag_seconds{instance="a", consumergroup="billing", topic="retry"}', values: 5000x15}
-      - {series: 'kafka_consumergroup_topic_ignored{instance="a", consumergroup="billing", topic="retry"}', values: 1x15}
-      - {series: 'kafka_consumergroup_lag_seconds{instance="a", consumergroup="busy", topic="orders"}', values: 890x15}
-      - {series: 'kafka_consumergroup_lag_sum{instance="a", consumergroup="busy", topic="orders"}', values: 9000000x15}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x15}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x15}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="ok"}', values: 1x15}
+      - {series: 'kafka_consumergroup_late_seconds{instance="a", consumergroup="billing", topic="orders"}', values: 1200x6 stale}
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="hourly"}', values: 1x15}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="hourly", reason="continuous"}', values: 1x15}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="hourly"}', values: 86400x15}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="hourly", status="ok"}', values: 1x15}
+      - {series: 'kafka_consumergroup_late_seconds{instance="a", consumergroup="hourly", topic="orders"}', values: 1200x6 stale}
+      - {series: 'kafka_consumergroup_late_seconds{instance="b", consumergroup="billing", topic="orders"}', values: 1190x6 stale}
+      - {series: 'kafka_consumergroup_usual_pause_seconds{instance="a", consumergroup="hourly"}', values: 3300 stale}
     alert_rule_test:
       - {alertname: LagwatchConsumerLate, eval_time: 4m}
       - alertname: LagwatchConsumerLate
@@ -163,6 +372,9 @@ tests:
       - {series: 'kafka_consumergroup_retention_headroom_seconds{instance="a", consumergroup="billing", topic="retry"}', values: 60x5}
       - {series: 'kafka_consumergroup_lag_seconds{instance="a", consumergroup="billing", topic="retry"}', values: 3540x5}
       - {series: 'kafka_consumergroup_topic_ignored{instance="a", consumergroup="billing", topic="retry"}', values: 1x5}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x5}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x5}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="ok"}', values: 1x5}
     alert_rule_test:
       - {alertname: LagwatchDataLossNear, eval_time: 1m}
       - alertname: LagwatchDataLossNear
@@ -174,7 +386,7 @@ tests:
               description: Records of orders that billing has not read can be deleted in 1h 0m 0s.
               runbook_url: docs/alerts.md#lagwatchdatalossnear
 
-  - name: a loss seen once pages for half an hour
+  - name: a loss seen once pages for 25 minutes
     interval: 1m
     input_series:
       - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x40}
@@ -182,17 +394,37 @@ tests:
       - {series: 'kafka_consumergroup_lost_offsets{instance="b", consumergroup="billing", topic="orders"}', values: _ _ 1500000 stale}
       - {series: 'kafka_consumergroup_lost_offsets{instance="a", consumergroup="billing", topic="retry"}', values: 9x40}
       - {series: 'kafka_consumergroup_topic_ignored{instance="a", consumergroup="billing", topic="retry"}', values: 1x40}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x40}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x40}
     alert_rule_test:
       - {alertname: LagwatchDataLost, eval_time: 1m}
       - alertname: LagwatchDataLost
-        eval_time: 30m
+        eval_time: 27m
         exp_alerts:
           - exp_labels: {severity: critical, consumergroup: billing, topic: orders}
             exp_annotations:
               summary: Kafka deleted records before a consumer group read them.
-              description: billing missed 1500000 offsets of orders.
+              description: billing missed about 1500000 offsets of orders.
               runbook_url: docs/alerts.md#lagwatchdatalost
       - {alertname: LagwatchDataLost, eval_time: 35m}
+
+  - name: a loss goes on paging when a new lagwatch takes its topic for one that was left
+    interval: 1m
+    input_series:
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x60}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x60}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x60}
+      - {series: 'kafka_consumergroup_lost_offsets{instance="a", consumergroup="billing", topic="orders"}', values: 9x60}
+      - {series: 'kafka_consumergroup_topic_ignored{instance="a", consumergroup="billing", topic="orders"}', values: _x5 1x55}
+      - {series: 'kafka_consumergroup_topic_left{instance="a", consumergroup="billing", topic="orders"}', values: _x5 1x55}
+      - {series: 'kafka_consumergroup_lost_offsets{instance="a", consumergroup="billing", topic="old"}', values: 9x60}
+      - {series: 'kafka_consumergroup_topic_ignored{instance="a", consumergroup="billing", topic="old"}', values: 1x60}
+      - {series: 'kafka_consumergroup_topic_left{instance="a", consumergroup="billing", topic="old"}', values: 1x60}
+    promql_expr_test:
+      - expr: count by (topic) (ALERTS{alertname="LagwatchDataLost", alertstate="firing"})
+        eval_time: 60m
+        exp_samples:
+          - {labels: '{topic="orders"}', value: 1}
 
   - name: a storm outlasts a deployment, and neither replicas nor a restart of lagwatch add to it
     interval: 1m
@@ -207,6 +439,9 @@ tests:
       - {series: 'kafka_consumergroup_rebalances_total{instance="a", consumergroup="occasional"}', values: 0+0.3x25}
       - {series: 'kafka_consumergroup_rebalances_total{instance="b", consumergroup="occasional"}', values: 0+0.3x25}
       - {series: 'kafka_consumergroup_rebalances_total{instance="a", consumergroup="restarted"}', values: 900x3 0x22}
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="job"}', values: 1x25}
+      - {series: 'kafka_consumergroup_rebalances_total{instance="a", consumergroup="job"}', values: 0+2x25}
+      - {series: 'kafka_consumergroup_state{instance="a", consumergroup="job", state="empty"}', values: 1x25}
     alert_rule_test:
       - {alertname: LagwatchRebalanceStorm, eval_time: 19m}
       - alertname: LagwatchRebalanceStorm
@@ -217,27 +452,6 @@ tests:
               summary: A consumer group keeps rebalancing.
               description: billing rebalanced 10 times in the last 5 minutes.
               runbook_url: docs/alerts.md#lagwatchrebalancestorm
-
-  - name: unowned partitions must last
-    interval: 1m
-    input_series:
-      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x16}
-      - {series: 'kafka_consumergroup_flagged_partitions{instance="a", consumergroup="billing", topic="orders", reason="unowned"}', values: 2x16}
-      - {series: 'kafka_consumergroup_flagged_partitions{instance="b", consumergroup="billing", topic="orders", reason="unowned"}', values: 2x16}
-      - {series: 'kafka_consumergroup_flagged_partitions{instance="a", consumergroup="billing", topic="moving", reason="unowned"}', values: 2x3 stale}
-      - {series: 'kafka_consumergroup_flagged_partitions{instance="a", consumergroup="billing", topic="new", reason="uncommitted"}', values: 2x16}
-      - {series: 'kafka_consumergroup_flagged_partitions{instance="a", consumergroup="billing", topic="retry", reason="unowned"}', values: 2x16}
-      - {series: 'kafka_consumergroup_topic_ignored{instance="a", consumergroup="billing", topic="retry"}', values: 1x16}
-    alert_rule_test:
-      - {alertname: LagwatchPartitionsUnowned, eval_time: 14m}
-      - alertname: LagwatchPartitionsUnowned
-        eval_time: 15m
-        exp_alerts:
-          - exp_labels: {severity: warning, consumergroup: billing, topic: orders}
-            exp_annotations:
-              summary: A running consumer group leaves partitions unassigned.
-              description: No member of billing owns 2 of the partitions of orders.
-              runbook_url: docs/alerts.md#lagwatchpartitionsunowned
 
   - name: lag is unknown only if no replica knows it, it could be known, and the cluster answers
     interval: 1m
@@ -253,6 +467,9 @@ tests:
       - {series: 'kafka_consumergroup_status{instance="a", consumergroup="queue", status="unknown"}', values: 1x16}
       - {series: 'kafka_consumergroup_status{instance="b", consumergroup="known-to-b", status="ok"}', values: 1x16}
       - {series: 'kafka_consumergroup_status{instance="a", consumergroup="cut-off", cluster_name="us", status="unknown"}', values: 1x16}
+      - {series: 'kafka_consumergroup_unmeasured{instance="a", consumergroup="billing", reason="unknown"}', values: 1x16}
+      - {series: 'kafka_consumergroup_unmeasured{instance="a", consumergroup="known-to-b", reason="unknown"}', values: 1x16}
+      - {series: 'kafka_consumergroup_unmeasured{instance="a", consumergroup="cut-off", cluster_name="us", reason="unknown"}', values: 1x16}
     alert_rule_test:
       - {alertname: LagwatchLagUnknown, eval_time: 14m}
       - alertname: LagwatchLagUnknown

@@ -14,4 +14,14 @@ bool Pattern::Matches(std::string_view text) const { return RE2::PartialMatch(te
 
 const std::string& Pattern::Expression() const { return compiled_->pattern(); }
 
+std::optional<std::string> Pattern::Literal() const {
+  // A bare dot is taken as itself, as that is how people write names.
+  static const RE2 anchored(R"(\^((?:[^\\*+?()\[\]{}|^$]|\\[[:punct:]])+)\$)");
+  static const RE2 escape(R"(\\(.))");
+  std::string name;
+  if (!RE2::FullMatch(Expression(), anchored, &name)) return std::nullopt;
+  RE2::GlobalReplace(&name, escape, R"(\1)");
+  return name;
+}
+
 }  // namespace lagwatch::config

@@ -20,6 +20,8 @@ class Pattern {
 
   [[nodiscard]] bool Matches(std::string_view text) const;
   [[nodiscard]] const std::string& Expression() const;
+  // The one name that it is written for, as in ^orders\.v1$. None unless it has both anchors.
+  [[nodiscard]] std::optional<std::string> Literal() const;
   bool operator==(const Pattern& other) const { return Expression() == other.Expression(); }
 
  private:

@@ -132,6 +132,9 @@ struct Thresholds {
   Duration stall_after = std::chrono::minutes(2);
   // Lag in seconds above which a group is falling behind, whatever its trend.
   std::optional<Duration> behind_after;
+  // Brokers abort a transaction after transaction.max.timeout.ms at most: 15 minutes by default.
+  Duration blocked_after = std::chrono::minutes(16);
+  Duration inactive_after = std::chrono::hours(24);
 
   bool operator==(const Thresholds&) const = default;
 };
@@ -141,7 +144,12 @@ struct GroupRule {
   Pattern match;
   std::optional<Duration> stall_after;
   std::optional<Duration> behind_after;
-  std::optional<Pattern> ignore_topics;  // Reported as usual, but left out of the status.
+  std::optional<Duration> blocked_after;
+  std::optional<Duration> inactive_after;
+  std::optional<OffsetCount> lag_tolerance;  // Offsets on each partition that are not backlog.
+  std::optional<bool> expected;              // The group must exist, and is never inactive.
+  std::optional<Pattern> ignore_topics;      // Reported as usual, but left out of the status.
+  std::optional<Pattern> partial_topics;     // It reads only some of their partitions, on purpose.
   Labels labels;
 
   bool operator==(const GroupRule&) const = default;

@@ -26,10 +26,9 @@ void Merge(Map& entries, const std::vector<Item>& items, Visit visit, Leave leav
 
 Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
   inquiry_.reset();
-  if (settings_ != settings) {
-    settings_ = settings;
-    for (auto& [name, group] : groups_) group.Configure(name, settings);
-  }
+  scope_changed_ =
+      settings_ && (settings_->scope != settings.scope || settings_->outside != settings.outside);
+  if (settings_ != settings) Configure(settings);
   precision_ = {.now = sample.taken, .interval = settings.poll.interval};
   if (sample.answered) last_success_ = sample.taken;
   const Instant oldest_shown = sample.taken.steady - settings.poll.stale_after;
@@ -50,7 +49,10 @@ Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
   FoldTopics(sample, times);
   TopicIndex index(topics_.size());
   for (auto& [name, topic] : topics_) index.emplace(name, &topic);
-  FoldGroups(sample, {settings, precision_, times, sample.rebalance_source, index, doubts}, report);
+  const FoldContext context{settings, precision_, times, sample.rebalance_source, index, doubts};
+  FoldGroups(sample, context, report);
+  FoldAbsentGroups(sample, context, report);
+  groups_seen_ |= sample.answered;
   report.topics.reserve(topics_.size());
   for (auto& [name, topic] : topics_) {
     topic.Thin(precision_);
@@ -59,6 +61,13 @@ Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
   inquiry_.emplace(std::move(doubts), topics_, precision_, sample.brokers,
                    settings.poll.probe_budget);
   return report;
+}
+
+void Calculator::Configure(const config::Cluster& settings) {
+  settings_ = settings;
+  group_settings_.emplace(*settings_);
+  for (auto& [name, group] : groups_) group.Configure(group_settings_->For(name));
+  for (auto& [name, group] : absent_) group.Configure(group_settings_->For(name));
 }
 
 void Calculator::LearnLate(const Question& question) {
@@ -77,35 +86,63 @@ void Calculator::FoldTopics(const Sample& sample, PollTimes times) {
   Merge(topics_, sample.topics, update, [](const std::string&, TopicLog&) {});
 }
 
-RebalanceHistory Calculator::TakeDeparted(const std::string& group) {
+GroupHistory Calculator::NewHistory(const std::string& group, const FoldContext& context) {
+  RebalanceHistory rebalances;
   for (auto& histories : departed_) {
-    if (auto found = histories.extract(group)) return std::move(found.mapped());
+    if (auto found = histories.extract(group)) rebalances = std::move(found.mapped());
   }
-  return {};
+  GroupLife life(groups_seen_ ? context.times.began : Instant::min());
+  if (auto found = absent_.extract(group)) life = std::move(found.mapped()).TakeLife();
+  return {group_settings_->For(group), std::move(life), std::move(rebalances)};
 }
 
-void Calculator::FoldGroups(const Sample& sample, const Surroundings& surroundings,
-                            Report& report) {
+void Calculator::FoldGroups(const Sample& sample, const FoldContext& context, Report& report) {
   std::vector<const EpochEvent*> events;
   events.reserve(sample.epoch_events.size());
   for (const EpochEvent& event : sample.epoch_events) events.push_back(&event);
   std::ranges::stable_sort(events, {}, &EpochEvent::group);
 
-  report.groups.reserve(sample.groups.size());
+  report.groups.reserve(sample.groups.size() + absent_.size());
   const auto update = [&](auto place, const GroupSample& group) {
     if (place == groups_.end() || place->first != group.name) {
-      place = groups_.try_emplace(place, group.name, TakeDeparted(group.name));
-      place->second.Configure(group.name, surroundings.settings);
+      place = groups_.try_emplace(place, group.name, NewHistory(group.name, context));
     }
     const auto own_events = std::ranges::equal_range(events, group.name, {}, &EpochEvent::group);
-    report.groups.push_back(place->second.Update(group, own_events, surroundings));
+    report.groups.push_back(place->second.Update(group, own_events, context));
     return place;
   };
   std::shift_right(departed_.begin(), departed_.end(), 1);
   departed_.front().clear();
   Merge(groups_, sample.groups, update, [&](const std::string& name, GroupHistory& group) {
-    departed_.front().emplace(name, std::move(group).Rebalances());
+    departed_.front().emplace(name, group.TakeRebalances());
+    const bool may_be_unwatched = scope_changed_ || sample.dropped_groups > 0;
+    if (may_be_unwatched || absent_.size() >= context.settings.scope.max_groups) return;
+    if (auto absent = std::move(group).Vanish(context)) absent_.emplace(name, *std::move(absent));
   });
+}
+
+void Calculator::FoldAbsentGroups(const Sample& sample, const FoldContext& context,
+                                  Report& report) {
+  const Moment now = precision_.now;
+  for (const std::string& name : sample.absent_groups) {
+    if (!absent_.contains(name) && !groups_.contains(name))
+      absent_.emplace(name, AbsentGroup::NeverSeen(group_settings_->For(name), now.steady));
+  }
+  const auto present = std::ssize(report.groups);
+  for (auto entry = absent_.begin(); entry != absent_.end();) {
+    auto& [name, group] = *entry;
+    group.NoteTopics(topics_);
+    const bool wanted = std::ranges::binary_search(sample.absent_groups, name);
+    if (!context.settings.scope.Includes(name) && !wanted) {
+      entry = absent_.erase(entry);
+      continue;
+    }
+    if (auto shown = group.MakeReport(name, wanted, now))
+      report.groups.push_back(*std::move(shown));
+    entry = group.IsWorthKeeping(wanted, now.steady) ? std::next(entry) : absent_.erase(entry);
+  }
+  std::ranges::inplace_merge(report.groups, report.groups.begin() + present, {},
+                             &GroupReport::name);
 }
 
 }  // namespace lagwatch::lag

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "lag/absent_group.h"
 #include "lag/group_history.h"
+#include "lag/group_settings.h"
 #include "lag/inquiry.h"
 #include "lag/topic_log.h"
 #include "model/question.h"
@@ -46,15 +48,21 @@ class Calculator {
   void LearnLate(const Question& question);
 
  private:
+  void Configure(const config::Cluster& settings);
   void FoldTopics(const Sample& sample, PollTimes times);
-  RebalanceHistory TakeDeparted(const std::string& group);
-  void FoldGroups(const Sample& sample, const Surroundings& surroundings, Report& report);
+  GroupHistory NewHistory(const std::string& group, const FoldContext& context);
+  void FoldGroups(const Sample& sample, const FoldContext& context, Report& report);
+  void FoldAbsentGroups(const Sample& sample, const FoldContext& context, Report& report);
 
   std::optional<config::Cluster> settings_;
+  std::optional<GroupSettingsSource> group_settings_;
+  bool scope_changed_ = false;  // In this poll, so a group that is gone may only be out of sight.
   Precision precision_;
   TopicLogs topics_;
   std::uint64_t lives_ = 0;
   std::map<std::string, GroupHistory> groups_;
+  bool groups_seen_ = false;  // An earlier poll was answered, so a new group has just started.
+  std::map<std::string, AbsentGroup> absent_;
   // Of the groups that went in the last few polls, newest first. If one comes back so soon, the log
   // may yet bring records of its old life, which only its old history can tell from new ones.
   std::array<std::map<std::string, RebalanceHistory>, RebalanceHistory::kSkew + 1> departed_;

@@ -1,12 +1,15 @@
 #include "lag/group_history.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "lag/saturate.h"
-#include "lag/status.h"
 
 namespace lagwatch::lag {
 namespace {
+
+// For a group without a behind-after of its own.
+constexpr Duration kUsualLateAfter = std::chrono::minutes(15);
 
 bool SamePartitions(const Commits& a, const Commits& b) {
   return std::ranges::equal(a, b, [](const TopicCommits& x, const TopicCommits& y) {
@@ -20,6 +23,10 @@ bool HasSettledAssignments(const Membership* membership) {
          (membership->state == GroupState::kStable || membership->state == GroupState::kEmpty);
 }
 
+bool Matches(const std::optional<config::Pattern>& pattern, std::string_view topic) {
+  return pattern && pattern->Matches(topic);
+}
+
 std::span<const Commit> CommitsOn(const Commits* commits, const std::string& topic) {
   if (commits == nullptr) return {};
   const auto found = std::ranges::lower_bound(*commits, topic, {}, &TopicCommits::topic);
@@ -29,32 +36,22 @@ std::span<const Commit> CommitsOn(const Commits* commits, const std::string& top
 
 }  // namespace
 
-void GroupHistory::Configure(const std::string& name, const config::Cluster& settings) {
-  thresholds_ = settings.thresholds;
-  ignored_topics_.reset();
-  seated_ = false;
-  Labels labels;
-  for (const config::GroupRule& rule : settings.group_rules) {
-    if (!rule.match.Matches(name)) continue;
-    thresholds_.stall_after = rule.stall_after.value_or(thresholds_.stall_after);
-    if (rule.behind_after) thresholds_.behind_after = rule.behind_after;
-    if (rule.ignore_topics) ignored_topics_ = rule.ignore_topics;
-    for (const auto& [key, value] : rule.labels) labels[key] = value;
-  }
-  labels_ = labels.empty() ? nullptr : std::make_shared<const Labels>(std::move(labels));
+void GroupHistory::Configure(std::shared_ptr<const GroupSettings> settings) {
+  settings_ = std::move(settings);
+  rows_built_ = false;
 }
 
-void GroupHistory::Absorb(const GroupSample& sample, const Surroundings& surroundings) {
+void GroupHistory::Absorb(const GroupSample& sample, const FoldContext& context) {
   if (sample.commits && sample.commits != commits_) {
-    seated_ = seated_ && commits_ && SamePartitions(*commits_, *sample.commits);
+    rows_built_ = rows_built_ && commits_ && SamePartitions(*commits_, *sample.commits);
     commits_ = sample.commits;
   }
   if (sample.commits) commits_read_ = sample.commits_read;
-  if (sample.membership) membership_read_ = surroundings.times.began;
+  if (sample.membership) membership_read_ = context.times.began;
   if (sample.membership != membership_ &&
-      (sample.membership || membership_read_ < surroundings.times.oldest_shown)) {
+      (sample.membership || membership_read_ < context.times.oldest_shown)) {
     membership_ = sample.membership;
-    seated_ = false;
+    rows_built_ = false;
     // In mid-rebalance every member looks idle, so the last settled count stands.
     if (HasSettledAssignments(membership_.get())) {
       idle_members_ = static_cast<std::int32_t>(std::ranges::count_if(
@@ -63,97 +60,248 @@ void GroupHistory::Absorb(const GroupSample& sample, const Surroundings& surroun
       idle_members_ = std::nullopt;
     }
   }
-  if (!std::exchange(seated_, true)) Reseat(surroundings.settings.scope.unowned_offsets);
+  if (!rows_built_) RebuildRows(context.settings.scope.unowned_offsets);
+  rows_built_ = true;
+  if (protocol_ != sample.protocol) protocol_ = sample.protocol;
 }
 
-void GroupHistory::Reseat(bool unowned_offsets) {
-  std::map<std::string_view, std::vector<Seat>> seats;
+void GroupHistory::RebuildRows(bool unowned_offsets) {
+  std::map<std::string_view, std::vector<PartitionRow>> rows;
   for (std::int32_t index = 0; membership_ && std::cmp_less(index, membership_->members.size());
        ++index) {
     for (const Assignment& owned : membership_->members[index].assignments) {
-      auto& of_topic = seats[owned.topic];
+      auto& of_topic = rows[owned.topic];
       for (const PartitionId partition : owned.partitions) of_topic.push_back({partition, index});
     }
   }
   // A group that owns nothing keeps its commits, as in kafka_exporter: a dead consumer must show.
-  if (commits_ && (unowned_offsets || seats.empty() || !HasSettledAssignments(membership_.get()))) {
+  if (commits_ && (unowned_offsets || rows.empty() || !HasSettledAssignments(membership_.get()))) {
     for (const TopicCommits& topic : *commits_) {
-      auto& of_topic = seats[topic.topic];
+      auto& of_topic = rows[topic.topic];
       for (const Commit& commit : topic.commits) of_topic.push_back({commit.partition});
     }
   }
-  std::erase_if(topics_, [&](const auto& topic) { return !seats.contains(topic.first); });
-  for (auto& [topic, of_topic] : seats) {
-    // Owned seats come first, so they are the ones that stay.
-    std::ranges::stable_sort(of_topic, {}, &Seat::partition);
-    const auto repeats = std::ranges::unique(of_topic, {}, &Seat::partition);
-    topics_[std::string(topic)].Reseat({of_topic.begin(), repeats.begin()});
+  std::erase_if(topics_, [&](const auto& topic) { return !rows.contains(topic.first); });
+  for (auto& [topic, of_topic] : rows) {
+    // Owned rows come first, so they are the ones that stay.
+    std::ranges::stable_sort(of_topic, {}, &PartitionRow::partition);
+    const auto repeats = std::ranges::unique(of_topic, {}, &PartitionRow::partition);
+    const bool partial = Matches(settings_->partial_topics, topic);
+    topics_[std::string(topic)].SetRows({of_topic.begin(), repeats.begin()},
+                                        HasCommits() && !partial);
   }
 }
 
 GroupReport GroupHistory::Update(const GroupSample& sample,
                                  std::span<const EpochEvent* const> events,
-                                 const Surroundings& surroundings) {
-  Absorb(sample, surroundings);
-  const bool commits_shown = commits_read_ >= surroundings.times.oldest_shown;
-  const bool commits_fresh = sample.commits != nullptr && commits_shown;
-  const Instant read = sample.commits ? sample.commits_read : surroundings.times.began;
-  const Moment now{.steady = read, .wall = surroundings.precision.now.ToWall(read)};
+                                 const FoldContext& context) {
+  Absorb(sample, context);
+  const Instant read = sample.commits ? sample.commits_read : context.times.began;
+  const Moment now{.steady = read, .wall = context.precision.now.ToWall(read)};
   GroupReport report{.name = sample.name,
                      .protocol = sample.protocol,
-                     .labels = labels_,
+                     .labels = settings_->labels,
                      .state = sample.state,
                      .membership = membership_};
-  rebalances_.Update(sample, events, surroundings.rebalance_source, now, report);
+  rebalances_.Update(sample, events, context.rebalance_source, now, report);
   if (report.member_counters) report.idle_members = idle_members_;
+  if (sample.commits) attendance_.Note(read, membership_, sample.state, report.rebalances);
 
-  const bool has_members =
-      membership_ ? !membership_->members.empty() : sample.state != GroupState::kEmpty;
-  TopicProgress::Input input{
-      .circumstances = {.precision = &surroundings.precision,
-                        .commits_read = read,
-                        .oldest_shown = surroundings.times.oldest_shown,
-                        .commits_fresh = commits_fresh,
-                        .commits_shown = commits_shown,
-                        .seen_alive = has_members || last_progress_},
-      .stall_after = thresholds_.stall_after,
-      .group_rhythm = rhythm_.Usual(),
-      .ownership_known = has_members && HasSettledAssignments(membership_.get())};
+  const TopicProgress::Input input = MakeInput(sample, read, context);
+  const std::vector<TopicTotals> topics = UpdateTopics(input, context, report);
+  ChooseTopics(topics, read, report);
+  if (input.context.commits_fresh) FollowLife(sample, topics, read, context.precision.interval);
+  report.life = life_.MakeReport(*settings_, now);
+  report.rewinds = rewinds_;
+
   std::vector<TopicFacts> facts;
-  bool rewound = false;
-  std::optional<Duration> ended_wait;
-  report.topics.reserve(topics_.size());  // The facts point into it.
+  facts.reserve(topics.size());
+  for (const TopicTotals& topic : topics) {
+    if (!topic.facts.lag->ignored) facts.push_back(topic.facts);
+  }
+  const auto since_join = attendance_.SinceJoin(read);
+  Conclude(
+      {.report = &report,
+       .settings = settings_.get(),
+       .commits_fresh = input.context.commits_fresh,
+       .has_members = attendance_.HasMembers(),
+       .members_just_came = was_stopped_ && since_join && *since_join < settings_->FirstLook(),
+       .inactive = inactive_,
+       .rebalancing_since_first_seen = attendance_.RebalancingSinceFirstSeen(),
+       .since_progress = life_.LastProgress().transform([&](Instant time) { return read - time; }),
+       .rebalancing_for = rebalances_.RebalancingFor(),
+       .topics = facts},
+      context, report);
+  return report;
+}
+
+TopicProgress::Input GroupHistory::MakeInput(const GroupSample& sample, Instant now,
+                                             const FoldContext& context) const {
+  const bool commits_shown = commits_read_ >= context.times.oldest_shown;
+  const bool commits_fresh = sample.commits != nullptr && commits_shown;
+  const bool has_members = attendance_.HasMembers();
+  return {.context = {.precision = &context.precision,
+                      .settings = settings_.get(),
+                      .commits_read = now,
+                      .oldest_shown = context.times.oldest_shown,
+                      .group_started = life_.Started(),
+                      .usual_pause = life_.UsualPause(),
+                      .commits_fresh = commits_fresh,
+                      .commits_shown = commits_shown,
+                      .group_commits = HasCommits(),
+                      .seen_alive = has_members || life_.LastProgress()},
+          .group_interval = commit_interval_.Usual(),
+          .inactive_after = life_.InactiveAfter(*settings_),
+          .worked = commits_fresh ? attendance_.Worked() : Duration(0),
+          .moved_by_others = attendance_.WasAway() && life_.UsualPause() == Duration(0),
+          .ownership_known = has_members && HasSettledAssignments(membership_.get()),
+          // Where members cannot be learned, the group's other commits show that it is at work.
+          .owners_would_show = !has_members || HasSettledAssignments(membership_.get()) ||
+                               (!membership_ && life_.LastProgress())};
+}
+
+// Returns the totals of each of the report's topics.
+std::vector<TopicTotals> GroupHistory::UpdateTopics(TopicProgress::Input input,
+                                                    const FoldContext& context,
+                                                    GroupReport& report) {
+  std::vector<TopicTotals> totals;
+  totals.reserve(topics_.size());
+  report.topics.reserve(topics_.size());  // The totals point into it.
   for (auto& [name, progress] : topics_) {
     // A topic that was deleted, filtered out or hidden has no lag, whatever still names it.
-    const auto topic = surroundings.topics.find(name);
-    if (topic == surroundings.topics.end()) continue;
+    const auto topic = context.topics.find(name);
+    if (topic == context.topics.end()) continue;
     input.commits = CommitsOn(commits_.get(), name);
     TopicLag& lag = report.topics.emplace_back();
-    const auto outcome = progress.Update(*topic->second, input, lag, surroundings.doubts);
-    if (outcome.moved) ended_wait = std::max(ended_wait.value_or(Duration(0)), outcome.ended_wait);
-    rewound |= outcome.rewound;
-    lag.ignored = ignored_topics_ && ignored_topics_->Matches(name);
-    if (!lag.ignored) facts.push_back(outcome.facts);
+    totals.push_back(progress.Update(*topic->second, input, lag, context.doubts));
+    lag.ignored = Matches(settings_->ignored_topics, name);
     if (lag.lag_sum) report.lag_sum = SaturatingSum(report.lag_sum.Or(0), *lag.lag_sum);
     report.lag_max = std::max(report.lag_max, lag.lag_max);
-    report.seconds = std::max(report.seconds, lag.seconds);
   }
-  if (ended_wait) {
-    last_progress_ = now.steady;
-    rhythm_.Note(*ended_wait);
-  }
-  report.rewinds = rewinds_ += rewound ? 1 : 0;
+  return totals;
+}
 
-  Verdict verdict = Judge(
-      {.report = &report,
-       .thresholds = thresholds_,
-       .commits_fresh = commits_fresh,
-       .since_progress = last_progress_.transform([&](Instant time) { return now.steady - time; }),
-       .rebalancing_for = rebalances_.RebalancingFor(),
-       .topics = facts});
+// A topic that nobody has read for long is left out if the group has another, and makes the group
+// inactive if it shows no life at all.
+void GroupHistory::ChooseTopics(std::span<const TopicTotals> topics, Instant now,
+                                GroupReport& report) {
+  std::size_t left = 0;
+  std::size_t kept = 0;
+  bool kept_are_clear = true;
+  bool moved = false;
+  for (const TopicTotals& topic : topics) {
+    moved |= topic.moved || topic.rewound;
+    if (topic.facts.lag->ignored) continue;
+    ++(topic.facts.left ? left : kept);
+    kept_are_clear &= topic.facts.left || topic.facts.clear;
+  }
+  const auto last_alive = life_.LastAlive();
+  const bool alive = attendance_.HasMembers() || moved ||
+                     (last_alive && now - *last_alive < life_.InactiveAfter(*settings_));
+  // A stray record on its other topic does not wake it.
+  inactive_ = !alive && !settings_->expected && left > 0 && (kept_are_clear || inactive_);
+
+  for (std::size_t i = 0; i < topics.size(); ++i) {
+    TopicLag& lag = report.topics[i];
+    const TopicFacts& facts = topics[i].facts;
+    const bool moved_on = facts.left && kept > 0 && !inactive_ && (alive || !settings_->expected);
+    lag.left = moved_on && !lag.ignored;
+    lag.ignored |= moved_on;
+    if (!moved_on) report.seconds = std::max(report.seconds, lag.seconds);
+    const Duration late_after =
+        settings_->thresholds.behind_after.value_or(std::max(kUsualLateAfter, facts.grace));
+    lag.late = !lag.ignored && !inactive_ && facts.readable_seconds > Seconds(late_after);
+  }
+}
+
+void GroupHistory::FollowLife(const GroupSample& sample, std::span<const TopicTotals> topics,
+                              Instant now, Duration poll_interval) {
+  GroupLife::Look look{.now = now,
+                       .poll_interval = poll_interval,
+                       .has_members = attendance_.HasMembers() && attendance_.SeenWithMembers(),
+                       .joins = attendance_.SeenWithMembers() || protocol_ != kNoProtocol,
+                       .is_tool = IsCommandLineTool(sample.name, membership_.get()),
+                       .has_commits = HasCommits(),
+                       .clear = true};
+  std::optional<Duration> ended_wait;
+  bool rewound = false;
+  const TopicLag* worst = nullptr;
+  for (const TopicTotals& topic : topics) {
+    rewound |= topic.rewound;
+    if (topic.moved) ended_wait = std::max(ended_wait.value_or(Duration(0)), topic.ended_wait);
+    if (topic.facts.lag->ignored) continue;
+    look.clear &= topic.facts.clear;
+    if (!topic.facts.clear && (worst == nullptr || topic.facts.lag->lag_sum > worst->lag_sum))
+      worst = topic.facts.lag;
+    look.ended_pause = std::max(look.ended_pause, topic.ended_pause);
+    look.backlog_age = std::max(look.backlog_age, FromSeconds(topic.facts.readable_seconds));
+    const auto& wait = topic.facts.worst_wait;
+    if (!wait) continue;
+    look.longest_wait = std::max(look.longest_wait, wait->length);
+    // Members that have only just come cannot have been stalled for long.
+    const double stalled =
+        wait->stalled ? std::min(wait->MostSeconds(), topic.facts.readable_seconds) : 0;
+    const Duration with_members =
+        std::min(FromSeconds(stalled), attendance_.SinceJoin(now).value_or(Duration::max()));
+    if (look.has_members)
+      look.stalled_with_members = std::max(look.stalled_with_members, with_members);
+  }
+  look.moved = ended_wait.has_value();
+  life_.Note(look, *settings_);
+  if (ended_wait) commit_interval_.Note(*ended_wait, settings_->FirstLook());
+  if (rewound) ++rewinds_;
+  if (worst != nullptr) worst_topic_ = worst->topic;
+  if (HasCommits()) backlog_seen_ = look.clear || inactive_ ? std::nullopt : std::optional(now);
+
+  if (!topics.empty()) {
+    const auto has_records = [](const TopicTotals& topic) {
+      return topic.facts.has_records && !topic.facts.lag->ignored;
+    };
+    reads_empty_topics_ = std::ranges::none_of(topics, has_records);
+  }
+  if (HasCommits() || life_.IsTool() || reads_empty_topics_ || protocol_ == kShareProtocol) {
+    life_.failed_starts = {};
+  } else {
+    life_.failed_starts.Note(now, attendance_.ShareThatLeft());
+  }
+}
+
+void GroupHistory::Conclude(const GroupFacts& facts, const FoldContext& context,
+                            GroupReport& report) {
+  // Trouble does not end because Kafka stops answering. Its verdict lasts as long as its numbers.
+  const bool last_stands = !facts.commits_fresh && commits_read_ >= context.times.oldest_shown &&
+                           last_trouble_.status != Status::kOk;
+  Verdict verdict = last_stands ? last_trouble_ : Judge(facts);
+  last_trouble_ = IsTrouble(verdict.status) ? verdict : Verdict{};
   report.status = verdict.status;
   report.reason = std::move(verdict.reason);
-  return report;
+  report.unmeasured = verdict.unmeasured;
+  if (!facts.commits_fresh) return;
+  report.standstill = FindStandstill(facts, 2 * context.precision.interval);
+  const auto& standstill = report.standstill;
+  was_stopped_ = standstill && standstill->status == Status::kStopped &&
+                 std::max(Seconds(standstill->length), standstill->inherited_seconds.Or(0)) >=
+                     Seconds(standstill->grace);
+}
+
+std::optional<AbsentGroup> GroupHistory::Vanish(const FoldContext& context) && {
+  // A poll can find the commits gone while the group is still listed.
+  const bool had_backlog =
+      backlog_seen_ && commits_read_ - *backlog_seen_ <= 2 * context.precision.interval;
+  const bool went_with_its_topic =
+      !context.topics.contains(worst_topic_) && last_trouble_.status == Status::kOk;
+  const bool left_backlog = had_backlog && !went_with_its_topic && !life_.IsTool();
+  const Instant now = context.precision.now.steady;
+  if (!HasCommits() && !life_.IsTool() && !reads_empty_topics_ && attendance_.SeenWithMembers() &&
+      attendance_.HasMembers()) {
+    life_.failed_starts.Note(now, 1);
+  }
+  if (!left_backlog && !settings_->expected && !life_.failed_starts.AnyLately(now))
+    return std::nullopt;
+  const auto cause =
+      left_backlog ? AbsentGroup::Cause::kLeftBacklog : AbsentGroup::Cause::kLeftNothing;
+  return AbsentGroup(cause, std::move(settings_), std::move(life_), std::move(protocol_),
+                     std::move(worst_topic_), now);
 }
 
 }  // namespace lagwatch::lag

@@ -11,7 +11,12 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "lag/absent_group.h"
+#include "lag/attendance.h"
+#include "lag/group_life.h"
+#include "lag/group_settings.h"
 #include "lag/rebalances.h"
+#include "lag/status.h"
 #include "lag/topic_log.h"
 #include "lag/topic_progress.h"
 #include "model/report.h"
@@ -23,7 +28,7 @@ namespace lagwatch::lag {
 using TopicIndex = std::unordered_map<std::string_view, TopicLog*>;
 
 // What every group is measured against in one poll.
-struct Surroundings {
+struct FoldContext {
   const config::Cluster& settings;
   const Precision& precision;
   PollTimes times;
@@ -35,36 +40,58 @@ struct Surroundings {
 // All that is remembered about one group.
 class GroupHistory {
  public:
-  explicit GroupHistory(RebalanceHistory rebalances) : rebalances_(std::move(rebalances)) {}
+  GroupHistory(std::shared_ptr<const GroupSettings> settings, GroupLife life,
+               RebalanceHistory rebalances)
+      : settings_(std::move(settings)),
+        life_(std::move(life)),
+        rebalances_(std::move(rebalances)) {}
 
-  // Call before the first Update, and whenever the settings have changed.
-  void Configure(const std::string& name, const config::Cluster& settings);
+  void Configure(std::shared_ptr<const GroupSettings> settings);
 
   GroupReport Update(const GroupSample& sample, std::span<const EpochEvent* const> events,
-                     const Surroundings& surroundings);
+                     const FoldContext& context);
 
-  RebalanceHistory Rebalances() && { return std::move(rebalances_); }
+  // These two are for when Kafka no longer has the group.
+  RebalanceHistory TakeRebalances() { return std::move(rebalances_); }
+  // None if there is no reason to miss it.
+  std::optional<AbsentGroup> Vanish(const FoldContext& context) &&;
 
  private:
-  void Absorb(const GroupSample& sample, const Surroundings& surroundings);
-  void Reseat(bool unowned_offsets);
+  void Absorb(const GroupSample& sample, const FoldContext& context);
+  void RebuildRows(bool unowned_offsets);
+  [[nodiscard]] TopicProgress::Input MakeInput(const GroupSample& sample, Instant now,
+                                               const FoldContext& context) const;
+  std::vector<TopicTotals> UpdateTopics(TopicProgress::Input input, const FoldContext& context,
+                                        GroupReport& report);
+  void ChooseTopics(std::span<const TopicTotals> topics, Instant now, GroupReport& report);
+  void FollowLife(const GroupSample& sample, std::span<const TopicTotals> topics, Instant now,
+                  Duration poll_interval);
+  void Conclude(const GroupFacts& facts, const FoldContext& context, GroupReport& report);
+  [[nodiscard]] bool HasCommits() const { return commits_ && !commits_->empty(); }
 
-  config::Thresholds thresholds_;
-  std::optional<config::Pattern> ignored_topics_;
-  std::shared_ptr<const Labels> labels_;
+  std::shared_ptr<const GroupSettings> settings_;
 
+  std::string protocol_;
   std::shared_ptr<const Commits> commits_;
   Instant commits_read_ = Instant::min();
   std::shared_ptr<const Membership> membership_;
   Instant membership_read_;
-  bool seated_ = false;
+  bool rows_built_ = false;
   Maybe<std::int32_t> idle_members_;
   std::map<std::string, TopicProgress, std::less<>> topics_;
 
-  std::optional<Instant> last_progress_;
-  Rhythm rhythm_;
+  Attendance attendance_;
+  GroupLife life_;
+  CommitInterval commit_interval_;
   std::int64_t rewinds_ = 0;
   RebalanceHistory rebalances_;
+
+  bool inactive_ = false;
+  bool was_stopped_ = false;  // At the last verdict, though a worse status may have hidden that.
+  bool reads_empty_topics_ = false;  // It has no commit, and has had no record to commit either.
+  std::optional<Instant> backlog_seen_;  // When it last had some that counts.
+  std::string worst_topic_;              // At that time.
+  Verdict last_trouble_;                 // `ok` unless the last verdict was trouble.
 };
 
 }  // namespace lagwatch::lag

@@ -9,12 +9,27 @@ namespace lagwatch::lag {
 namespace {
 
 using Kind = Question::Kind;
-constexpr std::size_t kKinds = std::to_underlying(Kind::kNextReadable) + 1;
+constexpr std::size_t kKinds = std::to_underlying(Kind::kSize) + 1;
 
 constexpr int kPollsBetweenRetentionChecks = 60;
 constexpr int kPollsBetweenFailedRetentionChecks = 10;
+constexpr int kPollsBetweenSizeChecks = 30;
 
-PartitionLog& LogOf(const Doubt& doubt) { return *doubt.topic->Partition(doubt.reader->partition); }
+PartitionLog& LogOf(const Doubt& doubt) {
+  return *doubt.topic->Partition(doubt.tracker->partition);
+}
+
+void LearnSize(std::int64_t bytes, PartitionLog& log) {
+  const OffsetCount held = *log.end - *log.start;
+  if (held > 0) log.bytes_per_offset = static_cast<float>(bytes) / static_cast<float>(held);
+}
+
+void LearnStableOffset(Offset stable, PartitionLog& log, const Precision& precision) {
+  const Instant now = precision.now.steady;
+  if (log.stable != stable || log.held_until == Instant::min()) log.open_since = now;
+  log.stable = stable;
+  log.held_until = stable < log.end ? now + (precision.interval * 5 / 2) : Instant::min();
+}
 
 }  // namespace
 
@@ -40,7 +55,7 @@ Inquiry::Inquiry(Doubts doubts, TopicLogs& topics, const Precision& precision,
   }
 }
 
-// The most urgent wish of each kind for each partition. Readers with none left are let go.
+// The most urgent wish of each kind for each partition. Trackers with none left are let go.
 std::vector<Inquiry::Request> Inquiry::GatherWishes() {
   std::vector<Request> requests;
   std::unordered_map<const PartitionLog*, std::array<Maybe<std::int32_t>, kKinds>> places;
@@ -49,7 +64,7 @@ std::vector<Inquiry::Request> Inquiry::GatherWishes() {
     const auto budget =
         log.placement.leader ? probes_left_.find(*log.placement.leader) : probes_left_.end();
     if (budget == probes_left_.end()) return true;
-    const auto wish = doubt.reader->NextWish(log, *doubt.circumstances, peeks_left_ > 0);
+    const auto wish = doubt.tracker->NextWish(log, *doubt.context, peeks_left_ > 0);
     if (!wish || (wish->kind == Kind::kFirstAtTime && budget->second == 0)) return true;
 
     auto& place = places[&log].at(std::to_underlying(wish->kind));
@@ -86,6 +101,8 @@ Questions Inquiry::Ask() {
     PartitionLog& log = LogOf(request.doubt);
     if (kind == Kind::kStableOffset) {
       log.stable_asked = precision_.now.steady;
+    } else if (kind == Kind::kSize) {
+      log.size_due = precision_.now.steady + (kPollsBetweenSizeChecks * precision_.interval);
     } else {
       std::size_t& left =
           kind == Kind::kNextReadable ? peeks_left_ : probes_left_[*log.placement.leader];
@@ -94,7 +111,7 @@ Questions Inquiry::Ask() {
     }
     questions.partitions.push_back({.kind = kind,
                                     .topic = request.doubt.topic->Name(),
-                                    .partition = request.doubt.reader->partition,
+                                    .partition = request.doubt.tracker->partition,
                                     .leader = *log.placement.leader,
                                     .time = precision_.now.ToWall(time),
                                     .from = offset});
@@ -132,15 +149,15 @@ void Inquiry::Learn(const Questions& questions) {
     PartitionLog& log = LogOf(asked_[i].doubt);
     if (question.kind == Kind::kNextReadable) {
       for (const Doubt& doubt : asked_[i].peekers)
-        doubt.reader->LearnNextReadable(question, *doubt.circumstances);
+        doubt.tracker->LearnNextReadable(question, *doubt.context);
+    } else if (question.kind == Kind::kSize) {
+      if (question.answered) LearnSize(question.bytes, log);
     } else if (!question.answered) {
       silent.insert(&log);
     } else if (question.kind == Kind::kFirstAtTime) {
       LearnLookUp(question, topics_, precision_);
     } else if (question.offset) {
-      log.stable = question.offset;
-      log.held_until =
-          log.stable < log.end ? now.steady + (precision_.interval * 5 / 2) : Instant::min();
+      LearnStableOffset(*question.offset, log, precision_);
     }
   }
   asked_ = std::vector<Request>();

@@ -13,8 +13,8 @@ namespace lagwatch::lag {
 // Takes the answer to a look-up by time, however long ago it was asked for.
 void LearnLookUp(const Question& question, TopicLogs& topics, const Precision& precision);
 
-// Turns readers' wishes into rounds of questions between two polls, most uncertain first and within
-// a budget, and takes in the answers.
+// Turns trackers' wishes into rounds of questions between two polls, most uncertain first and
+// within a budget, and takes in the answers.
 class Inquiry {
  public:
   static constexpr std::size_t kPeeksPerPoll = 500;
@@ -31,7 +31,7 @@ class Inquiry {
  private:
   struct Request {
     Wish wish;
-    std::vector<Doubt> peekers;  // All the readers that an answer about the same offset serves.
+    std::vector<Doubt> peekers;  // All the trackers that an answer about the same offset serves.
     Doubt doubt;
   };
 

@@ -3,7 +3,9 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
+#include <tuple>
 
 #include "model/text.h"
 
@@ -20,17 +22,51 @@ std::string Partitions(std::int32_t count, const TopicFacts& topic) {
   return absl::StrCat(count, count == 1 ? " partition of " : " partitions of ", topic.lag->topic);
 }
 
-std::string Waiting(std::int32_t count, const TopicFacts& topic) {
-  return absl::StrCat("backlog has waited ", ReadableDuration(topic.longest_wait), " on ",
-                      Partitions(count, topic));
+// The same figure as the topic's lag in seconds, or nothing where that is unknown.
+std::string OldestRecord(const TopicFacts& topic) {
+  if (topic.lag->seconds <= 0.0) return "";
+  const bool lower_bound = std::isinf(topic.lag->uncertainty_seconds.Or(0));
+  return absl::StrCat("; the oldest record has waited ", lower_bound ? "at least " : "",
+                      ReadableDuration(FromSeconds(*topic.lag->seconds)));
+}
+
+std::string NoCommit(std::int32_t count, const TopicFacts& topic) {
+  return absl::StrCat("no commit for at least ", ReadableDuration(topic.worst_wait->watched),
+                      " on ", Partitions(count, topic));
 }
 
 // A large group's rolling restart is one long rebalance too, but all its work goes on.
 bool StuckRebalancing(const GroupFacts& group) {
-  const Duration limit = group.thresholds.stall_after;
+  const Duration limit = group.settings->thresholds.stall_after;
   const auto stalled = [](const TopicFacts& topic) { return Flagged(topic, Flag::kStalled) > 0; };
-  return group.rebalancing_for >= limit && (group.since_progress.value_or(limit) >= limit ||
-                                            std::ranges::any_of(group.topics, stalled));
+  const bool any_stalled = std::ranges::any_of(group.topics, stalled);
+  if (group.rebalancing_since_first_seen && any_stalled) return true;
+  return group.rebalancing_for >= limit &&
+         (group.since_progress.value_or(limit) >= limit || any_stalled);
+}
+
+// A group that commits without joining is there for as long as its other commits go on moving.
+bool IsNobodyThere(const GroupFacts& group, const Wait& wait) {
+  if (group.has_members && !group.members_just_came) return false;
+  if (!group.since_progress || *group.since_progress >= wait.grace) return true;
+  return *group.since_progress + (wait.grace / 4) > wait.length;
+}
+
+Status LeadsTo(const GroupFacts& group, const Wait& wait) {
+  const bool only_rebalanced = group.rebalancing_since_first_seen && !group.since_progress;
+  if (only_rebalanced || StuckRebalancing(group)) return Status::kRebalancing;
+  const bool stopped = wait.ownerless || (!wait.looping && IsNobodyThere(group, wait));
+  return stopped ? Status::kStopped : Status::kStalled;
+}
+
+Reason Inactive(const GroupFacts& group, const TopicFacts& topic) {
+  if (!group.inactive || !topic.left) return std::nullopt;
+  if (topic.lag->lost_offsets > 0) {
+    return absl::StrCat("it has no members, and retention has overtaken its commits on ",
+                        topic.lag->topic);
+  }
+  return absl::StrCat("it has no members and does not read ", topic.lag->topic,
+                      OldestRecord(topic));
 }
 
 Reason DataLoss(const GroupFacts& /*group*/, const TopicFacts& topic) {
@@ -40,82 +76,185 @@ Reason DataLoss(const GroupFacts& /*group*/, const TopicFacts& topic) {
 }
 
 Reason Stopped(const GroupFacts& group, const TopicFacts& topic) {
+  const auto count = Flagged(topic, Flag::kStalled) - topic.stalled_unread - topic.looping;
+  if (count > 0 && IsNobodyThere(group, *topic.worst_wait)) {
+    const char* members =
+        group.has_members ? ", though members have just joined" : ", and no members";
+    return NoCommit(count, topic) + members + OldestRecord(topic);
+  }
   if (topic.stalled_unowned > 0)
-    return Waiting(topic.stalled_unowned, topic) + ", which no member owns";
-  const auto count = Flagged(topic, Flag::kStalled);
-  // A group that commits without joining is alive for as long as any of its commits move.
-  const bool alive = group.report->state != GroupState::kEmpty ||
-                     group.since_progress.value_or(Duration::max()) < topic.grace;
-  if (count == 0 || alive) return std::nullopt;
-  return Waiting(count, topic) + ", and the group has no members";
+    return NoCommit(topic.stalled_unowned, topic) + ", which no member owns" + OldestRecord(topic);
+  if (topic.stalled_unread > 0)
+    return "nobody reads " + Partitions(topic.stalled_unread, topic) + OldestRecord(topic);
+  return std::nullopt;
 }
 
 Reason Stalled(const GroupFacts& group, const TopicFacts& topic) {
   const auto count = Flagged(topic, Flag::kStalled);
   if (count == 0 || StuckRebalancing(group)) return std::nullopt;
-  return Waiting(count, topic) + " without a commit";
+  if (topic.looping == 0) return NoCommit(count, topic) + OldestRecord(topic);
+  return "its commit keeps going back over the same records on " +
+         Partitions(topic.looping, topic) + OldestRecord(topic);
+}
+
+Reason CrashLoop(const GroupFacts& group) {
+  if (group.report->life.failed_starts == 0) return std::nullopt;
+  return CrashLoopReason(group.report->life.failed_starts);
+}
+
+Reason Blocked(const GroupFacts& /*group*/, const TopicFacts& topic) {
+  if (topic.blocked == 0) return std::nullopt;
+  return absl::StrCat("a producer's transaction has been open for at least ",
+                      ReadableDuration(topic.blocked_for), " on ",
+                      Partitions(topic.blocked, topic));
 }
 
 Reason Rebalancing(const GroupFacts& group) {
   if (!StuckRebalancing(group)) return std::nullopt;
-  return "it has been rebalancing for " + ReadableDuration(group.rebalancing_for);
+  return "it has been rebalancing for at least " + ReadableDuration(group.rebalancing_for);
 }
 
 Reason FallingBehind(const GroupFacts& group, const TopicFacts& topic) {
-  if (const auto limit = group.thresholds.behind_after;
-      limit && topic.lag->seconds > Seconds(*limit)) {
+  const auto limit = group.settings->thresholds.behind_after;
+  if (limit && topic.readable_seconds > Seconds(*limit)) {
     return absl::StrCat("it is more than ", ReadableDuration(*limit), " behind on ",
                         topic.lag->topic);
   }
-  if (!topic.rising) return std::nullopt;
-  return absl::StrCat("it reads ", topic.lag->topic, " more slowly than it is written");
+  if (topic.course != Trend::Course::kLosingGround || !topic.lag->lag_sum) return std::nullopt;
+  return absl::StrCat("it reads ", topic.lag->topic, " more slowly than it is written",
+                      OldestRecord(topic));
 }
 
-Reason GroupUnknown(const GroupFacts& group) {
-  if (group.report->protocol == kShareProtocol)
-    return "a share group has no committed offsets to measure";
-  if (!group.commits_fresh) return "its commits could not be read";
-  return std::nullopt;
+Reason ShareGroup(const GroupFacts& group) {
+  if (group.report->protocol != kShareProtocol) return std::nullopt;
+  return "a share group has no committed offsets to measure";
 }
 
-Reason TopicUnknown(const GroupFacts& group, const TopicFacts& topic) {
-  if (const auto count = Flagged(topic, Flag::kUnknown))
-    return "the end could not be read of " + Partitions(count, topic);
-  if (const auto count = Flagged(topic, Flag::kAheadOfLog))
-    return "its commit is past the end of " + Partitions(count, topic);
+Reason CommitsUnknown(const GroupFacts& group) {
+  if (group.commits_fresh) return std::nullopt;
+  return "its commits could not be read";
+}
+
+Reason EndsUnknown(const GroupFacts& /*group*/, const TopicFacts& topic) {
+  const auto count = Flagged(topic, Flag::kUnknown);
+  if (count == 0) return std::nullopt;
+  return "the end could not be read of " + Partitions(count, topic);
+}
+
+Reason AheadOfLog(const GroupFacts& /*group*/, const TopicFacts& topic) {
+  const auto count = Flagged(topic, Flag::kAheadOfLog);
+  if (count == 0) return std::nullopt;
+  return "its commit is past the end of " + Partitions(count, topic);
+}
+
+Reason Uncommitted(const GroupFacts& group, const TopicFacts& topic) {
   if (topic.has_records && !group.report->lag_sum)
     return absl::StrCat("it reads ", topic.lag->topic, " but has not committed");
-  if (topic.unproven && !group.since_progress) {
-    return absl::StrCat("it has backlog on ", topic.lag->topic,
-                        " and has not been watched for long enough to judge");
-  }
+  if (topic.earlier_records > 0)
+    return "there are records and no commit on " + Partitions(topic.earlier_records, topic);
   return std::nullopt;
 }
 
-template <auto Rule>
-Reason OnAnyTopic(const GroupFacts& group) {
-  for (const TopicFacts& topic : group.topics) {
-    if (Reason reason = Rule(group, topic)) return reason;
-  }
-  return std::nullopt;
+Reason NeedsTime(const GroupFacts& /*group*/, const TopicFacts& topic) {
+  if (topic.unread_waiting > 0)
+    return "nobody has yet begun to read " + Partitions(topic.unread_waiting, topic);
+  if (topic.undecided == 0 && topic.course != Trend::Course::kUnclear) return std::nullopt;
+  return absl::StrCat("it has backlog on ", topic.lag->topic,
+                      " and has not been watched for long enough to judge");
 }
+
+Reason RebalanceNeedsTime(const GroupFacts& group) {
+  if (!group.rebalancing_since_first_seen || group.since_progress) return std::nullopt;
+  return "it is rebalancing, and has not been watched for long enough to judge";
+}
+
+// Words the rule's reason for the worst topic that it applies to, and counts the others.
+template <auto Rule>
+Reason OnWorstTopic(const GroupFacts& group) {
+  const auto rank = [](const TopicLag& lag) {
+    return std::tie(lag.lost_offsets, lag.seconds, lag.lag_sum);
+  };
+  const TopicLag* worst = nullptr;
+  Reason words;
+  int others = -1;
+  for (const TopicFacts& topic : group.topics) {
+    Reason reason = Rule(group, topic);
+    if (!reason) continue;
+    ++others;
+    if (worst != nullptr && rank(*topic.lag) <= rank(*worst)) continue;
+    worst = topic.lag;
+    words = std::move(reason);
+  }
+  if (others > 0)
+    absl::StrAppend(&*words, " (and ", others, others == 1 ? " more topic)" : " more topics)");
+  return words;
+}
+
+struct StatusRule {
+  Status status;
+  Reason (*reason)(const GroupFacts&);
+  std::optional<Flag> unmeasured;
+};
+
+// The first that applies is the verdict.
+constexpr StatusRule kRules[] = {
+    {Status::kUnknown, ShareGroup},
+    {Status::kUnknown, CommitsUnknown, Flag::kUnknown},
+    {Status::kInactive, OnWorstTopic<Inactive>},
+    {Status::kDataLoss, OnWorstTopic<DataLoss>},
+    {Status::kStopped, OnWorstTopic<Stopped>},
+    {Status::kStalled, OnWorstTopic<Stalled>},
+    {Status::kStalled, CrashLoop},
+    {Status::kBlocked, OnWorstTopic<Blocked>},
+    {Status::kRebalancing, Rebalancing},
+    {Status::kFallingBehind, OnWorstTopic<FallingBehind>},
+    {Status::kUnknown, OnWorstTopic<EndsUnknown>, Flag::kUnknown},
+    {Status::kUnknown, OnWorstTopic<NeedsTime>},
+    {Status::kUnknown, RebalanceNeedsTime},
+    {Status::kUnknown, OnWorstTopic<Uncommitted>, Flag::kUncommitted},
+    {Status::kUnknown, OnWorstTopic<AheadOfLog>, Flag::kAheadOfLog},
+};
 
 }  // namespace
 
-Verdict Judge(const GroupFacts& group) {
-  static constexpr std::pair<Status, Reason (*)(const GroupFacts&)> kWorstFirst[] = {
-      {Status::kDataLoss, OnAnyTopic<DataLoss>},
-      {Status::kStopped, OnAnyTopic<Stopped>},
-      {Status::kStalled, OnAnyTopic<Stalled>},
-      {Status::kRebalancing, Rebalancing},
-      {Status::kFallingBehind, OnAnyTopic<FallingBehind>},
-      {Status::kUnknown, GroupUnknown},
-      {Status::kUnknown, OnAnyTopic<TopicUnknown>},
+bool Wait::IsWorseThan(const Wait& other) const {
+  const auto rank = [](const Wait& wait) {
+    // Without an owner its grace period may be longer, and it must not hide behind shorter waits.
+    return std::pair(wait.stalled || wait.ownerless, wait.MostSeconds());
   };
-  for (const auto& [status, rule] : kWorstFirst) {
-    if (Reason reason = rule(group)) return {status, std::move(*reason)};
+  return rank(*this) > rank(other);
+}
+
+Verdict Judge(const GroupFacts& group) {
+  for (const StatusRule& rule : kRules) {
+    Reason reason = rule.reason(group);
+    if (!reason) continue;
+    // Odd commits are no concern in a group that nobody runs.
+    const bool in_use = group.report->life.usage != Usage::kNone;
+    const bool matters = !group.inactive && (in_use || rule.unmeasured == Flag::kUnknown);
+    return {rule.status, *std::move(reason), matters ? rule.unmeasured : std::nullopt};
   }
   return {};
+}
+
+std::optional<Standstill> FindStandstill(const GroupFacts& group, Duration shortest) {
+  const Wait* worst = nullptr;
+  OffsetCount lag = 0;
+  for (const TopicFacts& topic : group.topics) {
+    lag = std::max(lag, topic.standing_lag);
+    if (topic.worst_wait && (worst == nullptr || topic.worst_wait->IsWorseThan(*worst)))
+      worst = &*topic.worst_wait;
+  }
+  if (worst == nullptr || (worst->length < shortest && !worst->stalled)) return std::nullopt;
+  return Standstill{.status = LeadsTo(group, *worst),
+                    .length = worst->length,
+                    .grace = worst->grace,
+                    .inherited_seconds = worst->inherited_seconds,
+                    .lag = lag};
+}
+
+std::string CrashLoopReason(std::int32_t failed_starts) {
+  return absl::StrCat("its members have come and gone ", failed_starts, " times without a commit");
 }
 
 }  // namespace lagwatch::lag

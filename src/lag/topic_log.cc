@@ -34,6 +34,7 @@ bool TopicLog::IsSameTopic(const TopicSample& sample) const {
 void TopicLog::Update(const TopicSample& sample, PollTimes times, const Precision& precision) {
   exported_ = sample.exported;
   has_backlog = false;
+  grown_.reset();
   if (sample.described) {
     id_ = sample.id;
     described_ = times.began;
@@ -45,6 +46,15 @@ void TopicLog::Update(const TopicSample& sample, PollTimes times, const Precisio
         log, i < sample.partitions.size() ? sample.partitions[i] : PartitionSample{log.placement},
         times, precision);
   }
+}
+
+const std::vector<PartitionId>& TopicLog::Grown() {
+  if (grown_) return *grown_;
+  grown_.emplace();
+  for (PartitionId id = 0; id < PartitionCount(); ++id) {
+    if (partitions_[id].growth > 0) grown_->push_back(id);
+  }
+  return *grown_;
 }
 
 void TopicLog::Thin(const Precision& precision) {

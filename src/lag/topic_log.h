@@ -31,6 +31,11 @@ struct PartitionLog {
   Maybe<Offset> stable;
   Instant stable_asked = Instant::min();
   Instant held_until = Instant::min();  // Till then a transaction counts as open at `stable`.
+  Instant open_since;                   // When that transaction was first found open.
+
+  // Asked for only where size can cause a deletion, and some group is behind.
+  float bytes_per_offset = 0;  // Zero while unknown.
+  Instant size_due = Instant::min();
 };
 
 // The times of one poll, for the facts that carry none of their own.
@@ -52,6 +57,11 @@ class TopicLog {
 
   [[nodiscard]] const std::string& Name() const { return name_; }
   [[nodiscard]] std::uint64_t Life() const { return life_; }
+  [[nodiscard]] PartitionId PartitionCount() const {
+    return static_cast<PartitionId>(partitions_.size());
+  }
+  // The partitions whose end rose in this poll. The first call in a poll takes linear time.
+  const std::vector<PartitionId>& Grown();
   // Null for a partition that the topic is not known to have.
   PartitionLog* Partition(PartitionId id) {
     return id >= 0 && std::cmp_less(id, partitions_.size()) ? &partitions_[id] : nullptr;
@@ -68,6 +78,7 @@ class TopicLog {
   bool exported_ = true;
   Instant described_ = Instant::min();
   std::vector<PartitionLog> partitions_;
+  std::optional<std::vector<PartitionId>> grown_;
 };
 
 using TopicLogs = std::map<std::string, TopicLog, std::less<>>;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
+#include "lag/forecasts.h"
 #include "lag/saturate.h"
 
 namespace lagwatch::lag {
@@ -11,170 +11,258 @@ namespace {
 
 constexpr int kPollsPerRateWindow = 3;
 
-void AddTo(Maybe<OffsetCount>& sum, OffsetCount value) { sum = SaturatingSum(sum.Or(0), value); }
+// Kafka Streams deletes the records of these topics as soon as it has committed past them.
+bool IsPurgedByItsReader(const std::string& topic) { return topic.ends_with("-repartition"); }
 
 }  // namespace
 
-// The readings of one poll, gathered over the partitions.
-struct TopicProgress::Totals {
-  void Add(const Reading& reading, TopicLag& lag) {
-    const PartitionLag& result = reading.result;
-    lag.partitions.push_back(result);
-    if (result.committed) AddTo(lag.committed_sum, std::to_underlying(*result.committed));
-    if (result.lag) AddTo(lag.lag_sum, *result.lag);
-    lag.lag_max = std::max(lag.lag_max, result.lag);
-    lag.lost_offsets = SaturatingSum(lag.lost_offsets, reading.lost);
-    if (result.seconds)
-      lag.seconds = std::max(lag.seconds.Or(0), static_cast<double>(*result.seconds));
-    for (std::size_t flag = 0; result.flags.Any() && flag < kFlagCount; ++flag) {
-      if (result.flags.Has(static_cast<Flag>(flag))) ++lag.flagged[flag];
+void TopicProgress::SetRows(std::span<const PartitionRow> rows, bool whole) {
+  std::vector<CommitTracker> trackers;
+  trackers.reserve(rows.size());
+  auto old = trackers_.begin();
+  // A partition without a commit keeps its clock when it loses its owner, as in a rebalance.
+  const auto keep_unread_before = [&](PartitionId partition) {
+    for (; old != trackers_.end() && old->partition < partition; ++old) {
+      if (!whole || old->HasCommit()) continue;
+      old->SetUnread();
+      trackers.push_back(std::move(*old));
     }
-    least_seconds = std::max(least_seconds, reading.least_seconds);
-    most_seconds = std::max(most_seconds, reading.most_seconds);
-    if (reading.searching)
-      most_searched_seconds = std::max(most_searched_seconds, reading.most_seconds);
-    undated |= !result.seconds && reading.most_seconds > 0 && !result.flags.Has(Flag::kUnknown);
-    AddTo(consumed, reading.consumed);
-    produced = SaturatingSum(produced, reading.produced);
-    outcome.ended_wait = std::max(outcome.ended_wait, reading.ended_wait);
-    outcome.moved |= reading.moved;
-    outcome.rewound |= reading.rewound;
-    outcome.facts.unproven |= reading.unproven;
-    outcome.facts.longest_wait = std::max(outcome.facts.longest_wait, reading.waited);
-    if (result.flags.Has(Flag::kStalled) && result.flags.Has(Flag::kUnowned))
-      ++outcome.facts.stalled_unowned;
+  };
+  for (const auto& [partition, owner] : rows) {
+    keep_unread_before(partition);
+    const bool stays = old != trackers_.end() && old->partition == partition;
+    trackers.push_back(stays ? std::move(*old++) : CommitTracker(partition));
+    trackers.back().SetOwner(owner);
   }
-
-  void ReportAge(TopicLag& lag) const {
-    // A zero from the other partitions says nothing while one's backlog has yet to be dated.
-    if (lag.seconds == 0.0 && undated) lag.seconds = std::nullopt;
-    if (!lag.seconds) return;
-    if (most_searched_seconds >= kWideRange * *lag.seconds && most_searched_seconds > 0) {
-      // The search is far from done, so the number is only a lower bound.
-      lag.uncertainty_seconds = std::numeric_limits<double>::infinity();
-      return;
-    }
-    lag.uncertainty_seconds =
-        std::max({0.0, most_seconds - *lag.seconds, *lag.seconds - least_seconds});
-  }
-
-  double least_seconds = 0;
-  double most_seconds = 0;
-  double most_searched_seconds = 0;  // The same over the partitions that are still being searched.
-  bool undated = false;
-  Maybe<OffsetCount> consumed;
-  OffsetCount produced = 0;
-  Outcome outcome;
-};
-
-void TopicProgress::Reseat(std::span<const Seat> seats) {
-  std::vector<Reader> readers;
-  readers.reserve(seats.size());
-  auto old = readers_.begin();
-  for (const auto& [partition, owner] : seats) {
-    while (old != readers_.end() && old->partition < partition) ++old;
-    const bool stays = old != readers_.end() && old->partition == partition;
-    readers.push_back(stays ? std::move(*old++) : Reader(partition));
-    readers.back().owner = owner;
-  }
-  readers_ = std::move(readers);
+  keep_unread_before(partitions_checked_);
+  trackers_ = std::move(trackers);
+  owned_ = std::ranges::any_of(
+      rows, [](const PartitionRow& row) { return static_cast<bool>(row.owner); });
+  reads_whole_ = whole;
+  partitions_checked_ = 0;
 }
 
 void TopicProgress::StartAfresh(std::uint64_t life) {
-  std::vector<Reader> readers = std::move(readers_);
-  for (Reader& reader : readers) {
-    const auto owner = reader.owner;
-    reader = Reader(reader.partition);
-    reader.owner = owner;
+  std::vector<PartitionRow> rows;
+  for (const CommitTracker& tracker : trackers_) {
+    if (!tracker.IsUnread()) rows.push_back({tracker.partition, tracker.Owner()});
   }
+  const bool whole = reads_whole_;
   *this = {};
   life_ = life;
-  readers_ = std::move(readers);
+  SetRows(rows, whole);
 }
 
-TopicProgress::Outcome TopicProgress::Update(TopicLog& topic, const Input& input, TopicLag& lag,
-                                             Doubts& doubts) {
+// Gives trackers to some partitions that have neither owner nor commit, and counts the rest.
+std::int32_t TopicProgress::TrackUnread(TopicLog& topic, std::span<const Commit> commits) {
+  const PartitionId size = topic.PartitionCount();
+  const auto is_untracked = [&](PartitionId id) {
+    return !std::ranges::binary_search(trackers_, id, {}, &CommitTracker::partition) &&
+           !std::ranges::binary_search(commits, id, {}, &Commit::partition);
+  };
+  const auto track = [&](PartitionId id) {
+    const auto place = std::ranges::lower_bound(trackers_, id, {}, &CommitTracker::partition);
+    trackers_.emplace(place, id)->SetUnread();
+    --untracked_unread_;
+  };
+
+  if (!reads_whole_) return 0;
+  if (partitions_checked_ != size) {
+    partitions_checked_ = size;
+    const auto exists = [&](PartitionId id) { return id >= 0 && id < size; };
+    const auto is_hidden = [&](PartitionId id) {
+      return exists(id) &&
+             !std::ranges::binary_search(trackers_, id, {}, &CommitTracker::partition);
+    };
+    untracked_unread_ = static_cast<std::int32_t>(
+        size - std::ranges::count_if(trackers_, exists, &CommitTracker::partition) -
+        std::ranges::count_if(commits, is_hidden, &Commit::partition));
+    auto room = kListedUnread - std::ranges::count(trackers_, true, &CommitTracker::IsUnread);
+    for (PartitionId id = 0; id < size && room > 0 && untracked_unread_ > 0; ++id) {
+      if (!is_untracked(id)) continue;
+      track(id);
+      --room;
+    }
+  }
+  if (untracked_unread_ > 0 && !unread_arrived_) {
+    const auto written = std::ranges::find_if(topic.Grown(), is_untracked);
+    if (written != topic.Grown().end()) track(*written);
+  }
+  return untracked_unread_;
+}
+
+void TopicProgress::SetContext(const TopicLog& topic, const Input& input) {
+  const bool most_keep_up = context_.most_keep_up;
+  context_ = input.context;
+  context_.most_keep_up = most_keep_up;
+  context_.commit_interval =
+      std::max({commit_interval_.Usual(), input.group_interval, context_.usual_pause});
+  context_.interval_known = commit_interval_.Known() || context_.usual_pause > Duration(0);
+  context_.first_look = !looked_;
+  // A member that is behind and took long over one batch is given as long for the next. Meanwhile
+  // the status is unknown, which ends no alert.
+  const bool on_trial = trend_.GetCourse() == Trend::Course::kUnclear;
+  const Duration wait = std::max(context_.commit_interval, on_trial ? last_pause_ : Duration(0));
+  context_.grace = std::max(context_.settings->thresholds.stall_after,
+                            (wait + context_.precision->interval) * 3 / 2);
+  if (!topic.retention) return;
+  context_.compacts = topic.retention->compacts;
+  context_.retention_by_size = topic.retention->bytes.has_value();
+}
+
+TopicTotals TopicProgress::Update(TopicLog& topic, const Input& input, TopicLag& lag,
+                                  Doubts& doubts) {
   if (life_ != topic.Life()) StartAfresh(topic.Life());
-  const Precision& precision = *input.circumstances.precision;
-  circumstances_ = input.circumstances;
-  circumstances_.rhythm = std::max(rhythm_.Usual(), input.group_rhythm);
-  circumstances_.grace =
-      std::max(input.stall_after, (circumstances_.rhythm + precision.interval) * 3 / 2);
-  if (topic.retention) circumstances_.compacts = topic.retention->compacts;
+  const std::int32_t unlisted = TrackUnread(topic, input.commits);
+  SetContext(topic, input);
 
   // Each timeline lies elsewhere in memory. Waiting for them one by one would take longest of all.
-  for (const Reader& reader : readers_) {
-    if (const PartitionLog* log = topic.Partition(reader.partition)) log->timeline.Prefetch();
+  for (const CommitTracker& tracker : trackers_) {
+    if (const PartitionLog* log = topic.Partition(tracker.partition)) log->timeline.Prefetch();
   }
 
-  Totals totals;
+  TopicTotals totals;
   lag.topic = topic.Name();
-  lag.partitions.reserve(readers_.size());
+  lag.partitions.reserve(trackers_.size());
   auto commit = input.commits.begin();
-  for (Reader& reader : readers_) {
-    while (commit != input.commits.end() && commit->partition < reader.partition) ++commit;
-    const bool committed = commit != input.commits.end() && commit->partition == reader.partition;
-    PartitionLog* log = topic.Partition(reader.partition);
-    Reading reading =
-        reader.Update(committed ? Maybe(commit->offset) : std::nullopt, log, circumstances_);
-    if (input.ownership_known && !reader.owner) reading.result.flags.Set(Flag::kUnowned);
-    totals.Add(reading, lag);
+  for (CommitTracker& tracker : trackers_) {
+    while (commit != input.commits.end() && commit->partition < tracker.partition) ++commit;
+    const bool committed = commit != input.commits.end() && commit->partition == tracker.partition;
+    PartitionLog* log = topic.Partition(tracker.partition);
+    const Maybe<Offset> offset = committed ? Maybe(commit->offset) : std::nullopt;
+    const Backlog backlog = Read(tracker, offset, log, input, totals, lag);
     if (log == nullptr || !log->fresh) continue;
-    if (!committed && log->start < log->end) totals.outcome.facts.has_records = true;
-    if (reading.result.lag <= 0) continue;
+    if (!committed && log->start < log->end) totals.facts.has_records = true;
+    if (backlog == Backlog::kNone || backlog == Backlog::kUnmeasured) continue;
     topic.has_backlog = true;
-    if (reader.NextWish(*log, circumstances_, true))
-      doubts.push_back({&reader, &topic, &circumstances_});
+    if (tracker.NextWish(*log, context_, true)) doubts.push_back({&tracker, &topic, &context_});
   }
+  if (context_.commits_shown) lag.flagged[std::to_underlying(Flag::kUnread)] += unlisted;
   totals.ReportAge(lag);
-  ReportPace(totals, topic, lag);
+  CountMissed(topic, input, totals, lag);
+  FollowPace(totals, lag);
+  FollowInterest(input, totals);
+  lag.catchup_seconds = CatchUpSeconds(lag, totals, rates_, trend_, context_);
+  lag.retention_headroom_seconds = RetentionHeadroom(lag, totals, topic);
 
-  TopicFacts& facts = totals.outcome.facts;
+  TopicFacts& facts = totals.facts;
+  looked_ |= context_.commits_fresh;
+  unread_arrived_ = facts.unread_waiting + facts.stalled_unread > 0;
+  context_.most_keep_up = totals.keeping_up >= (std::ssize(trackers_) + 1) / 2;
   facts.lag = &lag;
-  facts.grace = circumstances_.grace;
-  facts.rising = trend_.Rising(precision.interval);
-  return totals.outcome;
+  facts.grace = context_.grace;
+  facts.course = trend_.GetCourse();
+  facts.clear = totals.unclear == 0;
+  facts.left = interest_ == Interest::kLeft;
+  return totals;
 }
 
-void TopicProgress::ReportPace(const Totals& totals, const TopicLog& topic, TopicLag& lag) {
-  const Precision& precision = *circumstances_.precision;
-  const Instant now = circumstances_.commits_read;
-  const bool whole = lag.flagged[std::to_underlying(Flag::kUnknown)] == 0;
-  const bool dated = lag.seconds && std::isfinite(totals.most_seconds);
-  if (totals.outcome.moved || totals.outcome.rewound) last_progress_ = precision.now.ToWall(now);
-  lag.last_progress = last_progress_;
-  if (totals.outcome.moved) rhythm_.Note(totals.outcome.ended_wait);
+// Adds one partition to `totals` and `lag`.
+Backlog TopicProgress::Read(CommitTracker& tracker, Maybe<Offset> committed, PartitionLog* log,
+                            const Input& input, TopicTotals& totals, TopicLag& lag) {
+  Reading reading = tracker.Update(committed, log, context_);
+  if (input.ownership_known && committed && !tracker.Owner())
+    reading.result.flags.Set(Flag::kUnowned);
+  if (reading.move.kind == CommitMove::Kind::kBack || !replays_.empty()) FollowReplay(reading);
+  totals.Add(reading, lag);
+  if (reading.watched >= context_.ShortestStandstill())
+    totals.facts.standing_lag = std::max(totals.facts.standing_lag, reading.result.lag.Or(0));
+  return reading.backlog;
+}
 
-  if (totals.outcome.rewound || !whole) {
-    rates_ = {};
-    if (totals.outcome.rewound) trend_ = {};
+void TopicProgress::FollowReplay(Reading& reading) {
+  const Instant now = context_.commits_read;
+  PartitionLag& row = reading.result;
+  if (reading.move.kind == CommitMove::Kind::kBack)
+    replays_[row.partition].NoteRewind(now - context_.precision->interval, reading.move.from,
+                                       *row.committed);
+  const auto replay = replays_.find(row.partition);
+  if (replay == replays_.end()) return;
+  if (reading.backlog == Backlog::kNone || replay->second.IsOver(now, context_.grace)) {
+    replays_.erase(replay);
     return;
   }
-  if (totals.most_seconds == 0) {
-    trend_ = {};
-  } else if (totals.outcome.moved && dated) {
-    trend_.Note(now, {*lag.lag_sum, totals.least_seconds, totals.most_seconds},
-                (circumstances_.grace / 4) - (precision.interval / 2));
+  const Duration length = replay->second.Length(now);
+  if (length < context_.grace || reading.backlog != Backlog::kWaiting) return;
+  reading.backlog = Backlog::kStalled;
+  reading.looping = true;
+  reading.watched = reading.waited = length;
+  row.flags.Set(Flag::kStalled);
+}
+
+void TopicProgress::CountMissed(const TopicLog& topic, const Input& input,
+                                const TopicTotals& totals, TopicLag& lag) {
+  lag.newly_missed = jumps_.Note({.advance = totals.advance,
+                                  .worked = input.worked,
+                                  .interval = context_.precision->interval,
+                                  .by_others = input.moved_by_others,
+                                  .purges = IsPurgedByItsReader(topic.Name())});
+  lag.newly_missed.deleted = SaturatingSum(lag.newly_missed.deleted, totals.newly_lost);
+  missed_.deleted = SaturatingSum(missed_.deleted, lag.newly_missed.deleted);
+  missed_.skipped = SaturatingSum(missed_.skipped, lag.newly_missed.skipped);
+  lag.missed = missed_;
+}
+
+void TopicProgress::FollowPace(const TopicTotals& totals, TopicLag& lag) {
+  const Precision& precision = *context_.precision;
+  const Instant now = context_.commits_read;
+  if (totals.moved || totals.rewound) last_progress_ = precision.now.ToWall(now);
+  lag.last_progress = last_progress_;
+  if (totals.moved) {
+    commit_interval_.Note(totals.ended_wait, context_.settings->FirstLook());
+    last_pause_ = totals.ended_wait;
+  }
+  if (totals.rewound || totals.held) trend_.NoteBreak();
+  if ((totals.moved || totals.rewound) && !totals.held) trend_.NoteMove();
+  if (totals.rewound || lag.flagged[std::to_underlying(Flag::kUnknown)] > 0) {
+    rates_ = {};
+    return;
   }
 
-  rates_.Note(now, totals.consumed.Or(0), totals.produced,
-              std::max(kPollsPerRateWindow * precision.interval, 2 * rhythm_.Usual()));
+  const Duration first_look = context_.settings->FirstLook();
+  const Duration habit = context_.commit_interval;
+  if (lag.flagged[std::to_underlying(Flag::kStalled)] > 0) {
+    trend_.NoteStall();
+  } else if (!totals.facts.worst_wait) {
+    trend_.NoteCaughtUp();
+  } else if (totals.moved && !totals.held && !totals.IsAnyOverdue(context_) && lag.lag_sum) {
+    trend_.Note(now, {*lag.lag_sum, totals.least_seconds, totals.most_seconds},
+                {.slice = std::max((first_look / 4) - (precision.interval / 2), habit * 3 / 4),
+                 .margin = precision.interval,
+                 .current = std::max(first_look / 4, habit * 5 / 4) + (2 * precision.interval),
+                 .proof = first_look});
+  }
+
+  // What was deleted or skipped has not been consumed.
+  const OffsetCount jumped = SaturatingSum(
+      totals.advance.known_lost,
+      SaturatingSum(lag.newly_missed.skipped, lag.newly_missed.deleted - totals.newly_lost));
+  rates_.Note(now, totals.advance.offsets - std::min(totals.advance.offsets, jumped),
+              totals.produced,
+              std::max(kPollsPerRateWindow * precision.interval,
+                       2 * std::max(commit_interval_.Usual(), context_.usual_pause)));
   lag.consume_rate = rates_.Consumed();
   lag.produce_rate = rates_.Produced();
-  // Between two commits lag always grows, so a gain has ended only if a commit says so or is
-  // overdue.
-  const bool overdue =
-      totals.outcome.facts.longest_wait > rhythm_.Usual() + (2 * precision.interval);
-  const bool gaining = totals.outcome.moved ? rates_.StillGaining() : !overdue;
-  if (const double gain = lag.consume_rate.Or(0) - lag.produce_rate.Or(0);
-      gain > 0 && gaining && totals.most_seconds > 0) {
-    lag.catchup_seconds = static_cast<double>(*lag.lag_sum) / gain;
+}
+
+void TopicProgress::FollowInterest(const Input& input, const TopicTotals& totals) {
+  const Instant now = context_.commits_read;
+  if (!context_.commits_fresh) return;
+  if (owned_ || totals.moved || totals.rewound || totals.unclear == 0) {
+    interest_ = Interest::kAttended;
+    unattended_since_ = now;
+    return;
   }
-  const bool bounded = lag.seconds && std::isfinite(*lag.uncertainty_seconds);
-  if (bounded && totals.most_seconds > 0 && topic.retention && topic.retention->deletes_after) {
-    lag.retention_headroom_seconds =
-        std::max(0.0, Seconds(*topic.retention->deletes_after) - *lag.seconds);
+  if (interest_ == Interest::kUnseen) {
+    // Behind a commit that retention has passed, the oldest record no longer tells how long it was.
+    const Instant since =
+        totals.found_lost ? Instant::min() : now - FromSeconds(totals.least_seconds);
+    unattended_since_ = std::min(unattended_since_, since);
   }
+  // A loss from long ago must not page while a rebalance hides who reads what.
+  if ((input.owners_would_show || totals.found_lost) &&
+      unattended_since_ <= now - input.inactive_after)
+    interest_ = Interest::kLeft;
 }
 
 }  // namespace lagwatch::lag

@@ -2,31 +2,34 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "lag/commit_tracker.h"
+#include "lag/jumps.h"
 #include "lag/pace.h"
-#include "lag/reader.h"
-#include "lag/status.h"
+#include "lag/replay_loop.h"
 #include "lag/topic_log.h"
+#include "lag/topic_totals.h"
 #include "model/group.h"
 #include "model/report.h"
 
 namespace lagwatch::lag {
 
-// A reader with a wish. The pointers hold until the next sample is folded in.
+// A tracker with a wish. The pointers hold until the next sample is folded in.
 struct Doubt {
-  Reader* reader;
+  CommitTracker* tracker;
   TopicLog* topic;
-  const Circumstances* circumstances;
+  const TopicContext* context;
 };
 
-// After a cold start nearly every reader has one, and a vector would double past that.
+// After a cold start nearly every tracker has one, and a vector would double past that.
 using Doubts = std::deque<Doubt>;
 
 // A partition that a group has a commit on, owns, or both.
-struct Seat {
+struct PartitionRow {
   PartitionId partition = 0;
   Maybe<std::int32_t> owner;
 };
@@ -34,38 +37,66 @@ struct Seat {
 // One group's progress through one topic.
 class TopicProgress {
  public:
+  // Only this many unread partitions get a row, or a group on one partition of a huge topic would
+  // cost as much as one on all of it. They are all counted, and a record on any of them is noticed.
+  static constexpr std::int32_t kListedUnread = 32;
+
   struct Input {
-    Circumstances circumstances;  // Without what depends on the topic.
-    Duration stall_after{};
-    Duration group_rhythm{};       // A quiet topic is slow to show its own.
-    bool ownership_known = false;  // The group has members, and their assignments are settled.
+    TopicContext context;       // Without what depends on the topic.
+    Duration group_interval{};  // A quiet topic is slow to show its own.
+    Duration inactive_after{};
+    Duration worked{};               // As in JumpDetector.
+    bool moved_by_others = false;    // Likewise.
+    bool ownership_known = false;    // The group has members, and their assignments are settled.
+    bool owners_would_show = false;  // So a topic that seems to have no reader has none.
     std::span<const Commit> commits;
   };
-  struct Outcome {
-    TopicFacts facts;
-    Duration ended_wait{};
-    bool moved = false;
-    bool rewound = false;
-  };
 
-  // Keeps the readers that remain. `seats` are by partition.
-  void Reseat(std::span<const Seat> seats);
+  // Keeps the trackers that remain. `rows` are by partition. `whole` is whether the group should
+  // read all the topic's partitions.
+  void SetRows(std::span<const PartitionRow> rows, bool whole);
 
-  // Fills in `lag`, and adds the readers that wish to know more to `doubts`.
-  Outcome Update(TopicLog& topic, const Input& input, TopicLag& lag, Doubts& doubts);
+  // Fills in `lag`, and adds the trackers that wish to know more to `doubts`.
+  TopicTotals Update(TopicLog& topic, const Input& input, TopicLag& lag, Doubts& doubts);
 
  private:
-  struct Totals;
+  // Whether the group still reads the topic.
+  enum class Interest : std::uint8_t {
+    kUnseen,    // It has had backlog and no reader ever since it was first seen.
+    kAttended,  // It has had a reader, or nothing to read.
+    kLeft,
+  };
 
   void StartAfresh(std::uint64_t life);
-  void ReportPace(const Totals& totals, const TopicLog& topic, TopicLag& lag);
+  std::int32_t TrackUnread(TopicLog& topic, std::span<const Commit> commits);
+  void SetContext(const TopicLog& topic, const Input& input);
+  Backlog Read(CommitTracker& tracker, Maybe<Offset> committed, PartitionLog* log,
+               const Input& input, TopicTotals& totals, TopicLag& lag);
+  void FollowReplay(Reading& reading);
+  void CountMissed(const TopicLog& topic, const Input& input, const TopicTotals& totals,
+                   TopicLag& lag);
+  void FollowPace(const TopicTotals& totals, TopicLag& lag);
+  void FollowInterest(const Input& input, const TopicTotals& totals);
 
   std::uint64_t life_ = 0;
-  std::vector<Reader> readers_;
-  Circumstances circumstances_;
-  Rhythm rhythm_;
+  std::vector<CommitTracker> trackers_;  // By partition.
+  bool reads_whole_ = true;
+  bool looked_ = false;                 // Some poll has read its commits.
+  bool owned_ = false;                  // Some member has one of its partitions.
+  bool unread_arrived_ = false;         // On a partition that has a tracker.
+  PartitionId partitions_checked_ = 0;  // The topic's size when unread ones were last looked for.
+  std::int32_t untracked_unread_ = 0;
+  Interest interest_ = Interest::kUnseen;
+  Instant unattended_since_ = Instant::max();
+
+  TopicContext context_;
+  CommitInterval commit_interval_;
+  Duration last_pause_{};
   Trend trend_;
   Rates rates_;
+  JumpDetector jumps_;
+  MissedOffsets missed_;
+  std::map<PartitionId, ReplayLoop> replays_;  // Of the commits that have lately gone back.
   std::optional<WallTime> last_progress_;
 };
 

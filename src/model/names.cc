@@ -20,16 +20,24 @@ std::string_view Name(RebalanceSource source) {
 }
 
 std::string_view Name(Flag flag) {
-  static constexpr std::array kNames{"uncommitted", "unowned", "unknown",          "ahead_of_log",
-                                     "behind_log",  "stalled", "open_transaction", "trailing"};
+  static constexpr std::array kNames{"uncommitted",      "unowned",    "unknown",
+                                     "ahead_of_log",     "behind_log", "stalled",
+                                     "open_transaction", "trailing",   "unread"};
   static_assert(kNames.size() == kFlagCount);
   return kNames.at(std::to_underlying(flag));
 }
 
 std::string_view Name(Status status) {
-  static constexpr std::array kNames{"data_loss",      "stopped", "stalled", "rebalancing",
-                                     "falling_behind", "unknown", "ok"};
+  static constexpr std::array kNames{"data_loss", "missing",     "stopped",        "stalled",
+                                     "blocked",   "rebalancing", "falling_behind", "unknown",
+                                     "ok",        "inactive"};
   return kNames.at(std::to_underlying(status));
+}
+
+std::string_view Name(Usage usage) {
+  static constexpr std::array kNames{"none",       "brief",     "sustained",
+                                     "continuous", "scheduled", "expected"};
+  return kNames.at(std::to_underlying(usage));
 }
 
 }  // namespace lagwatch

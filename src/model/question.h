@@ -47,6 +47,7 @@ struct Question {
     kFirstAtTime,   // The first record stamped at or after `time`.
     kStableOffset,  // The last stable offset.
     kNextReadable,  // The first record at or after `from` that a consumer would be given.
+    kSize,          // How many bytes the partition takes on its leader.
   };
 
   Kind kind = Kind::kFirstAtTime;
@@ -63,13 +64,15 @@ struct Question {
   std::optional<WallTime> timestamp;
   // kNextReadable without a record: nothing is readable from `from` up to here.
   Offset searched_to{};
+  std::int64_t bytes = 0;  // kSize only.
 };
 
 // How a topic loses records.
 struct Retention {
   bool compacts = false;
-  // Set only where age alone decides when a record is deleted.
+  // A record is deleted at whichever of these limits comes first.
   std::optional<Duration> deletes_after;
+  std::optional<std::int64_t> bytes;  // For each partition.
 };
 
 struct RetentionQuestion {

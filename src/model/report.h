@@ -30,8 +30,9 @@ enum class Flag : std::uint8_t {
   kStalled,          // Readable backlog has waited past the grace period.
   kOpenTransaction,  // The consumer waits for a producer's transaction.
   kTrailing,         // The backlog may be nothing but transaction markers.
+  kUnread,           // The group reads its topic, and it has neither owner nor commit.
 };
-inline constexpr std::size_t kFlagCount = 8;
+inline constexpr std::size_t kFlagCount = 9;
 
 class Flags {
  public:
@@ -40,25 +41,44 @@ class Flags {
   [[nodiscard]] bool Any() const { return bits_ != 0; }
 
  private:
-  static std::uint8_t Bit(Flag flag) {
-    return static_cast<std::uint8_t>(1U << std::to_underlying(flag));
+  static std::uint16_t Bit(Flag flag) {
+    return static_cast<std::uint16_t>(1U << std::to_underlying(flag));
   }
-  std::uint8_t bits_ = 0;
+  std::uint16_t bits_ = 0;
 };
 
 // Worst first.
 enum class Status : std::uint8_t {
   kDataLoss,
+  kMissing,
   kStopped,
   kStalled,
+  kBlocked,
   kRebalancing,
   kFallingBehind,
   kUnknown,
   kOk,
+  kInactive,
+};
+
+inline constexpr int kStatusCount = std::to_underlying(Status::kInactive) + 1;
+
+constexpr bool IsTrouble(Status status) { return status < Status::kUnknown; }
+
+// The best reason to think that someone relies on a group, weakest first. The alert rules remember
+// it across restarts of lagwatch, and page by it.
+enum class Usage : std::uint8_t {
+  kNone,        // It has not been seen to run, or is one of Kafka's command-line tools.
+  kBrief,       // It has run, for no longer than a test might.
+  kSustained,   // It has run for longer, but may yet turn out to be a job that pauses.
+  kContinuous,  // It has run for too long to be such a job.
+  kScheduled,   // It pauses and comes back.
+  kExpected,    // The settings say that it must exist.
 };
 
 std::string_view Name(Flag flag);
 std::string_view Name(Status status);
+std::string_view Name(Usage usage);
 
 struct PartitionLag {
   Maybe<Offset> committed;
@@ -69,6 +89,14 @@ struct PartitionLag {
   Flags flags;
 };
 
+// Offsets that a group will never read.
+struct MissedOffsets {
+  OffsetCount deleted = 0;  // Before it had read them.
+  OffsetCount skipped = 0;  // Its commit very probably jumped over them.
+
+  bool operator==(const MissedOffsets&) const = default;
+};
+
 // One group on one topic. Sums and maxima cover the known partitions.
 struct TopicLag {
   std::string topic;
@@ -77,6 +105,8 @@ struct TopicLag {
   Maybe<OffsetCount> lag_sum;
   Maybe<OffsetCount> lag_max;
   OffsetCount lost_offsets = 0;
+  MissedOffsets missed;        // Since lagwatch first saw the group on this topic.
+  MissedOffsets newly_missed;  // Since the last report.
   Maybe<double> seconds;
   Maybe<double> uncertainty_seconds;  // Infinite while `seconds` is only a lower bound.
   Maybe<double> catchup_seconds;
@@ -85,7 +115,9 @@ struct TopicLag {
   Maybe<double> consume_rate;
   std::optional<WallTime> last_progress;
   std::array<std::int32_t, kFlagCount> flagged{};  // Partitions, by Flag.
-  bool ignored = false;                            // A [[group]] table leaves it out of the status.
+  bool ignored = false;  // Left out of the status: by a [[group]] table, or as the group left it.
+  bool left = false;     // The latter.
+  bool late = false;     // Readable records have waited for longer than the group's own limit.
 };
 
 struct Rebalance {
@@ -108,6 +140,26 @@ struct MemberCounters {
   Duration rebalancing{};
 };
 
+// The commit that is nearest to a stall, or furthest into one.
+struct Standstill {
+  Status status = Status::kStalled;  // What it leads to: stopped, stalled or rebalancing.
+  Duration length{};                 // It has surely stood for this long with readable backlog.
+  Duration grace{};
+  // Where it has stood ever since lagwatch first saw it: the backlog's age, and so the longest
+  // that it can have stood. Infinite without a commit, as the backlog's start is then unknown.
+  Maybe<double> inherited_seconds;
+  OffsetCount lag = 0;  // The largest behind any commit that stands still.
+};
+
+// What the alert rules need in order to know a group for longer than one lagwatch process does.
+struct GroupLifeReport {
+  Usage usage = Usage::kNone;
+  Duration running{};  // How long its latest run has lasted without a pause.
+  Maybe<Duration> usual_pause;
+  std::optional<WallTime> active_until;  // Then it is inactive, unless it shows life before.
+  std::int32_t failed_starts = 0;        // Above zero only in a crash loop before any commit.
+};
+
 struct GroupReport {
   std::string name;
   std::string protocol;
@@ -115,12 +167,16 @@ struct GroupReport {
   GroupState state = GroupState::kUnknown;
   Status status = Status::kUnknown;
   std::string reason;  // The status in plain words; empty for a plain `ok`.
+  // Why the status is `unknown`, where that needs a person and not just more time.
+  std::optional<Flag> unmeasured;
+  std::optional<Standstill> standstill;
+  GroupLifeReport life;
   std::shared_ptr<const Membership> membership;  // Null when the members are unknown.
   Maybe<std::int32_t> idle_members;
   std::vector<TopicLag> topics;  // By name.
-  Maybe<OffsetCount> lag_sum;    // These three are over all topics.
+  Maybe<OffsetCount> lag_sum;    // These two are over all topics.
   Maybe<OffsetCount> lag_max;
-  Maybe<double> seconds;
+  Maybe<double> seconds;  // Without the topics that it has left.
   Maybe<std::int64_t> rebalances;
   std::int64_t rewinds = 0;
   std::optional<MemberCounters> member_counters;

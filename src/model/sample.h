@@ -89,6 +89,8 @@ struct Sample {
   std::vector<Broker> brokers;      // By id.
   std::vector<TopicSample> topics;  // By name.
   std::vector<GroupSample> groups;  // By name.
+  // Sorted. Named with --group or `expected`, and confirmed not to exist.
+  std::vector<std::string> absent_groups;
   RebalanceSource rebalance_source = RebalanceSource::kPoll;
   std::vector<EpochEvent> epoch_events;  // Each group's in log order.
   std::size_t dropped_groups = 0;        // Left out because a cap was reached.

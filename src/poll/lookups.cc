@@ -15,12 +15,17 @@ namespace lagwatch::poll {
 namespace {
 
 using kafka::DescribeConfigs;
+using kafka::DescribeLogDirs;
 using Kind = Question::Kind;
 
 constexpr Right kDescribeConfigs{"DescribeConfigs", "topic",
                                  "no retention headroom is reported for it"};
+constexpr Right kDescribeCluster{"Describe", "cluster",
+                                 "no retention headroom is reported where retention.bytes is set"};
 constexpr Right kReadTopic{"Read", "topic",
                            "a few unread records cannot be told from transaction markers"};
+
+constexpr const char* kClusterResource = "kafka-cluster";  // Its name in ACLs.
 
 constexpr std::size_t kRetentionsPerRequest = 500;
 constexpr std::size_t kTimesPerRequest = 500;
@@ -56,11 +61,11 @@ Retention ToRetention(const DescribeConfigs::Response::Topic& topic) {
   for (const auto& [name, value] : topic.settings) settings[name] = value;
   const std::string_view policy = settings["cleanup.policy"];
   Retention retention{.compacts = policy.contains("compact")};
-  std::int64_t age = 0;
-  if (policy.contains("delete") && settings["retention.bytes"].starts_with('-') &&
-      absl::SimpleAtoi(settings["retention.ms"], &age) && age >= 0) {
-    retention.deletes_after = Duration(age);
-  }
+  if (!policy.contains("delete")) return retention;
+  std::int64_t limit = 0;
+  if (absl::SimpleAtoi(settings["retention.ms"], &limit) && limit >= 0)
+    retention.deletes_after = Duration(limit);
+  if (absl::SimpleAtoi(settings["retention.bytes"], &limit) && limit >= 0) retention.bytes = limit;
   return retention;
 }
 
@@ -93,6 +98,50 @@ void SendRetentionQuestions(const PollContext& context, std::vector<RetentionQue
   }
 }
 
+// `asked` is by topic and partition.
+void TakeSizes(const DescribeLogDirs::Response::Topic& topic, std::span<Question* const> asked) {
+  const auto key = [](const Question* question) {
+    return std::pair<std::string_view, PartitionId>(question->topic, question->partition);
+  };
+  for (const auto& [index, bytes, is_future] : topic.partitions) {
+    if (is_future || bytes < 0) continue;
+    const std::pair<std::string_view, PartitionId> answered(topic.name, index);
+    for (Question* question : std::ranges::equal_range(asked, answered, {}, key)) {
+      question->answered = true;
+      question->bytes = bytes;
+    }
+  }
+}
+
+void SendSizeQuestions(const PollContext& context, Questions& questions) {
+  if (context.faults.Resting(kDescribeCluster, kClusterResource)) return;
+  std::map<BrokerId, std::vector<Question*>> by_leader;
+  for (Question* question : OfKind(questions, Kind::kSize))
+    by_leader[question->leader].push_back(question);
+  for (const auto& [leader, asked] : by_leader) {
+    if (!context.Client().CanAsk(leader)) continue;
+    DescribeLogDirs request;
+    for (const Question* question : asked) {
+      if (request.topics.empty() || request.topics.back().name != question->topic)
+        request.topics.push_back({.name = question->topic});
+      request.topics.back().partitions.push_back(question->partition);
+    }
+    context.Client().Send<DescribeLogDirs>(
+        leader, std::move(request),
+        [&context, asked](const auto&, auto& response, Exchange& exchange) {
+          if (!response) return exchange.Note(response.error());
+          if (response->error != kafka::Error::kNone) exchange.Note(response->error);
+          // Before version 3, a refusal is an answer without directories.
+          if (response->directories.empty() &&
+              (response->error == kafka::Error::kNone || IsDenied(response->error)))
+            context.faults.Denied(kDescribeCluster, kClusterResource);
+          for (const auto& [topics] : response->directories) {
+            for (const auto& topic : topics) TakeSizes(topic, asked);
+          }
+        });
+  }
+}
+
 void SendStableOffsetQuestions(const PollContext& context, Questions& questions) {
   const std::vector<Question*> asked = OfKind(questions, Kind::kStableOffset);
   std::vector<OffsetQuery> queries;
@@ -121,8 +170,9 @@ void Lookups::Close() {
 }
 
 void Lookups::Answer(const PollContext& context, Questions& questions, Instant wait_for_times) {
-  // Brokers answer these two from memory, so they share the polls' connections.
+  // Brokers answer these three from memory, so they share the polls' connections.
   SendRetentionQuestions(context, questions.retentions);
+  SendSizeQuestions(context, questions);
   SendStableOffsetQuestions(context, questions);
   AskTimes(context, questions, std::min(wait_for_times, context.deadline));
   context.Client().AwaitQuietly(context.deadline);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "log/log.h"
+#include "poll/groups/expected.h"
 #include "poll/groups/group_poll.h"
 #include "poll/groups/limits.h"
 #include "poll/shard.h"
@@ -61,8 +62,29 @@ void Poller::Read(const PollContext& poll, Sample& sample) {
   outside_.Conclude(poll.settings.scope.topics, sample.topics, groups.candidates);
   sample.dropped_groups = groups.dropped;
   KeepWithinLimits(poll.settings, std::move(groups.candidates), sample);
+  NoteAbsentGroups(poll, std::move(groups.absent), sample);
   log_.Conclude(poll, sample);
   ReportReach(poll, sample.answered);
+}
+
+// `named` are those of --group that Kafka lacks.
+void Poller::NoteAbsentGroups(const PollContext& poll, std::vector<std::string> named,
+                              Sample& sample) {
+  const bool sees_all =
+      sample.answered && sample.dropped_groups == 0 &&
+      (listings_complete_ || !poll.ListsCluster()) &&
+      std::ranges::none_of(outside_.Failures(), &outside::SourceFailure::may_hide_groups);
+  // While some groups may be hidden, no new absence is claimed, and no old one is taken back.
+  if (sees_all) {
+    absent_groups_ = poll.ListsCluster() ? UnmetExpectations(poll.settings, sample.groups,
+                                                             topics_.OffsetsPartitions())
+                                         : std::move(named);
+    std::ranges::sort(absent_groups_);
+  }
+  std::erase_if(absent_groups_, [&](const std::string& name) {
+    return std::ranges::binary_search(sample.groups, name, {}, &GroupSample::name);
+  });
+  sample.absent_groups = absent_groups_;
 }
 
 // Learns the brokers, and returns what one of them says of the topics.

@@ -52,6 +52,7 @@ class Poller {
   void Read(const PollContext& poll, Sample& sample);
   TopicLayouts RefreshCluster(const PollContext& poll);
   void ReadOutside(const PollContext& poll, TopicReader& topics);
+  void NoteAbsentGroups(const PollContext& poll, std::vector<std::string> named, Sample& sample);
   void ReportReach(const PollContext& poll, bool answered);
 
   kafka::Environment& environment_;
@@ -64,6 +65,7 @@ class Poller {
   KnownTopics topics_;
   GroupDirectory groups_;
   outside::OutsideGroups outside_;
+  std::vector<std::string> absent_groups_;
   OffsetsLog log_;
   Lookups lookups_;
   bool answered_ = false;  // In the last poll.

@@ -14,6 +14,7 @@ void FlagAsUnknown(TopicLag& topic) {
   topic.flagged[std::to_underlying(Flag::kUnknown)] =
       static_cast<std::int32_t>(topic.partitions.size());
   if (topic.seconds) topic.uncertainty_seconds = std::numeric_limits<double>::infinity();
+  topic.late = false;
   topic.catchup_seconds = std::nullopt;
   topic.retention_headroom_seconds = std::nullopt;
   topic.produce_rate = std::nullopt;
@@ -25,6 +26,7 @@ void FlagAsUnknown(Report& report) {
     topic.unknown_partitions = static_cast<std::int32_t>(topic.partitions.size());
   for (GroupReport& group : report.groups) {
     for (TopicLag& topic : group.topics) FlagAsUnknown(topic);
+    group.standstill.reset();
     if (group.status != Status::kOk) continue;
     group.status = Status::kUnknown;
     group.reason = kOverdueReason;
@@ -35,8 +37,10 @@ void Withdraw(TopicLag& topic) {
   for (PartitionLag& partition : topic.partitions) partition = {.partition = partition.partition};
   topic = {.topic = std::move(topic.topic),
            .partitions = std::move(topic.partitions),
+           .missed = topic.missed,
            .last_progress = topic.last_progress,
-           .ignored = topic.ignored};
+           .ignored = topic.ignored,
+           .left = topic.left};
 }
 
 void Withdraw(GroupReport& group) {
@@ -44,6 +48,7 @@ void Withdraw(GroupReport& group) {
   group.state = GroupState::kUnknown;
   group.status = Status::kUnknown;
   group.reason = kOverdueReason;
+  group.life.failed_starts = 0;
   group.membership = nullptr;
   group.idle_members = std::nullopt;
   group.lag_sum = std::nullopt;

@@ -101,7 +101,8 @@ std::vector<const ClusterView*> Select(std::span<const ClusterView> clusters,
 std::set<Status> WantedStatuses(const Parameters& parameters) {
   std::set<Status> wanted;
   std::vector<std::string_view> names;
-  for (int status = 0; status <= std::to_underlying(Status::kOk); ++status)
+  names.reserve(kStatusCount);
+  for (int status = 0; status < kStatusCount; ++status)
     names.push_back(Name(static_cast<Status>(status)));
   const std::string given = parameters.Text("status").value_or("");
   for (const std::string_view name : absl::StrSplit(given, ',', absl::SkipEmpty()))

@@ -45,8 +45,8 @@ Cell Named(const std::string& name) { return {name.empty() ? R"("")" : name}; }
 
 Colour ColourOf(Status status) {
   if (status == Status::kOk) return Colour::kGreen;
-  if (status == Status::kUnknown) return Colour::kFaint;
-  return status <= Status::kStalled ? Colour::kRed : Colour::kYellow;
+  if (status == Status::kUnknown || status == Status::kInactive) return Colour::kFaint;
+  return status <= Status::kBlocked ? Colour::kRed : Colour::kYellow;
 }
 
 // Its numbers are whole, and only time would tell whether it moves. The reason, which is the same

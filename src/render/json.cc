@@ -113,6 +113,9 @@ void AddCounters(const GroupRow& row, Json& json) {
                                ? Value(group.recent_rebalances->back().time)
                                : Json();
   json["rewinds_total"] = group.rewinds;
+  json["usage"] = Name(group.life.usage);
+  json["usual_pause_seconds"] =
+      group.life.usual_pause ? Json(Seconds(*group.life.usual_pause)) : Json();
 }
 
 // Columns, which are far shorter than an object for each point.
@@ -147,6 +150,8 @@ Json TopicJson(const TopicLag& topic) {
   json["lag_seconds_is_lower_bound"] = SecondsAreLowerBound(topic);
   json["lag_uncertainty_seconds"] = Value(topic.uncertainty_seconds);
   json["lost_offsets"] = topic.lost_offsets;
+  json["missed_offsets_total"] = {{"deleted", topic.missed.deleted},
+                                  {"skipped", topic.missed.skipped}};
   json["produce_rate"] = Value(topic.produce_rate);
   json["consume_rate"] = Value(topic.consume_rate);
   json["catchup_seconds"] = Value(topic.catchup_seconds);

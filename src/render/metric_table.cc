@@ -1,6 +1,7 @@
 #include "render/metric_table.h"
 
 #include <algorithm>
+#include <chrono>
 #include <functional>
 #include <set>
 #include <string>
@@ -142,6 +143,8 @@ Maybe<std::int64_t> LostOffsets(const TopicLag& topic) { return AboveZero(topic.
 
 Maybe<std::int64_t> Ignored(const TopicLag& topic) { return AboveZero(topic.ignored ? 1 : 0); }
 
+Maybe<std::int64_t> Left(const TopicLag& topic) { return AboveZero(topic.left ? 1 : 0); }
+
 void LastProgress(const TopicLag& topic, SeriesWriter& out) {
   if (topic.last_progress) out.Write(Seconds(topic.last_progress->time_since_epoch()));
 }
@@ -152,6 +155,60 @@ void FlaggedPartitions(const TopicLag& topic, SeriesWriter& out) {
     const auto reason = out.Label("reason", Name(static_cast<Flag>(flag)));
     out.Write(topic.flagged[flag]);
   }
+}
+
+void Missed(const TopicLag& topic, SeriesWriter& out) {
+  for (const auto& [cause, count] :
+       {std::pair("deleted", topic.missed.deleted), std::pair("skipped", topic.missed.skipped)}) {
+    const auto reason = out.Label("reason", cause);
+    out.Write(count);
+  }
+}
+
+Maybe<double> LateSeconds(const TopicLag& topic) {
+  return topic.late ? topic.seconds : std::nullopt;
+}
+
+template <auto Value>
+void OfStandstill(const GroupReport& group, SeriesWriter& out) {
+  if (!group.standstill) return;
+  const auto status = out.Label("status", Name(group.standstill->status));
+  out.Write(std::invoke(Value, *group.standstill));
+}
+
+double LengthSeconds(const Standstill& standstill) { return Seconds(standstill.length); }
+
+double GraceSeconds(const Standstill& standstill) { return Seconds(standstill.grace); }
+
+void UsageOfGroup(const GroupReport& group, SeriesWriter& out) {
+  if (group.life.usage == Usage::kNone) return;
+  const auto reason = out.Label("reason", Name(group.life.usage));
+  out.Write(1);
+}
+
+void RunningTime(const GroupReport& group, SeriesWriter& out) {
+  if (group.life.usage != Usage::kNone) out.Write(Seconds(group.life.running));
+}
+
+void UsualPause(const GroupReport& group, SeriesWriter& out) {
+  if (group.life.usual_pause) out.Write(Seconds(*group.life.usual_pause));
+}
+
+void ActiveUntil(const GroupReport& group, SeriesWriter& out) {
+  if (group.life.active_until)
+    out.Write(std::chrono::ceil<std::chrono::seconds>(*group.life.active_until)
+                  .time_since_epoch()
+                  .count());
+}
+
+Maybe<std::int64_t> FailedStarts(const GroupReport& group) {
+  return AboveZero(group.life.failed_starts);
+}
+
+void Unmeasured(const GroupReport& group, SeriesWriter& out) {
+  if (!group.unmeasured) return;
+  const auto reason = out.Label("reason", Name(*group.unmeasured));
+  out.Write(1);
 }
 
 void NumberOfMembers(const GroupReport& group, SeriesWriter& out) {
@@ -247,10 +304,17 @@ constexpr Metric kMetrics[] = {
      PerGroup<Topics<&TopicLag::retention_headroom_seconds>>},
     {"kafka_consumergroup_lost_offsets", "Offsets that were deleted before they were read.",
      PerGroup<Topics<LostOffsets>>},
+    {"kafka_consumergroup_missed_offsets_total",
+     "Offsets that were deleted unread, or that the commit very probably jumped over.",
+     PerGroup<Topics<Missed>>},
+    {"kafka_consumergroup_late_seconds", "The lag in seconds, while it is above the group's limit.",
+     PerGroup<Topics<LateSeconds>>},
     {"kafka_consumergroup_flagged_partitions", "Partitions whose numbers are missing or need care.",
      PerGroup<Topics<FlaggedPartitions>>},
     {"kafka_consumergroup_topic_ignored", "1 if the group's status leaves this topic out.",
      PerGroup<Topics<Ignored>>},
+    {"kafka_consumergroup_topic_left", "1 if that is because the group no longer reads it.",
+     PerGroup<Topics<Left>>},
 
     {"kafka_consumergroup_members", "Members of the group.", PerGroup<NumberOfMembers>,
      Detail::kTopic, kExporter},
@@ -259,6 +323,28 @@ constexpr Metric kMetrics[] = {
     {"kafka_consumergroup_state", "The state that the coordinator reports.",
      PerGroup<StateOfGroup>},
     {"kafka_consumergroup_status", "The worst status that applies.", PerGroup<StatusOfGroup>},
+    {"kafka_consumergroup_unmeasured",
+     "1 if the status is unknown, and time alone will not mend that.", PerGroup<Unmeasured>},
+    {"kafka_consumergroup_standstill_seconds",
+     "How long a commit has surely stood still with readable backlog.",
+     PerGroup<OfStandstill<LengthSeconds>>},
+    {"kafka_consumergroup_standstill_grace_seconds", "How long that commit may stand still.",
+     PerGroup<OfStandstill<GraceSeconds>>},
+    {"kafka_consumergroup_standstill_backlog_seconds",
+     "The age of its backlog, if it has stood still since lagwatch first saw it.",
+     PerGroup<OfStandstill<&Standstill::inherited_seconds>>},
+    {"kafka_consumergroup_standstill_lag", "The largest lag behind any commit that stands still.",
+     PerGroup<OfStandstill<&Standstill::lag>>},
+    {"kafka_consumergroup_usage", "The best reason to think that someone relies on the group.",
+     PerGroup<UsageOfGroup>},
+    {"kafka_consumergroup_running_seconds", "How long the latest run has lasted without a pause.",
+     PerGroup<RunningTime>},
+    {"kafka_consumergroup_usual_pause_seconds", "How long the group habitually pauses.",
+     PerGroup<UsualPause>},
+    {"kafka_consumergroup_active_until_timestamp_seconds",
+     "When the group becomes inactive, unless it shows life before.", PerGroup<ActiveUntil>},
+    {"kafka_consumergroup_failed_starts", "Times that its members came and went without a commit.",
+     PerGroup<FailedStarts>},
     {"kafka_consumergroup_idle_members", "Members that own no partition.",
      PerGroup<&GroupReport::idle_members>},
     {"kafka_consumergroup_rebalances_total", "Rebalances since lagwatch first saw the group.",

@@ -23,7 +23,23 @@ std::optional<std::string> GapInRow(const Report& report, const PartitionRow& ro
   if (row.partition->lag) return std::nullopt;
   const PartitionReport* log = FindPartition(report, row.topic->topic, row.partition->partition);
   if (log != nullptr && log->end && log->start == log->end) return std::nullopt;
-  return on("it has not committed on ");
+  return on(flags.Has(Flag::kUnread) ? "nobody reads " : "it has not committed on ");
+}
+
+// Of many unread partitions, only some have a row.
+std::optional<std::string> GapInUnlistedRows(const Report& report, const TopicLag& topic) {
+  const auto is_unread = [](const PartitionLag& row) { return row.flags.Has(Flag::kUnread); };
+  const std::int32_t unread = topic.flagged[std::to_underlying(Flag::kUnread)];
+  if (unread == 0 || unread == std::ranges::count_if(topic.partitions, is_unread))
+    return std::nullopt;
+  PartitionLag row;
+  row.flags.Set(Flag::kUnread);
+  for (; FindPartition(report, topic.topic, row.partition) != nullptr; ++row.partition) {
+    if (std::ranges::binary_search(topic.partitions, row.partition, {}, &PartitionLag::partition))
+      continue;
+    if (auto gap = GapInRow(report, {&topic, &row})) return gap;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -47,6 +63,7 @@ bool SecondsAreLowerBound(const TopicLag& topic) {
 
 bool SecondsAreLowerBound(const GroupReport& group) {
   return group.seconds && std::ranges::any_of(group.topics, [](const TopicLag& topic) {
+           if (topic.left) return false;
            return SecondsAreLowerBound(topic) || (!topic.seconds && topic.lag_sum > 0);
          });
 }
@@ -62,6 +79,7 @@ std::optional<std::string> GapInLag(const Report& report, const GroupReport& gro
     for (const PartitionLag& partition : topic.partitions) {
       if (auto gap = GapInRow(report, {&topic, &partition})) return gap;
     }
+    if (auto gap = GapInUnlistedRows(report, topic)) return gap;
   }
   return std::nullopt;
 }

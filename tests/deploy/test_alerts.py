@@ -127,7 +127,7 @@ def test_a_stopped_consumer_reaches_its_teams_channel_once(kafka, unique, start_
     with Prometheus(tmp_path, [f"127.0.0.1:{replica.port}" for replica in replicas], settings) as prometheus:
         wait_until(lambda: len(prometheus.query('kafka_consumergroup_status{status="ok"}')) == 6, "healthy groups")
         wait_until(lambda: prometheus.api("alertmanagers")["activeAlertmanagers"], "Alertmanager to be found")
-        wait_until(lambda: prometheus.query("shard:lagwatch_total_shards:polling"), "the rules to run")
+        wait_until(lambda: len(prometheus.query("consumergroup:rank:active == 2")) >= 2, "the services to be known")
 
         for consumer in consumers[:2]:
             consumer.close()

@@ -65,6 +65,7 @@ def test_numbers_are_kept_under_a_flag_then_withdrawn(kafka, start_lagwatch):
     def withdrawn(page):
         assert {sample.name for sample in page.samples if "topic" in sample.labels} <= {
             "kafka_consumergroup_flagged_partitions",
+            "kafka_consumergroup_missed_offsets_total",
             "kafka_topic_unknown_partitions",
         }
         for seen in (page.group("billing"), page.group("shipping")):

@@ -79,6 +79,7 @@ def random_request(api, rng):
             "include_synonyms": False,
             "include_documentation": False,
         },
+        "DescribeLogDirs": {"topics": some(lambda: {"topic": text(rng), "partitions": some(lambda: number(rng, 32))})},
     }[api]
 
 

@@ -109,10 +109,10 @@ def test_emptied_partitions_cost_no_probes(kafka, unique, group, start_lagwatch)
     lagwatch.wait_for("kafka_consumergroup_lost_offsets", 800, consumergroup=group)
     page = lagwatch.wait_polls(4)
     assert page.value("lagwatch_probes_total") == 0
-    assert (page.group(group).value("lag_seconds"), page.group(group).status) == (0, "data_loss")
+    assert (page.group(group).value("lag_seconds"), page.group(group).status) == (0, "inactive")
 
 
-def test_headroom_is_known_only_where_age_alone_deletes(kafka, unique, group, start_lagwatch):
+def test_headroom_is_what_the_nearer_limit_leaves(kafka, unique, group, start_lagwatch):
     by_age = kafka.create_topic(unique("by-age"), config={"retention.ms": 10 * HOUR * 1000})
     by_size = kafka.create_topic(unique("by-size"), config={"retention.ms": DAY * 1000, "retention.bytes": 10**9})
     for_ever = kafka.create_topic(unique("for-ever"))
@@ -122,7 +122,7 @@ def test_headroom_is_known_only_where_age_alone_deletes(kafka, unique, group, st
 
     def two_hours_are_left(page):
         headroom = page.group(group).by("topic", "retention_headroom_seconds")
-        assert headroom == {by_age: pytest.approx(2 * HOUR, abs=8 * HOUR / 50 + 60)}
+        assert headroom == pytest.approx({by_age: 2 * HOUR, by_size: 16 * HOUR}, abs=8 * HOUR / 50 + 60)
 
     lagwatch = start_lagwatch(kafka, f"--group={group}")
     lagwatch.eventually(two_hours_are_left)

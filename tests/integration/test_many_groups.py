@@ -29,7 +29,7 @@ def test_every_group_is_asked_in_every_poll_in_few_requests(tapped, tap, start_l
     assert tap.requests[Api.FIND_COORDINATOR] == 0
 
 
-@pytest.mark.parametrize("limit", ["--limits.max-groups=20", "--limits.max-series=420"])
+@pytest.mark.parametrize("limit", ["--limits.max-groups=20", "--limits.max-series=520"])
 def test_past_a_limit_groups_with_members_are_kept_first(tapped, start_lagwatch, unique, limit):
     lagwatch = start_lagwatch(tapped, limit, "--group.filter=^(quiet|working)")
     lagwatch.eventually(lambda page: page.value("lagwatch_dropped_groups") > 0)

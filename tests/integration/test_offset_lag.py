@@ -108,9 +108,10 @@ def test_group_without_any_commit_has_no_sum(kafka, unique, group, start_lagwatc
     kafka.consumer(group, topic, paused=True).wait_assigned(2)
 
     seen = start_lagwatch(kafka).wait_polls(1).group(group)
-    assert [sample.name for sample in seen.samples if "topic" in sample.labels] == [
-        "kafka_consumergroup_flagged_partitions"
-    ]
+    assert {sample.name for sample in seen.samples if "topic" in sample.labels} == {
+        "kafka_consumergroup_flagged_partitions",
+        "kafka_consumergroup_missed_offsets_total",
+    }
     assert seen.flags(topic) == {"uncommitted": 2}
 
 
@@ -127,12 +128,15 @@ def test_records_deleted_unread_are_data_loss_and_records_read_are_not(kafka, un
     topic, late, prompt = kafka.create_topic(unique("orders")), unique("late"), unique("prompt")
     kafka.produce(topic, 1000)
     kafka.commit_many({late: {(topic, 0): 10}, prompt: {(topic, 0): 1000}})
+    lagwatch = start_lagwatch(kafka)
+    lagwatch.wait_for("kafka_consumergroup_lag_sum", 990, consumergroup=late)
     kafka.delete_records({(topic, 0): 1000})
 
-    page = start_lagwatch(kafka).wait_polls(2)
+    page = lagwatch.wait_polls(2)
     seen = page.group(late)
     assert (seen.value("lag_sum"), seen.value("lost_offsets"), seen.value("lag_seconds")) == (990, 990, 0)
     assert (seen.flags(topic), seen.status) == ({"behind_log": 1}, "data_loss")
+    assert seen.value("missed_offsets_total", reason="deleted") == 990
     seen = page.group(prompt)
     assert (seen.value("lag_sum"), seen.value("lost_offsets"), seen.flags(topic), seen.status) == (0, None, {}, "ok")
 
@@ -219,9 +223,9 @@ def test_deleted_offsets_groups_and_topics_leave_at_once_and_disturb_nothing(kaf
         kafka.delete_offsets(stays, [(kept, 1)])
         page = lagwatch.wait_polls()
 
-    assert page.select(consumergroup=goes) == []
+    assert (page.group(goes).status, page.select(consumergroup=goes, topic=kept)) == ("missing", [])
     assert page.select(topic=dropped) == []
-    assert (page.group(stays).lags(kept), page.group(stays).flags(kept)) == ({0: 42}, {})
+    assert (page.group(stays).lags(kept), page.group(stays).flags(kept)) == ({0: 42}, {"unread": 1})
 
 
 def test_commit_in_a_transaction_counts_once_the_transaction_does(kafka, unique, group, start_lagwatch):

@@ -20,7 +20,7 @@ def kafka():
     with Cluster() as cluster:
         cluster.produce(cluster.create_topic("orders", 2), 100, partition=None)
         cluster.commit("dead", {("orders", 0): 8, ("orders", 1): 60})
-        cluster.commit_many({name: {("orders", 0): 100} for name in CROWD})
+        cluster.commit_many({name: {("orders", 0): 100, ("orders", 1): 100} for name in CROWD})
         cluster.produce(cluster.create_topic("odd"), 100)
         cluster.commit_many({name: {("odd", 0): 90 - index} for index, name in enumerate(ODD_NAMES)})
         yield cluster

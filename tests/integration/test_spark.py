@@ -93,7 +93,7 @@ def test_missing_or_corrupt_checkpoint_is_unknown_with_one_log_line(kafka, topic
     file.with_name("cut").write_text(file.read_text()[:-3])
     file.with_name("cut").rename(file)
     page = wait_for_lag(lagwatch, query.group, None)
-    assert (page.group(query.group).status, page.group(query.group).flags(topic)) == ("unknown", {"unknown": 1})
+    assert (page.group(query.group).status, page.group(query.group).flags(topic)) == ("unknown", {"unknown": 2})
     assert page.value("lagwatch_errors_total", request="spark", error="MALFORMED") > 0
     assert len([line for line in lagwatch.complaints() if f"{file} is corrupt" in line]) == 1
 

@@ -128,8 +128,10 @@ def test_open_transaction_is_not_the_consumers_fault(kafka, topic, group, watch)
     wait_until(lambda: kafka.committed(group) == {(topic, 0): 200}, "the consumer to reach the transaction")
     lagwatch = watch()
     lagwatch.eventually(lambda page: page.group(group).flags(topic) == {"open_transaction": 1})
+    lagwatch.eventually(lambda page: page.group(group).status == "ok")
     seen = stays(lagwatch, group, "ok")
-    assert (seen.value("lag_sum"), seen.value("lag_seconds")) == (1463, 0)
+    assert seen.value("lag_sum") == 1463
+    assert seen.value("lag_seconds") >= STALL_POLLS / 2
 
     member.pause()
     producer.commit()

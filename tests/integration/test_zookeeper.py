@@ -78,7 +78,7 @@ def test_old_consumers_are_ordinary_groups(topic, write, watch):
     write({"old/ids": None, "old/owners": None})
     wait_for_status(lagwatch, "old", "stopped")
     write({"old": None})
-    lagwatch.eventually(lambda page: page.group("old").samples == [])
+    assert wait_for_status(lagwatch, "old", "missing").group("old").lags(topic) == {}
     assert lagwatch.complaints() == []
 
 

@@ -11,7 +11,7 @@ _PAIR = rf'{_NAME}="{_QUOTED}"'
 _SAMPLE = re.compile(rf"({_NAME})(?:\{{({_PAIR}(?:,{_PAIR})*)\}})? ([-+]?(?:Inf|[0-9.]+(?:[eE][-+]?[0-9]+)?))")
 _COMMENT = re.compile(rf"# (HELP|TYPE) ({_NAME}) (.+)")
 _TYPES = {"counter", "gauge", "histogram", "summary"}
-_MAY_BE_INFINITE = {"kafka_consumergroup_lag_uncertainty_seconds"}
+_MAY_BE_INFINITE = {"kafka_consumergroup_lag_uncertainty_seconds", "kafka_consumergroup_standstill_backlog_seconds"}
 
 
 class BadPage(Exception):

@@ -97,7 +97,11 @@ class Describer {
     for (;;) {
       const Instant began = SteadyNow();
       const std::vector<ClusterView> clusters = Look();
-      const std::vector<GroupRow> rows = WorstFirst(clusters);
+      std::vector<GroupRow> rows = WorstFirst(clusters);
+      // A name that was asked for and is not found gets an error with suggestions, and no row.
+      std::erase_if(rows, [&](const GroupRow& row) {
+        return row.group->status == Status::kMissing && named_.contains(row.group->name);
+      });
       const std::vector<std::string> faults = Faults(clusters, rows);
       Print(rows, faults);
       if (!options_.watch) ExitNow(faults.empty() ? kExitDone : kExitFailed);

@@ -10,6 +10,7 @@
 #include "app/inquire.h"
 #include "kafka/net/network.h"
 #include "model/text.h"
+#include "render/summary.h"
 
 namespace lagwatch::app {
 namespace {
@@ -75,7 +76,8 @@ std::optional<std::string> Observer::FindBlindness(const Report& report) const {
   }
   const std::vector<std::string>& named = settings_.scope.group_names;
   const bool all_found = !named.empty() && std::ranges::all_of(named, [&](const std::string& name) {
-    return std::ranges::contains(report.groups, name, &GroupReport::name);
+    const GroupReport* group = render::FindGroup(report, name);
+    return group != nullptr && group->status != Status::kMissing;
   });
   for (const auto& [text, may_hide_groups] : poller_.SourceFailures()) {
     if (!may_hide_groups && !named.empty()) return text;  // It is the source of a named group.

@@ -16,6 +16,23 @@ Report Calculate(lag::Calculator& calculator, poll::Poller& poller,
   return calculator.Fold(sample, settings);
 }
 
+// A gauge may show a loss for only one poll, or not at all. Retention passes abandoned groups all
+// day long, and that is no news.
+void LogMissedOffsets(const std::string& cluster, const Report& report) {
+  for (const GroupReport& group : report.groups) {
+    if (group.status == Status::kInactive) continue;
+    for (const TopicLag& topic : group.topics) {
+      if (topic.ignored || topic.newly_missed == MissedOffsets{}) continue;
+      log::Warn("a group has missed records",
+                {{"cluster", cluster},
+                 {"group", group.name},
+                 {"topic", topic.topic},
+                 {"deleted", std::to_string(topic.newly_missed.deleted)},
+                 {"skipped", std::to_string(topic.newly_missed.skipped)}});
+    }
+  }
+}
+
 }  // namespace
 
 ClusterWatch::ClusterWatch(config::Cluster settings, Publication& publication)
@@ -66,6 +83,7 @@ void ClusterWatch::Run(const std::stop_token& stop) {
     log::Debug("polled", {{"cluster", name_},
                           {"groups", std::to_string(report->groups.size())},
                           {"milliseconds", std::to_string(report->poll_duration.count())}});
+    LogMissedOffsets(name_, *report);
     publication_.Publish(settings, std::move(report));
 
     // Polls start on a fixed grid. One that overruns skips the starts that it missed.

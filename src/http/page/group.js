@@ -16,6 +16,7 @@ const FLAGS = {
   stalled: ["bad", "Backlog has waited past the grace period"],
   open_transaction: ["warn", "The consumer waits for a producer's transaction"],
   trailing: ["quiet", "The backlog may be only transaction markers"],
+  unread: ["warn", "It has neither an owner nor a commit"],
 };
 
 export function request(query) {
@@ -117,9 +118,11 @@ function shortTable(id, columns, rows) {
 function topics(group) {
   if (group.topics.length === 0) return notice("It has no commits and owns no partitions.");
   const number = (label, cell) => ({ title: label, class: "number", cell });
+  const missed = (offsets, how) => offsets > 0 && h("small", { class: "bad" }, `${count(offsets)} ${how}`);
   const lag = (topic) => [
     count(topic.lag),
-    topic.lost_offsets > 0 && h("small", { class: "bad" }, `${count(topic.lost_offsets)} lost`),
+    missed(Math.max(topic.lost_offsets, topic.missed_offsets_total.deleted), "lost"),
+    missed(topic.missed_offsets_total.skipped, "skipped"),
   ];
   const columns = [
     {

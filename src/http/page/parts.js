@@ -8,12 +8,15 @@ export const PAGE_SIZE = 50;
 // Worst first.
 export const STATUSES = {
   data_loss: { label: "Data loss", tone: "bad" },
+  missing: { label: "Missing", tone: "bad" },
   stopped: { label: "Stopped", tone: "bad" },
   stalled: { label: "Stalled", tone: "bad" },
+  blocked: { label: "Blocked", tone: "bad" },
   rebalancing: { label: "Rebalancing", tone: "warn" },
   falling_behind: { label: "Falling behind", tone: "warn" },
   unknown: { label: "Unknown", tone: "quiet" },
   ok: { label: "OK", tone: "good" },
+  inactive: { label: "Inactive", tone: "quiet" },
 };
 
 export function statusBadge(status) {

@@ -224,4 +224,53 @@ struct DescribeConfigs {
   }
 };
 
+// The sizes of the broker's own replicas. It leaves out those that it lacks, and all of them if the
+// request is not allowed.
+struct DescribeLogDirs {
+  static constexpr Api kApi{35, "DescribeLogDirs", 0, 4, 2};
+
+  struct Response {
+    struct Partition {
+      std::int32_t index = 0;
+      std::int64_t bytes = 0;
+      bool is_future = false;  // A copy on its way to another disk.
+
+      void Layout(this auto& self, auto& wire) {
+        wire.Field(self.index);
+        wire.Field(self.bytes);
+        wire.Unused(std::int64_t{0});  // Offset lag.
+        wire.Field(self.is_future);
+      }
+    };
+    using Topic = TopicOf<Partition>;
+    struct Directory {
+      std::vector<Topic> topics;
+
+      void Layout(this auto& self, auto& wire) {
+        wire.Unused(std::int16_t{0});  // Error. A directory that has one lists no topics.
+        wire.Unused(String{});         // Path.
+        wire.Field(self.topics);
+        if (wire.Version() >= 4) wire.Unused(std::int64_t{-1});  // Total bytes.
+        if (wire.Version() >= 4) wire.Unused(std::int64_t{-1});  // Usable bytes.
+      }
+    };
+
+    std::int32_t throttle_time_ms = 0;
+    Error error{};
+    std::vector<Directory> directories;
+
+    void Layout(this auto& self, auto& wire) {
+      wire.Field(self.throttle_time_ms);
+      if (wire.Version() >= 3) wire.Field(self.error);
+      wire.Field(self.directories);
+    }
+  };
+
+  using Topic = TopicOf<std::int32_t>;
+
+  std::vector<Topic> topics;
+
+  void Layout(this auto& self, auto& wire) { wire.Field(self.topics); }
+};
+
 }  // namespace lagwatch::kafka

@@ -182,7 +182,8 @@ void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result&
     known.next_search = began_ + (kIntervalsBetweenSearches * poll_.settings.poll.interval);
   const bool believed = Believe(known, answer);
   const bool hidden = poll_.ListsCluster() && IsDenied(known.commits_refusal.error);
-  if (!group.listed && (hidden || (believed && IsGone(group, answer)))) {
+  const bool gone = believed ? IsGone(group, answer) : CannotExistYet(known, answer);
+  if (!group.listed && (hidden || gone)) {
     if (!poll_.ListsCluster()) result.absent.push_back(name);
     return directory_.Forget(group.entry);
   }
@@ -263,6 +264,16 @@ bool GroupPoll::IsGone(const WatchedGroup& group, const GroupAnswer& answer) con
   const bool indescribable = HowToDescribe(group) == DescribeWith::kNothing ||
                              answer.description.error() == Error::kUnsupportedVersion;
   return indescribable && listed_all_.contains(*answer.coordinator);
+}
+
+// A new cluster has no coordinators, and so nobody to say that it lacks a group, until its first
+// consumer makes it create __consumer_offsets.
+bool GroupPoll::CannotExistYet(const KnownGroup& known, const GroupAnswer& answer) const {
+  if (!topics_.offsets_topic_missing || known.commits || answer.commits) return false;
+  const auto is_up = [](const auto& link) { return link.second.Health() == BrokerHealth::kUp; };
+  const bool disowned =
+      answer.commits.error() == Error::kTimedOut || IsMoved(answer.commits.error());
+  return answer.searched && disowned && std::ranges::all_of(poll_.Client().Links(), is_up);
 }
 
 void GroupPoll::TakeAnswer(const WatchedGroup& group, GroupAnswer& answer, GroupSample& sample,

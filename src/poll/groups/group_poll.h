@@ -54,6 +54,7 @@ class GroupPoll {
   [[nodiscard]] CoordinatorEvidence::Log LogEvidence(const KnownGroup& known,
                                                      BrokerId broker) const;
   [[nodiscard]] bool IsGone(const WatchedGroup& group, const GroupAnswer& answer) const;
+  [[nodiscard]] bool CannotExistYet(const KnownGroup& known, const GroupAnswer& answer) const;
   void TakeAnswer(const WatchedGroup& group, GroupAnswer& answer, GroupSample& sample,
                   Result& result) const;
   void TakeMembers(const WatchedGroup& group, GroupAnswer& answer, GroupSample& sample) const;

@@ -10,10 +10,10 @@ namespace {
 // About how many series the group has.
 std::size_t SeriesOf(const Candidate& candidate, config::Metrics::Detail detail) {
   const std::size_t per_commit = std::array<std::size_t, 3>{0, 2, 4}.at(std::to_underlying(detail));
-  std::size_t series = 11;
+  std::size_t series = 14;
   if (candidate.last_commits == nullptr) return series;
   for (const TopicCommits& topic : *candidate.last_commits)
-    series += 8 + (per_commit * topic.commits.size());
+    series += 10 + (per_commit * topic.commits.size());
   return series;
 }
 

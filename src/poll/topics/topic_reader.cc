@@ -70,6 +70,9 @@ TopicReader::TopicReader(const PollContext& poll, KnownTopics& known,
   Describe(known_.Names(poll_));
   if (const TopicLayout* log = OffsetsTopic()) known_.offsets_topic = *log;
   if (IsGone(kOffsetsTopic)) known_.offsets_topic.reset();
+  const auto layout = layouts_.find(kOffsetsTopic);
+  known_.offsets_topic_missing =
+      layout != layouts_.end() && !layout->second && IsNoSuchTopic(layout->second.error());
 }
 
 // Asks about those of `names` on which this poll has no word yet.

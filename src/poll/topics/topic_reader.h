@@ -21,7 +21,8 @@ struct KnownTopics {
   std::map<std::string, TopicLayout, std::less<>> watched;
   // None while __consumer_offsets does not exist or cannot be seen.
   std::optional<TopicLayout> offsets_topic;
-  std::size_t turn = 0;  // See OffsetBatching.
+  bool offsets_topic_missing = false;  // This poll was told that it does not exist.
+  std::size_t turn = 0;                // See OffsetBatching.
 
   // The names that a poll needs to know about from its start.
   [[nodiscard]] std::vector<std::string> Names(const PollContext& poll) const;

@@ -90,6 +90,8 @@ def shortcomings(page: Page, groups: list[str], stage: Stage) -> list[str]:
     lists_cluster = QUIET[0] in groups
     topics = metrics.by("topic", "kafka_topic_partitions")
     commits = metrics.by("consumergroup", "kafka_consumergroup_current_offset", topic=TOPIC, partition=0)
+    # A group that is deleted with backlog leaves its status behind.
+    missing = metrics.by("consumergroup", "kafka_consumergroup_status", status="missing").keys() - {*TEAMS}
     found_and_wanted = {
         "up": (metrics.value("lagwatch_up"), 1),
         "brokers that are down": ([s for s in metrics.select("lagwatch_broker_up") if not s.value], []),
@@ -102,7 +104,7 @@ def shortcomings(page: Page, groups: list[str], stage: Stage) -> list[str]:
         ),
         "deleted topics": ({s.labels["topic"] for s in metrics.samples if "topic" in s.labels} - topics.keys(), set()),
         "other groups": (
-            metrics.by("consumergroup", "kafka_consumergroup_info").keys() - {*BUSY, *QUIET},
+            metrics.by("consumergroup", "kafka_consumergroup_info").keys() - {*BUSY, *QUIET, *missing},
             {*TEAMS, *(stage.passing_groups if lists_cluster else [])},
         ),
         "passing groups' commits": (

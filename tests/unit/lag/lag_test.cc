@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "simulation.h"
+#include "running_group.h"
 
 namespace lagwatch::lag {
 namespace {
@@ -140,6 +140,7 @@ TEST_F(OffsetLag, UnownedCommitsCanBeHiddenButNotThoseOfADeadGroup) {
 }
 
 TEST_F(OffsetLag, ResultThatCannotBeRefreshedIsFlaggedAndThenWithdrawn) {
+  SetMembers({Owning("a", {0})});
   for (bool* reachable : {&log.reachable, &Group().reachable}) {
     log.Write(50);
     Commit() = log.end - 42;
@@ -414,6 +415,7 @@ TEST_F(Cost, BudgetHoldsForEachBrokerAndTheRestFollows) {
 
 TEST_F(Cost, MostUncertainPartitionGoesFirst) {
   Pass(6h, [&] { log.Write(), Partition(1).Write(); }, 1min);
+  settings.group_rules = {{.match = Matching(""), .partial_topics = Matching("")}};
   Commit(0) = 100;
   settings.poll.probe_budget = 3;
   Poll();

@@ -26,9 +26,10 @@ GroupSample SampleOf(const std::string& name, const SimulatedGroup& group) {
 
 void Log::Write(std::int64_t count, Kind kind) {
   const WallTime stamped = stamp ? stamp(now_->wall) : now_->wall;
-  const WallTime latest =
-      records_.empty() ? stamped : std::max(stamped, records_.back().latest_stamp);
-  for (; count > 0; --count) records_.push_back({end++, kind, now_->steady, stamped, latest});
+  if (count <= 0) return;
+  const WallTime latest = runs_.empty() ? stamped : std::max(stamped, runs_.back().latest_stamp);
+  runs_.push_back({end, end + count, kind, now_->steady, stamped, latest});
+  end += count;
 }
 
 void Log::WriteTransaction(std::int64_t count, Kind kind) {
@@ -36,11 +37,21 @@ void Log::WriteTransaction(std::int64_t count, Kind kind) {
   Write(1, Kind::kMarker);
 }
 
+void Log::SplitAt(std::int64_t offset) {
+  const auto run = std::ranges::upper_bound(runs_, offset, {}, &Run::to);
+  if (run == runs_.end() || run->from >= offset) return;
+  Run head = *run;
+  head.to = run->from = offset;
+  runs_.insert(run, head);
+}
+
 void Log::Remove(std::int64_t from, std::int64_t to) {
-  records_.erase(std::ranges::lower_bound(records_, from, {}, &Record::offset),
-                 std::ranges::lower_bound(records_, to, {}, &Record::offset));
+  SplitAt(from);
+  SplitAt(to);
+  runs_.erase(std::ranges::lower_bound(runs_, from, {}, &Run::from),
+              std::ranges::lower_bound(runs_, to, {}, &Run::from));
   WallTime latest = WallTime::min();
-  for (Record& record : records_) record.latest_stamp = latest = std::max(latest, record.stamp);
+  for (Run& run : runs_) run.latest_stamp = latest = std::max(latest, run.stamp);
 }
 
 void Log::DeleteBefore(std::int64_t offset) { Remove(0, start = offset); }
@@ -49,20 +60,21 @@ void Log::Compact(std::int64_t from, std::int64_t to) { Remove(from, to); }
 
 void Log::Truncate(std::int64_t offset) { Remove(offset, std::exchange(end, offset)); }
 
-const Log::Record* Log::NextReadable(std::int64_t offset) const {
-  auto record = std::ranges::lower_bound(records_, offset, {}, &Record::offset);
-  while (record != records_.end() && record->kind != Kind::kData) ++record;
-  return record != records_.end() && record->offset < open_from.value_or(end) ? &*record : nullptr;
+const Log::Run* Log::NextReadable(std::int64_t offset) const {
+  auto run = std::ranges::upper_bound(runs_, offset, {}, &Run::to);
+  while (run != runs_.end() && run->kind != Kind::kData) ++run;
+  if (run == runs_.end()) return nullptr;
+  return std::max(offset, run->from) < open_from.value_or(end) ? &*run : nullptr;
 }
 
 double Log::Wait(std::int64_t offset) const {
-  const Record* record = NextReadable(offset);
-  return record != nullptr ? Seconds(now_->steady - record->arrived) : 0;
+  const Run* run = NextReadable(offset);
+  return run != nullptr ? Seconds(now_->steady - run->arrived) : 0;
 }
 
 std::int64_t Log::OffsetAged(Duration age) const {
-  const auto record = std::ranges::upper_bound(records_, now_->steady - age, {}, &Record::arrived);
-  return record == records_.end() ? end : record->offset;
+  const auto run = std::ranges::upper_bound(runs_, now_->steady - age, {}, &Run::arrived);
+  return run == runs_.end() ? end : run->from;
 }
 
 void Log::Answer(Question& question) const {
@@ -70,14 +82,14 @@ void Log::Answer(Question& question) const {
   if (question.kind == Question::Kind::kStableOffset) {
     question.offset = Offset{open_from.value_or(end)};
   } else if (question.kind == Question::Kind::kNextReadable) {
-    const Record* record = NextReadable(std::to_underlying(question.from));
-    if (record != nullptr) question.offset = Offset{record->offset};
+    const Run* run = NextReadable(std::to_underlying(question.from));
+    if (run != nullptr) question.offset = std::max(question.from, Offset{run->from});
     question.searched_to = Offset{open_from.value_or(end)};
-  } else if (const auto record =
-                 std::ranges::lower_bound(records_, question.time, {}, &Record::latest_stamp);
-             record != records_.end()) {
-    question.offset = Offset{record->offset};
-    question.timestamp = record->stamp;
+  } else if (const auto run =
+                 std::ranges::lower_bound(runs_, question.time, {}, &Run::latest_stamp);
+             run != runs_.end()) {
+    question.offset = Offset{run->from};
+    question.timestamp = run->stamp;
   }
 }
 
@@ -174,7 +186,10 @@ void Simulation::Answer(Questions& questions) {
       throw std::logic_error("this read would wait for the open transaction");
     probes += question.kind == Question::Kind::kFirstAtTime ? 1 : 0;
     peeks += is_peek ? 1 : 0;
-    if (polls_late && question.kind == Question::Kind::kFirstAtTime) {
+    if (question.kind == Question::Kind::kSize) {
+      question.answered = may_see_sizes;
+      question.bytes = log.Bytes();
+    } else if (polls_late && question.kind == Question::Kind::kFirstAtTime) {
       SlowRequest& request = sent[question.leader];
       request.polls_left = polls_late();
       log.Answer(request.questions.emplace_back(question));

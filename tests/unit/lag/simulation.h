@@ -37,6 +37,8 @@ class Log {
  public:
   enum class Kind : std::uint8_t { kData, kMarker, kAborted };
 
+  static constexpr std::int64_t kRecordBytes = 100;
+
   explicit Log(const Moment& now) : now_(&now) {}
 
   void Write(std::int64_t count = 1, Kind kind = Kind::kData);
@@ -49,6 +51,7 @@ class Log {
   [[nodiscard]] double Wait(std::int64_t offset) const;
   // The first offset that is younger than `age`.
   [[nodiscard]] std::int64_t OffsetAged(Duration age) const;
+  [[nodiscard]] std::int64_t Bytes() const { return (end - start) * kRecordBytes; }
   void Answer(Question& question) const;
 
   std::int64_t start = 0;
@@ -59,19 +62,22 @@ class Log {
   bool reachable = true;
 
  private:
-  struct Record {
-    std::int64_t offset;
+  // The records in [from, to), which were written together.
+  struct Run {
+    std::int64_t from;
+    std::int64_t to;
     Kind kind;
     Instant arrived;
     WallTime stamp;
     WallTime latest_stamp;  // Of those up to here.
   };
 
-  [[nodiscard]] const Record* NextReadable(std::int64_t offset) const;
+  [[nodiscard]] const Run* NextReadable(std::int64_t offset) const;
+  void SplitAt(std::int64_t offset);
   void Remove(std::int64_t from, std::int64_t to);
 
   const Moment* now_;
-  std::vector<Record> records_;
+  std::vector<Run> runs_;
 };
 
 struct SimulatedTopic {
@@ -133,6 +139,7 @@ class Simulation {
   std::map<std::string, SimulatedTopic> topics;
   std::map<std::string, SimulatedGroup> groups;
   bool may_read = true;  // Without it, Describe is the only right.
+  bool may_see_sizes = true;
   std::set<BrokerId> down;
   RebalanceSource source = RebalanceSource::kPoll;
   std::vector<EpochEvent> events;      // For the next sample.

@@ -3,43 +3,21 @@
 
 #include <random>
 
-#include "simulation.h"
+#include "running_group.h"
 
 namespace lagwatch::lag {
 namespace {
 
-using enum Status;
 using Kind = Log::Kind;
 
-constexpr Duration kStallAfter = 2min;
-constexpr Duration kInTime = kStallAfter + 20s;
-
-config::Pattern Matching(std::string_view expression) {
-  return *config::Pattern::Compile(expression);
-}
-
-// A group with one member that has kept up for five minutes.
-class Faulty : public testing::Test, public Simulation {
- protected:
-  using Simulation::Run;
-
-  Faulty() {
-    SetMembers({Owning("a", {0})});
-    Run(5min, keep_up);
-  }
-
-  Log& log = Partition();
-  const Step write = [this] { log.Write(10); };
-  const Step keep_up = [this] { log.Write(10), Commit() = log.end; };
-};
-
-class Healthy : public Faulty {
+class Healthy : public RunningGroup {
  protected:
   void TearDown() override { EXPECT_EQ(statuses, Statuses{kOk}); }
 };
 
-using Transactional = Faulty;
-using GroupRules = Faulty;
+using Faulty = RunningGroup;
+using Transactional = RunningGroup;
+using GroupRules = RunningGroup;
 
 TEST_F(Healthy, BurstsThatTakeLongToDrain) {
   Run(3h, [&] {
@@ -101,7 +79,9 @@ TEST_F(Faulty, MemberWhoseWorkerDiedIsStalled) {
   const Duration took = RunUntil(kStalled, write);
   EXPECT_GE(took, kStallAfter);
   EXPECT_LE(took, kInTime);
-  EXPECT_EQ(Reported().reason, "backlog has waited 2m on 1 partition of orders without a commit");
+  EXPECT_EQ(
+      Reported().reason,
+      "no commit for at least 2m on 1 partition of orders; the oldest record has waited 2m9s");
   EXPECT_EQ(FlagsOf(Lag()), (Flagged{{"stalled", 1}}));
   Poll(1, keep_up);
   EXPECT_EQ(Reported().status, kOk);
@@ -222,10 +202,10 @@ TEST(FirstLook, OldBacklogIsUnknownUntilItMovesOrHasWaited) {
   Simulation kafka;
   kafka.Partition().Write(100);
   kafka.Commit() = kafka.Commit(0, kTopic, "alive") = 10;
-  kafka.Pass(24h);
+  kafka.Pass(3h);
   kafka.Poll(2);
   EXPECT_EQ(kafka.statuses, Statuses{kUnknown});
-  ++kafka.Commit(0, kTopic, "alive");
+  kafka.Commit(0, kTopic, "alive") = 100;
   kafka.Poll();
   EXPECT_EQ(kafka.Reported("alive").status, kOk);
   EXPECT_LE(kafka.RunUntil(kStopped), kStallAfter);
@@ -328,7 +308,7 @@ TEST_F(Transactional, OpenTransactionIsNotTheConsumersFault) {
   log.open_from = log.end;
   Run(14min, write);
   EXPECT_EQ(FlagsOf(Lag()), (Flagged{{"open_transaction", 1}}));
-  EXPECT_EQ(Lag().seconds, 0.0);
+  EXPECT_NEAR(*Lag().seconds, 840, 10);
   EXPECT_EQ(statuses, Statuses{kOk});
   log.open_from.reset();
   const Duration took = RunUntil(kStalled);

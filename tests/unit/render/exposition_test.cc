@@ -45,11 +45,13 @@ Report ShopReport() {
                   .lag_sum = 92,
                   .lag_max = 92,
                   .lost_offsets = 2,
+                  .missed = {.deleted = 7},
                   .seconds = 61.5,
                   .uncertainty_seconds = std::numeric_limits<double>::infinity(),
                   .catchup_seconds = 1e-5,
                   .retention_headroom_seconds = 604738.5004,
-                  .last_progress = WallTime(1'800'000'000'250ms)};
+                  .last_progress = WallTime(1'800'000'000'250ms),
+                  .late = true};
   orders.flagged[std::to_underlying(Flag::kUnknown)] = 1;
   const Member member{.id = "m-1", .client_id = "app", .host = "/10.0.0.7"};
   report.groups = {
@@ -58,6 +60,12 @@ Report ShopReport() {
        .labels = std::make_shared<const Labels>(Labels{{"team", "money"}}),
        .state = GroupState::kStable,
        .status = Status::kDataLoss,
+       .standstill = Standstill{.length = 30s, .grace = 2min, .inherited_seconds = 61.5, .lag = 92},
+       .life = {.usage = Usage::kScheduled,
+                .running = 100s,
+                .usual_pause = Duration(170s),
+                .active_until = WallTime(1'800'086'400s),
+                .failed_starts = 3},
        .membership = std::make_shared<const Membership>(GroupState::kStable, std::vector{member}),
        .idle_members = 0,
        .topics = {orders},
@@ -67,7 +75,7 @@ Report ShopReport() {
        .rebalances = 3,
        .rewinds = 1,
        .member_counters = MemberCounters{2, 1, 4, 1500ms}},
-      {.name = "queue", .protocol = "share"}};
+      {.name = "queue", .protocol = "share", .unmeasured = Flag::kUnknown}};
   return report;
 }
 

@@ -18,6 +18,7 @@ void ForEachRequest(auto visit) {
   visit(OffsetFetch{});
   visit(ListOffsets{});
   visit(DescribeConfigs{});
+  visit(DescribeLogDirs{});
 }
 
 }  // namespace lagwatch::kafka

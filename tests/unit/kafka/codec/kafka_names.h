@@ -96,6 +96,7 @@ void ForEachField(DescribeGroups::Response& message, auto field) {
   field("groups", message.groups);
 }
 
+// Also a DescribeLogDirs::Topic.
 void ForEachField(ConsumerAssignment::Topic& message, auto field) {
   field("topic", message.name);
   field("partitions", message.partitions);
@@ -198,6 +199,25 @@ void ForEachField(DescribeConfigs::Response::Topic& message, auto field) {
 void ForEachField(DescribeConfigs::Response& message, auto field) {
   field("throttle_time_ms", message.throttle_time_ms);
   field("results", message.topics);
+}
+
+void ForEachField(DescribeLogDirs& message, auto field) { field("topics", message.topics); }
+void ForEachField(DescribeLogDirs::Response::Partition& message, auto field) {
+  field("partition_index", message.index);
+  field("partition_size", message.bytes);
+  field("is_future_key", message.is_future);
+}
+void ForEachField(DescribeLogDirs::Response::Topic& message, auto field) {
+  field("name", message.name);
+  field("partitions", message.partitions);
+}
+void ForEachField(DescribeLogDirs::Response::Directory& message, auto field) {
+  field("topics", message.topics);
+}
+void ForEachField(DescribeLogDirs::Response& message, auto field) {
+  field("throttle_time_ms", message.throttle_time_ms);
+  field("error_code", message.error);
+  field("results", message.directories);
 }
 
 }  // namespace lagwatch::kafka

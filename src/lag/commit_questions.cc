@@ -1,0 +1,130 @@
+// What a CommitTracker asks the brokers between two polls, and what it does with the answers.
+#include <algorithm>
+#include <limits>
+
+#include "lag/commit_tracker.h"
+#include "lag/saturate.h"
+
+namespace lagwatch::lag {
+namespace {
+
+constexpr double kMostUrgent = std::numeric_limits<double>::infinity();
+// A dead group's backlog is read into only if it is short enough to be one aborted transaction.
+constexpr OffsetCount kShortBacklog = 64;
+constexpr int kMostPollsBetweenFailedPeeks = 8;
+constexpr int kMostPollsBetweenPeeks = 64;
+
+std::optional<Wish> Probe(const Timeline& timeline, Offset offset, const Arrival& known,
+                          const Precision& precision) {
+  return timeline.NextProbe(offset, known, precision).transform([&](Instant time) {
+    const double urgency = known.Bounded() ? Seconds(known.latest - known.earliest) /
+                                                 Seconds(precision.Tolerance(known.latest))
+                                           : kMostUrgent;
+    return Wish{
+        .kind = Question::Kind::kFirstAtTime, .offset = offset, .time = time, .urgency = urgency};
+  });
+}
+
+std::optional<Wish> Probe(const Timeline& timeline, Offset offset, const Precision& precision) {
+  return Probe(timeline, offset, timeline.Locate(offset, precision), precision);
+}
+
+}  // namespace
+
+std::optional<Wish> CommitTracker::NextWish(const PartitionLog& log, const TopicContext& context,
+                                            bool may_peek) {
+  const Precision& precision = *context.precision;
+  const Instant now = precision.now.steady;
+  if (anchor_ == Anchor::kNothing || !log.start || IsStale()) return std::nullopt;
+  if (backlog_ == Backlog::kEarlierRecords) return Probe(log.timeline, offset_ + -1, precision);
+  const Offset position = Position(log, context);
+  if (position >= *log.end) return std::nullopt;
+  const bool behind =
+      standing_facts_ || seconds_ > 2 * static_cast<float>(Seconds(precision.interval));
+  if (context.retention_by_size && behind && now >= log.size_due)
+    return Wish{.kind = Question::Kind::kSize};
+  const bool keeps_up =
+      !standing_facts_ && !IsInherited() && position >= log.timeline.SettledFrom();
+  if (keeps_up) return std::nullopt;
+
+  const bool held = HeldByTransaction(log, position, context.commits_read);
+  const Duration waited = Waited(context.commits_read);
+  const bool overdue =
+      standing_facts_ &&
+      (IsInherited() || held || waited > context.commit_interval + (precision.interval / 2));
+  if ((overdue || IsInherited()) && log.stable_asked != now && log.stable < log.end &&
+      log.stable <= SaturatingSum(position, kMarkerRun)) {
+    return Wish{.kind = Question::Kind::kStableOffset, .urgency = kMostUrgent};
+  }
+  // At or past the stable offset, a read would wait for the transaction.
+  may_peek = may_peek && overdue && log.stable > position && now >= standing_facts_->next_peek;
+  const Wish peek{
+      .kind = Question::Kind::kNextReadable, .offset = position, .urgency = Seconds(waited)};
+  if (may_peek && (MayBeMarkers(log, position) || (held && !Confirmed(position)))) return peek;
+  if (auto probe = WishForProbe(log, context, overdue)) return probe;
+  if (may_peek && !held && WishesToPeek(log, context)) return peek;
+  return std::nullopt;
+}
+
+std::optional<Wish> CommitTracker::WishForProbe(const PartitionLog& log,
+                                                const TopicContext& context, bool overdue) {
+  const Precision& precision = *context.precision;
+  const Timeline& timeline = log.timeline;
+  if (Position(log, context) >= timeline.SettledFrom()) return std::nullopt;
+  const Dating dating = Date(log, context);
+  if (auto probe = Probe(timeline, dating.position, dating.at_position, precision)) return probe;
+  if (auto probe = Probe(timeline, dating.horizon, dating.at_horizon, precision)) return probe;
+  if (overdue || stride_ == 0) return std::nullopt;
+  // The answers are used in the next poll, and by then the commit will have moved on.
+  const OffsetCount backlog = *log.end - dating.position;
+  const double strides = 2.0 * stride_;
+  const OffsetCount ahead =
+      strides < static_cast<double>(backlog) ? static_cast<OffsetCount>(strides) : backlog;
+  const auto loose =
+      timeline.FirstLoose(dating.position, SaturatingSum(dating.horizon, ahead), precision);
+  if (!loose) return std::nullopt;
+  return Probe(timeline, *loose, precision);
+}
+
+bool CommitTracker::WishesToPeek(const PartitionLog& log, const TopicContext& context) {
+  if (context.compacts == true) return true;
+  if (Confirmed(Position(log, context))) return false;
+  const Precision& precision = *context.precision;
+  const Dating dating = Date(log, context);
+  const Instant latest = dating.at_position.latest;
+  const bool matters_to_age =
+      !dating.at_position.Bounded() ||
+      LatestReadable(dating, context) - latest > 2 * precision.Tolerance(latest);
+  // Inherited backlog can be called stalled sooner, by its age.
+  const Duration grace = IsInherited() ? precision.interval : context.grace;
+  const bool matters_to_status =
+      Waited(context.commits_read) >
+          std::min(grace / 2, context.commit_interval + (precision.interval * 7 / 2)) &&
+      (context.seen_alive || *log.end - dating.position <= kShortBacklog);
+  return matters_to_age || matters_to_status;
+}
+
+void CommitTracker::LearnNextReadable(const Question& question, const TopicContext& context) {
+  if (!standing_facts_) return;
+  const Precision& precision = *context.precision;
+  Standing& standing = *standing_facts_;
+  if (question.answered) {
+    standing.readable_from = question.offset.Or(question.searched_to);
+    if (question.from == std::max(Maybe(ReadTo(context)), standing.harmless_to))
+      standing.harmless_to = standing.readable_from;
+    standing.record = question.offset;
+    standing.trailing_end = std::nullopt;
+    if (!question.offset) {
+      EndWait();  // So far there has been nothing to wait for.
+      standing.rest_polls = 1;
+    }
+  }
+  const int rest =
+      std::min<int>(standing.rest_polls,
+                    question.answered ? kMostPollsBetweenPeeks : kMostPollsBetweenFailedPeeks);
+  standing.rest_polls = static_cast<std::uint8_t>(2 * rest);
+  standing.next_peek =
+      precision.now.steady + (rest * precision.interval) - (precision.interval / 2);
+}
+
+}  // namespace lagwatch::lag

@@ -1,0 +1,19 @@
+// What will happen if things go on as they are. Each forecast is absent unless it holds.
+#pragma once
+
+#include "lag/commit_tracker.h"
+#include "lag/pace.h"
+#include "lag/topic_log.h"
+#include "lag/topic_totals.h"
+#include "model/report.h"
+
+namespace lagwatch::lag {
+
+// How long a group that is behind will take to reach the end of the topic.
+Maybe<double> CatchUpSeconds(const TopicLag& lag, const TopicTotals& totals, const Rates& rates,
+                             const Trend& trend, const TopicContext& context);
+
+// How long until retention can delete the oldest unread record, if the group reads no further.
+Maybe<double> RetentionHeadroom(const TopicLag& lag, const TopicTotals& totals, TopicLog& topic);
+
+}  // namespace lagwatch::lag

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "lag/group_settings.h"
+#include "lag/pauses.h"
+#include "model/report.h"
+#include "model/units.h"
+
+namespace lagwatch::lag {
+
+// How a group runs: all the time, on a schedule, briefly, or not at all.
+//
+// deploy/prometheus/rules.yml carries what this learns over the lives of many lagwatch processes.
+class GroupLife {
+ public:
+  // What one poll showed, on the topics that count.
+  struct Look {
+    Instant now;
+    Duration poll_interval{};
+    bool has_members = false;
+    bool joins = false;  // It has members when it runs.
+    bool is_tool = false;
+    bool has_commits = false;
+    bool moved = false;      // Some commit did.
+    bool clear = false;      // Nothing is known to be waiting, and nothing is unknown.
+    Duration ended_pause{};  // The longest wait that those commits ended.
+    Duration backlog_age{};
+    Duration longest_wait{};  // That has not ended.
+    Duration stalled_with_members{};
+  };
+
+  // A crash loop before the first commit.
+  class FailedStarts {
+   public:
+    // `share` is how much of the group has left since the last poll, from 0 to 1.
+    void Note(Instant now, double share);
+    [[nodiscard]] bool AnyLately(Instant now) const;
+    // Zero unless it is a loop.
+    [[nodiscard]] std::int32_t Count(Instant now) const;
+
+   private:
+    double count_ = 0;
+    Instant last_;
+  };
+
+  // `started` is the minimum for a group that was there before lagwatch.
+  explicit GroupLife(Instant started) : started_(started) {}
+
+  // Call for each poll that read the group.
+  void Note(const Look& look, const GroupSettings& settings);
+
+  [[nodiscard]] bool IsTool() const { return is_tool_; }
+  [[nodiscard]] Instant Started() const { return started_; }
+  [[nodiscard]] Usage GetUsage(const GroupSettings& settings) const {
+    return settings.expected ? Usage::kExpected : usage_;
+  }
+  [[nodiscard]] Duration UsualPause() const;  // Zero without such a habit.
+  // How long its backlog may go unread before nobody is taken to run it any more.
+  [[nodiscard]] Duration InactiveAfter(const GroupSettings& settings) const;
+  [[nodiscard]] std::optional<Instant> LastProgress() const { return last_progress_; }
+  // When it last had members, or moved a commit.
+  [[nodiscard]] std::optional<Instant> LastAlive() const { return last_alive_; }
+  [[nodiscard]] GroupLifeReport MakeReport(const GroupSettings& settings, Moment now) const;
+
+  FailedStarts failed_starts;
+
+ private:
+  void NoteRun(const Look& look, const GroupSettings& settings);
+  void NotePause(const Look& look, const GroupSettings& settings);
+  [[nodiscard]] Usage EarnedUsage(const Look& look, const GroupSettings& settings) const;
+
+  Instant started_;
+  Usage usage_ =
+      Usage::kNone;  // It never weakens: an outage does not make a service an experiment.
+  bool is_tool_ = false;
+  bool has_commits_ = false;
+  Duration running_{};  // Since the last pause.
+  // Since the last pause that was long enough to be a stall. A group that answers at once when a
+  // record comes was on duty while there were none, with or without members.
+  Duration on_duty_{};
+  Duration idle_{};         // Without members and backlog, since the last commit.
+  Duration opening_age_{};  // Of the backlog at the start of this run. A job's is old.
+  std::optional<Instant> last_look_;
+  std::optional<Instant> first_alive_;
+  std::optional<Instant> last_alive_;
+  std::optional<Instant> last_running_;  // Alive, with no backlog in a long wait.
+  std::optional<Instant> last_progress_;
+  std::optional<Instant> last_clear_;
+  std::unique_ptr<Pauses> pauses_;  // Most groups never have one.
+};
+
+// Whether the group is one of Kafka's command-line consumers, which people run and close at will.
+bool IsCommandLineTool(std::string_view group, const Membership* membership);
+
+}  // namespace lagwatch::lag
