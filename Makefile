@@ -86,3 +86,4 @@ clean:
 include tests/rig/rig.mk
 include tests/bench/bench.mk
 include tests/fuzz/fuzz.mk
+include tests/days/days.mk

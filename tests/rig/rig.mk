@@ -8,7 +8,7 @@ PYTEST := pytest --numprocesses=$(TEST_WORKERS) --dist=loadfile
 
 # make integration-test TESTS=tests/faults; by default, all of them.
 integration-test: all
-	cmake --build --preset release --target codec_probe
+	cmake --build --preset release --target codec_probe days_generator
 	$(PYTEST) $(TESTS)
 
 # The rig fails a test in which a sanitizer reports anything.

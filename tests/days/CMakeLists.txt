@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(days_generator ${sources} ../unit/lag/simulation.cc)
+compile_by_folder(days_generator)
+target_include_directories(days_generator PRIVATE ../unit/lag)
+target_link_libraries(days_generator PRIVATE lagwatch_lag lagwatch_render absl::strings)
