@@ -44,17 +44,26 @@ def alerts(prometheus):
     return {identify(alert["labels"]): alert["activeAt"] for alert in prometheus.api("alerts")["alerts"]}
 
 
-def ever_raised(prometheus):
-    # While lagwatch starts, its own alerts are pending for a moment.
-    own = '{alertname!~"LagwatchDown|LagwatchStale|LagwatchShardMissing"}'
-    return {identify(sample.labels) for sample in prometheus.query(f"last_over_time(ALERTS{own}[1h])")}
+def ever_fired(prometheus):
+    return {identify(sample.labels) for sample in prometheus.query('last_over_time(ALERTS{alertstate="firing"}[1h])')}
+
+
+def alerts_only_for(prometheus, groups):
+    """Pending alerts too, as far as they last."""
+
+    def check():
+        assert DIGEST in alerts(prometheus)
+        assert {group for group, _, _ in alerts(prometheus).keys() | ever_fired(prometheus)} == {*groups, None}
+
+    eventually(check)
 
 
 def have_statuses(lagwatch, wanted):
     def check(page):
         assert {group: page.group(group).status for group in wanted} == wanted
 
-    return lagwatch.eventually(check, timeout=180)
+    # The nightly job takes two minutes to judge, whatever the others' stall-after.
+    return lagwatch.eventually(check, timeout=300)
 
 
 def keda_sees(prometheus, group):
@@ -90,7 +99,7 @@ def test_day_one_is_quiet_each_incident_alerts_and_a_restart_changes_nothing(req
         page = have_statuses(lagwatch, quiet | {"peek": "stopped", "experiment": "stopped"})
         assert page.group("console-consumer-0").value("lost_offsets") == 10
         assert keda_sees(prometheus, "moved-on") < STALL_AFTER
-        assert ever_raised(prometheus) == {DIGEST}
+        alerts_only_for(prometheus, [])
 
         shop.break_things(lagwatch.wait_polls)
         page = have_statuses(lagwatch, quiet | troubled)
@@ -106,7 +115,7 @@ def test_day_one_is_quiet_each_incident_alerts_and_a_restart_changes_nothing(req
             assert sorted(wanted - alerts(prometheus).keys()) == []
 
         eventually(all_alerted)
-        before, raised = alerts(prometheus), ever_raised(prometheus)
+        before, fired = alerts(prometheus), ever_fired(prometheus)
 
         assert lagwatch.stop() == 0
         # keep_firing_for alone would cover so short an absence, so the rules' own memory is looked at too.
@@ -122,6 +131,7 @@ def test_day_one_is_quiet_each_incident_alerts_and_a_restart_changes_nothing(req
         firing = {alert for alert in wanted if alert[1] not in ("DataLossNear", "ConsumerFallingBehind")}
         after = alerts(prometheus)
         assert {alert: after.get(alert) for alert in firing} == {alert: before[alert] for alert in firing}
-        assert ever_raised(prometheus) == raised
-        assert {group for group, _, _ in raised} == {*INCIDENTS, None}
+        # An alert that was pending at the restart may have fired since.
+        assert ever_fired(prometheus) <= fired | before.keys()
+        alerts_only_for(prometheus, INCIDENTS)
         assert {rule["health"] for group in prometheus.api("rules")["groups"] for rule in group["rules"]} == {"ok"}
