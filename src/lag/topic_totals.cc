@@ -16,6 +16,7 @@ void TopicTotals::Add(const Reading& reading, TopicLag& lag) {
   AddNumbers(reading, lag);
   if (reading.move.kind != CommitMove::Kind::kNone) AddMove(reading.move);
   AddBacklog(reading);
+  if (reading.looping && !lag.replaying) lag.replaying = reading.result.partition;
 }
 
 void TopicTotals::AddNumbers(const Reading& reading, TopicLag& lag) {

@@ -13,12 +13,19 @@
 
 namespace lagwatch {
 
-enum class GroupState : std::uint8_t { kUnknown, kStable, kRebalancing, kEmpty };
+enum class GroupState : std::uint8_t {
+  kUnknown,
+  kStable,
+  kRebalancing,
+  kEmpty,
+  kNotReady,  // A streams group has members, and cannot give them tasks.
+};
 
 std::string_view Name(GroupState state);
 
 constexpr bool HasMembers(GroupState state) {
-  return state == GroupState::kStable || state == GroupState::kRebalancing;
+  return state == GroupState::kStable || state == GroupState::kRebalancing ||
+         state == GroupState::kNotReady;
 }
 
 inline constexpr std::string_view kOffsetsTopic = "__consumer_offsets";

@@ -3,6 +3,8 @@
 #include <string_view>
 #include <utility>
 
+#include "model/diagnosis.h"
+#include "model/event.h"
 #include "model/group.h"
 #include "model/report.h"
 #include "model/sample.h"
@@ -10,7 +12,7 @@
 namespace lagwatch {
 
 std::string_view Name(GroupState state) {
-  static constexpr std::array kNames{"unknown", "stable", "rebalancing", "empty"};
+  static constexpr std::array kNames{"unknown", "stable", "rebalancing", "empty", "not_ready"};
   return kNames.at(std::to_underlying(state));
 }
 
@@ -32,6 +34,19 @@ std::string_view Name(Status status) {
                                      "blocked",   "rebalancing", "falling_behind", "unknown",
                                      "ok",        "inactive"};
   return kNames.at(std::to_underlying(status));
+}
+
+std::string_view Name(Cause cause) {
+  static constexpr std::array kNames{
+      "no_members",     "stuck_partition",  "stuck_member", "stuck_group", "unread_partition",
+      "replay_loop",    "open_transaction", "rebalancing",  "slow_member", "hot_partition",
+      "producer_surge", "slow_group",       "undetermined"};
+  return kNames.at(std::to_underlying(cause));
+}
+
+std::string_view Name(Event::Kind kind) {
+  static constexpr std::array kNames{"status", "rebalance", "rewind", "skip", "loss", "vanished"};
+  return kNames.at(std::to_underlying(kind));
 }
 
 std::string_view Name(Usage usage) {

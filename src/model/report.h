@@ -12,6 +12,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/diagnosis.h"
+#include "model/event.h"
 #include "model/group.h"
 #include "model/sample.h"
 #include "model/units.h"
@@ -85,7 +87,7 @@ struct PartitionLag {
   Maybe<OffsetCount> lag;
   Maybe<float> seconds;
   PartitionId partition = 0;
-  Maybe<std::int32_t> owner;  // An index into the group's members.
+  Maybe<std::int32_t> owner;  // An index into the group's members. A share group has no owners.
   Flags flags;
 };
 
@@ -95,6 +97,16 @@ struct MissedOffsets {
   OffsetCount skipped = 0;  // Its commit very probably jumped over them.
 
   bool operator==(const MissedOffsets&) const = default;
+};
+
+// A transaction that has been open for too long, and that a group waits behind.
+struct OpenTransaction {
+  PartitionId partition = 0;
+  Offset offset{};  // Of its first record.
+  Duration age{};   // It has been open for at least this long.
+  // These two need optional rights, and are otherwise unknown and empty.
+  Maybe<std::int64_t> producer_id;
+  std::string transactional_id;
 };
 
 // One group on one topic. Sums and maxima cover the known partitions.
@@ -114,6 +126,8 @@ struct TopicLag {
   Maybe<double> produce_rate;  // Offsets a second, over the last few polls.
   Maybe<double> consume_rate;
   std::optional<WallTime> last_progress;
+  std::shared_ptr<const OpenTransaction> blocker;  // The oldest; null unless the group is blocked.
+  Maybe<PartitionId> replaying;  // One that is stalled because its commit keeps going back.
   std::array<std::int32_t, kFlagCount> flagged{};  // Partitions, by Flag.
   bool ignored = false;  // Left out of the status: by a [[group]] table, or as the group left it.
   bool left = false;     // The latter.
@@ -169,6 +183,8 @@ struct GroupReport {
   std::string reason;  // The status in plain words; empty for a plain `ok`.
   // Why the status is `unknown`, where that needs a person and not just more time.
   std::optional<Flag> unmeasured;
+  std::shared_ptr<const Diagnosis> diagnosis;  // Null unless the status is trouble.
+  Maybe<std::int32_t> consumers_needed;        // Members that would hold it within its target.
   std::optional<Standstill> standstill;
   GroupLifeReport life;
   std::shared_ptr<const Membership> membership;  // Null when the members are unknown.
@@ -195,6 +211,9 @@ struct TopicReport {
   bool described = true;                // False when the placements are too old to show.
   std::int32_t unknown_partitions = 0;  // Those whose end this poll could not refresh.
   std::vector<PartitionReport> partitions;
+  Maybe<double> write_rate;            // Offsets a second, over the last few polls.
+  std::optional<WallTime> last_write;  // When an end was last seen to rise.
+  bool silent = false;                 // It was written steadily, and that has stopped.
 };
 
 struct Report {
@@ -209,6 +228,8 @@ struct Report {
   std::vector<Broker> brokers;      // By id.
   std::vector<TopicReport> topics;  // By name.
   std::vector<GroupReport> groups;  // By name.
+  // The most recent ones, also of earlier polls. Oldest first; may be null.
+  std::shared_ptr<const std::vector<std::shared_ptr<const Event>>> events;
 };
 
 }  // namespace lagwatch

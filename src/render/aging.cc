@@ -22,11 +22,14 @@ void FlagAsUnknown(TopicLag& topic) {
 }
 
 void FlagAsUnknown(Report& report) {
-  for (TopicReport& topic : report.topics)
+  for (TopicReport& topic : report.topics) {
     topic.unknown_partitions = static_cast<std::int32_t>(topic.partitions.size());
+    topic.write_rate = std::nullopt;
+  }
   for (GroupReport& group : report.groups) {
     for (TopicLag& topic : group.topics) FlagAsUnknown(topic);
     group.standstill.reset();
+    group.consumers_needed = std::nullopt;
     if (group.status != Status::kOk) continue;
     group.status = Status::kUnknown;
     group.reason = kOverdueReason;
@@ -49,6 +52,7 @@ void Withdraw(GroupReport& group) {
   group.status = Status::kUnknown;
   group.reason = kOverdueReason;
   group.life.failed_starts = 0;
+  group.diagnosis = nullptr;
   group.membership = nullptr;
   group.idle_members = std::nullopt;
   group.lag_sum = std::nullopt;
@@ -62,6 +66,7 @@ void Withdraw(Report& report) {
   for (Broker& broker : report.brokers) broker.up.reset();
   for (TopicReport& topic : report.topics) {
     topic.described = false;
+    topic.silent = false;
     for (PartitionReport& partition : topic.partitions)
       partition = {.placement = partition.placement};
   }

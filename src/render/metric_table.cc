@@ -231,6 +231,18 @@ void StatusOfGroup(const GroupReport& group, SeriesWriter& out) {
   out.Write(1);
 }
 
+void DiagnosisInfo(const GroupReport& group, SeriesWriter& out) {
+  if (!group.diagnosis) return;
+  const Diagnosis& diagnosis = *group.diagnosis;
+  const std::string number = diagnosis.partition ? std::to_string(*diagnosis.partition) : "";
+  const auto cause = out.Label("cause", Name(diagnosis.cause));
+  const auto topic = out.LabelIfAny("topic", diagnosis.topic);
+  const auto partition = out.LabelIfAny("partition", number);
+  const auto client = out.LabelIfAny("client_id", diagnosis.client_id);
+  const auto host = out.LabelIfAny("client_host", diagnosis.client_host);
+  out.Write(1);
+}
+
 void MemberChanges(const GroupReport& group, SeriesWriter& out) {
   if (!group.member_counters) return;
   for (const auto& [change, count] : {std::pair("joined", group.member_counters->joined),
@@ -323,6 +335,10 @@ constexpr Metric kMetrics[] = {
     {"kafka_consumergroup_state", "The state that the coordinator reports.",
      PerGroup<StateOfGroup>},
     {"kafka_consumergroup_status", "The worst status that applies.", PerGroup<StatusOfGroup>},
+    {"kafka_consumergroup_diagnosis_info", "The cause of the group's trouble, and its culprit.",
+     PerGroup<DiagnosisInfo>},
+    {"kafka_consumergroup_consumers_needed", "Members that would hold the group within its target.",
+     PerGroup<&GroupReport::consumers_needed>},
     {"kafka_consumergroup_unmeasured",
      "1 if the status is unknown, and time alone will not mend that.", PerGroup<Unmeasured>},
     {"kafka_consumergroup_standstill_seconds",
