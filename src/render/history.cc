@@ -52,8 +52,9 @@ void History::Append(std::shared_ptr<const Report> report) {
   const std::size_t quota =
       Quota((kMaxSharedBytes - kAbandonedBytes) / sizeof(Point), groups.size() - abandoned_count);
 
+  members_.Append(*report);
   const std::scoped_lock lock(mutex_);
-  if (!newest_) origin_ = report->taken.steady;
+  if (!newest_) origin_ = report->taken;
   Realign(*report);
   const std::uint32_t now = SecondOf(*report);
   for (std::size_t i = 0; i < groups.size(); ++i) {
@@ -63,7 +64,8 @@ void History::Append(std::shared_ptr<const Report> report) {
 }
 
 std::uint32_t History::SecondOf(const Report& report) const {
-  return static_cast<std::uint32_t>((report.taken.steady - origin_) / std::chrono::seconds(1));
+  return static_cast<std::uint32_t>((report.taken.steady - origin_.steady) /
+                                    std::chrono::seconds(1));
 }
 
 void History::Realign(const Report& report) {
@@ -112,11 +114,17 @@ std::vector<HistoryPoint> History::Of(const Report& report, const GroupReport& g
     const std::uint32_t now = SecondOf(report);
     for (const auto& [second, levels] : tracks_[known - newest_->groups.data()]) {
       if (second >= now || now - second > kSpanSeconds) continue;
-      points.push_back({report.taken.ToWall(origin_ + std::chrono::seconds(second)), levels});
+      points.push_back(
+          {report.taken.ToWall(origin_.steady + std::chrono::seconds(second)), levels});
     }
   }
   points.push_back({report.taken.wall, LevelsOf(group)});
   return points;
+}
+
+WallTime History::Began() const {
+  const std::scoped_lock lock(mutex_);
+  return origin_.wall;
 }
 
 std::size_t History::Bytes() const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/report.h"
+#include "render/rebalance_members.h"
 
 namespace lagwatch::render {
 
@@ -30,7 +31,8 @@ struct HistoryPoint {
 // more there are, the wider apart their points lie. Abandoned groups, whose lines are straight,
 // share a smaller number of their own and never crowd out the others.
 //
-// It holds at most kMaxSharedBytes, plus 48 bytes for each group. One thread appends; any may read.
+// The points take at most kMaxSharedBytes, plus 48 bytes for each group. One thread appends; any
+// may read.
 class History {
  public:
   static constexpr std::chrono::seconds kSpan = std::chrono::hours(1);
@@ -42,6 +44,11 @@ class History {
   // Oldest first. The last point is that of `group`, which belongs to `report`.
   [[nodiscard]] std::vector<HistoryPoint> Of(const Report& report, const GroupReport& group) const;
 
+  // When the first report was taken.
+  [[nodiscard]] WallTime Began() const;
+  [[nodiscard]] const RebalanceMembers& Members() const { return members_; }
+
+  // Of the points.
   [[nodiscard]] std::size_t Bytes() const;
 
  private:
@@ -56,7 +63,8 @@ class History {
   static void Extend(Track& track, std::size_t quota, std::uint32_t now, const GroupReport& group);
 
   mutable std::mutex mutex_;
-  Instant origin_;
+  Moment origin_;
+  RebalanceMembers members_;
   std::shared_ptr<const Report> newest_;
   std::vector<Track> tracks_;  // One for each group of newest_, which has the names.
 };

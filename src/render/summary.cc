@@ -1,11 +1,19 @@
 #include "render/summary.h"
 
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+#include <isa-l/crc64.h>
+
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <limits>
 #include <tuple>
 
 namespace lagwatch::render {
 namespace {
+
+constexpr Duration kRecentSpan = std::chrono::minutes(10);
 
 template <typename Item>
 const Item* FindByName(const std::vector<Item>& items, const std::string& name) {
@@ -13,15 +21,16 @@ const Item* FindByName(const std::vector<Item>& items, const std::string& name) 
   return found != items.end() && found->name == name ? &*found : nullptr;
 }
 
-std::optional<std::string> GapInRow(const Report& report, const PartitionRow& row) {
-  const Flags flags = row.partition->flags;
+std::optional<std::string> GapInRow(const Report& report, const TopicLag& topic,
+                                    const PartitionLag& row) {
+  const Flags flags = row.flags;
   const auto on = [&](const char* problem) {
-    return problem + row.topic->topic + "/" + std::to_string(row.partition->partition);
+    return problem + topic.topic + "/" + std::to_string(row.partition);
   };
   if (flags.Has(Flag::kUnknown)) return on("no offsets could be read for ");
   if (flags.Has(Flag::kAheadOfLog)) return on("its commit is past the end of ");
-  if (row.partition->lag) return std::nullopt;
-  const PartitionReport* log = FindPartition(report, row.topic->topic, row.partition->partition);
+  if (row.lag) return std::nullopt;
+  const PartitionReport* log = FindPartition(report, topic.topic, row.partition);
   if (log != nullptr && log->end && log->start == log->end) return std::nullopt;
   return on(flags.Has(Flag::kUnread) ? "nobody reads " : "it has not committed on ");
 }
@@ -37,7 +46,7 @@ std::optional<std::string> GapInUnlistedRows(const Report& report, const TopicLa
   for (; FindPartition(report, topic.topic, row.partition) != nullptr; ++row.partition) {
     if (std::ranges::binary_search(topic.partitions, row.partition, {}, &PartitionLag::partition))
       continue;
-    if (auto gap = GapInRow(report, {&topic, &row})) return gap;
+    if (auto gap = GapInRow(report, topic, row)) return gap;
   }
   return std::nullopt;
 }
@@ -77,7 +86,7 @@ std::optional<std::string> GapInLag(const Report& report, const GroupReport& gro
   }
   for (const TopicLag& topic : group.topics) {
     for (const PartitionLag& partition : topic.partitions) {
-      if (auto gap = GapInRow(report, {&topic, &partition})) return gap;
+      if (auto gap = GapInRow(report, topic, partition)) return gap;
     }
     if (auto gap = GapInUnlistedRows(report, topic)) return gap;
   }
@@ -88,9 +97,13 @@ const GroupReport* FindGroup(const Report& report, const std::string& name) {
   return FindByName(report.groups, name);
 }
 
+const TopicReport* FindTopic(const Report& report, const std::string& name) {
+  return FindByName(report.topics, name);
+}
+
 const PartitionReport* FindPartition(const Report& report, const std::string& topic,
                                      PartitionId id) {
-  const TopicReport* found = FindByName(report.topics, topic);
+  const TopicReport* found = FindTopic(report, topic);
   return found != nullptr && id < std::ssize(found->partitions) ? &found->partitions[id] : nullptr;
 }
 
@@ -103,17 +116,35 @@ bool IsWorse(const GroupReport& a, const GroupReport& b) {
   return std::tie(a.status, b.seconds, b.lag_sum) < std::tie(b.status, a.seconds, a.lag_sum);
 }
 
-std::vector<PartitionRow> PartitionsWorstFirst(const GroupReport& group) {
-  std::vector<PartitionRow> rows;
-  for (const TopicLag& topic : group.topics) {
-    for (const PartitionLag& partition : topic.partitions) rows.push_back({&topic, &partition});
+RecentRebalances CountRecentRebalances(const GroupReport& group, WallTime now) {
+  RecentRebalances recent;
+  if (!group.recent_rebalances) return recent;
+  for (const Rebalance& rebalance : *group.recent_rebalances) {
+    if (now - rebalance.time > kRecentSpan) continue;
+    recent.count += rebalance.count;
+    recent.span = std::max(recent.span, now - rebalance.time);
   }
-  std::ranges::stable_sort(rows, std::greater(), [](const PartitionRow& row) {
-    const PartitionLag& lag = *row.partition;
-    return std::tuple(lag.flags.Has(Flag::kBehindLog), lag.flags.Has(Flag::kStalled), lag.seconds,
-                      lag.lag);
-  });
-  return rows;
+  return recent;
+}
+
+const TopicLag* LongestBlocked(const GroupReport& group) {
+  const TopicLag* longest = nullptr;
+  for (const TopicLag& topic : group.topics) {
+    if (topic.blocker && (longest == nullptr || topic.blocker->age > longest->blocker->age))
+      longest = &topic;
+  }
+  return longest;
+}
+
+std::string GroupId(const std::string& name) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(name.data());
+  return absl::StrCat(absl::Hex(crc64_ecma_refl(0, bytes, name.size()), absl::kZeroPad16));
+}
+
+std::string_view BareHost(std::string_view host) { return absl::StripPrefix(host, "/"); }
+
+OffsetCount CappedSum(OffsetCount a, OffsetCount b) {
+  return a + std::min(b, std::numeric_limits<OffsetCount>::max() - a);
 }
 
 std::vector<std::string_view> FlagNames(Flags flags) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/report.h"
@@ -24,6 +25,7 @@ std::optional<std::string> GapInLag(const Report& report, const GroupReport& gro
 
 // These give null for what the report does not hold.
 const GroupReport* FindGroup(const Report& report, const std::string& name);
+const TopicReport* FindTopic(const Report& report, const std::string& name);
 const PartitionReport* FindPartition(const Report& report, const std::string& topic,
                                      PartitionId id);
 const Member* FindOwner(const GroupReport& group, const PartitionLag& partition);
@@ -31,13 +33,28 @@ const Member* FindOwner(const GroupReport& group, const PartitionLag& partition)
 // By status, then by lag in seconds, then by lag.
 bool IsWorse(const GroupReport& a, const GroupReport& b);
 
-struct PartitionRow {
-  const TopicLag* topic = nullptr;
-  const PartitionLag* partition = nullptr;
+// A group's rebalances of the last ten minutes, as far as its report lists them.
+struct RecentRebalances {
+  std::int64_t count = 0;
+  Duration span{};  // From the first of them to the poll.
+
+  // A deployment is a burst of rebalances too, and is worth pointing out while it lasts.
+  [[nodiscard]] bool AreFrequent() const { return count >= 5; }
 };
 
-// Those that lose data or stand still, then by lag in seconds, by lag, and by topic and number.
-std::vector<PartitionRow> PartitionsWorstFirst(const GroupReport& group);
+RecentRebalances CountRecentRebalances(const GroupReport& group, WallTime now);
+
+// The topic with the oldest of the transactions that block the group; null if none does.
+const TopicLag* LongestBlocked(const GroupReport& group);
+
+// A short stand-in for a name that is too long for a URL.
+std::string GroupId(const std::string& name);
+
+// Without the slash that Kafka puts before a client's address.
+std::string_view BareHost(std::string_view host);
+
+// Of two counts that are not negative. It stops at the largest count there is.
+OffsetCount CappedSum(OffsetCount a, OffsetCount b);
 
 std::vector<std::string_view> FlagNames(Flags flags);
 

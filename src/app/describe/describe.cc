@@ -20,14 +20,16 @@
 #include "config/error.h"
 #include "model/text.h"
 #include "render/description.h"
-#include "render/json.h"
+#include "render/json/json.h"
 #include "render/summary.h"
+#include "render/topic_list.h"
 
 namespace lagwatch::app {
 namespace {
 
 using render::ClusterView;
 using render::GroupRow;
+using render::TopicRow;
 
 constexpr std::size_t kMostSuggestions = 3;
 constexpr std::size_t kMostBreaches = 10;
@@ -40,6 +42,11 @@ std::vector<GroupRow> WorstFirst(const std::vector<ClusterView>& clusters) {
   std::ranges::stable_sort(rows, render::IsWorse,
                            [](const GroupRow& row) -> const GroupReport& { return *row.group; });
   return rows;
+}
+
+// False for a group whose commits could not be read, since it may read any.
+bool ReadsNoWatchedTopic(const GroupReport& group) {
+  return group.topics.empty() && group.unmeasured != Flag::kUnknown;
 }
 
 // Slips of the finger first, then names that hold the word.
@@ -102,8 +109,14 @@ class Describer {
       std::erase_if(rows, [&](const GroupRow& row) {
         return row.group->status == Status::kMissing && named_.contains(row.group->name);
       });
+      const std::vector<const ClusterView*> filtered = AboutTopics(clusters);
+      std::erase_if(rows, [&](const GroupRow& row) {
+        return std::ranges::contains(filtered, row.cluster) && !named_.contains(row.group->name) &&
+               ReadsNoWatchedTopic(*row.group);
+      });
+      const auto topics = render::ListTopics(filtered, {.order = render::TopicOrders().front()});
       const std::vector<std::string> faults = Faults(clusters, rows);
-      Print(rows, faults);
+      Print(rows, topics.rows, faults);
       if (!options_.watch) ExitNow(faults.empty() ? kExitDone : kExitFailed);
       if (!std::cout || (HasLimits() && faults.empty())) ExitNow(kExitDone);
       std::this_thread::sleep_until(began + interval_);
@@ -125,6 +138,15 @@ class Describer {
     clusters.reserve(looks.size());
     for (auto& look : looks) clusters.push_back(look.get());
     return clusters;
+  }
+
+  [[nodiscard]] std::vector<const ClusterView*> AboutTopics(
+      const std::vector<ClusterView>& clusters) const {
+    std::vector<const ClusterView*> filtered;
+    for (std::size_t i = 0; i < clusters.size(); ++i) {
+      if (observers_[i].IsAboutTopics()) filtered.push_back(&clusters[i]);
+    }
+    return filtered;
   }
 
   // Each one makes the exit status 1.
@@ -172,22 +194,36 @@ class Describer {
     return breaches;
   }
 
-  void Print(std::span<const GroupRow> rows, std::span<const std::string> faults) const {
+  void Print(std::span<const GroupRow> rows, std::span<const TopicRow> topics,
+             std::span<const std::string> faults) const {
     const bool with_partitions = options_.partitions.value_or(!named_.empty());
     if (options_.json) {
       // An empty list would read as "there are no groups".
-      if (!rows.empty() || faults.empty())
-        render::WriteDescriptionJson(rows, with_partitions,
-                                     [](std::string_view piece) { std::cout << piece; });
+      if (!rows.empty() || faults.empty()) {
+        render::WriteDescriptionJson(rows, topics, with_partitions, [](std::string_view piece) {
+          std::cout << piece;
+          return std::cout.good();
+        });
+      }
     } else {
-      std::string text = render::DescriptionText(rows, {.with_partitions = with_partitions,
-                                                        .coloured = UseColour(),
-                                                        .one_look = !options_.watch});
-      if (rows.empty() && faults.empty()) text = "No consumer groups can be seen.\n";
+      std::string text =
+          render::DescriptionText(rows, topics,
+                                  {.with_partitions = with_partitions,
+                                   .coloured = UseColour(),
+                                   .one_look = !options_.watch,
+                                   .folds_inactive = named_.empty() && !options_.all_groups});
+      if (rows.empty() && faults.empty()) text += NoGroupsNote(!topics.empty());
       std::cout << (options_.watch ? Frame(text, faults.size()) : text);
     }
     std::cout.flush();
     for (const std::string& fault : faults) Complain(fault);
+  }
+
+  [[nodiscard]] const char* NoGroupsNote(bool has_topics) const {
+    if (has_topics) return "\nNo consumer group that can be seen reads these topics.\n";
+    if (std::ranges::any_of(observers_, &Observer::IsAboutTopics))
+      return "No topic that can be seen matches --topic.filter.\n";
+    return "No consumer groups can be seen.\n";
   }
 
   // On a terminal each frame replaces the last, and is cut to leave `spare` lines free.

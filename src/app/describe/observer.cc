@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <chrono>
 #include <memory>
+#include <thread>
 #include <utility>
 
+#include "app/describe/one_look.h"
 #include "app/inquire.h"
 #include "kafka/net/network.h"
 #include "model/text.h"
@@ -23,6 +25,24 @@ constexpr int kMostInquiries = 3;
 // the brokers several more look-ups for each commit.
 constexpr Duration kFineTolerance = std::chrono::seconds(1);
 constexpr std::size_t kMostFinelyDatedCommits = 5000;
+
+// One look at topics reads their ends twice, at least this far apart, for their rates.
+constexpr Duration kShortestRateSpan = std::chrono::seconds(1);
+
+// Unknown unless every partition was read both times.
+Maybe<double> OffsetsWritten(const TopicReport& before, const TopicReport* after) {
+  if (after == nullptr || before.unknown_partitions + after->unknown_partitions > 0 ||
+      before.partitions.size() != after->partitions.size())
+    return std::nullopt;
+  double written = 0;
+  for (std::size_t id = 0; id < before.partitions.size(); ++id) {
+    const Maybe<Offset> from = before.partitions[id].end;
+    const Maybe<Offset> to = after->partitions[id].end;
+    if (!from || to < from) return std::nullopt;
+    written += static_cast<double>(*to - *from);
+  }
+  return written;
+}
 
 std::size_t CountCommits(const Sample& sample) {
   std::size_t count = 0;
@@ -63,9 +83,21 @@ render::ClusterView Observer::Look(Duration patience, Progress& progress) {
     report = calculator_.Fold(sample, calculation);
   }
   blindness_ = FindBlindness(report);
+  if (one_look_) JudgeOneLook(settings_, report);
+  if (one_look_ && report.up && IsAboutTopics()) MeasureWrites(report);
   return {.name = settings_.name,
           .interval = settings_.poll.interval,
           .report = std::make_shared<const Report>(std::move(report))};
+}
+
+void Observer::MeasureWrites(Report& report) {
+  std::this_thread::sleep_until(report.taken.steady + kShortestRateSpan);
+  const Report later = calculator_.Fold(poller_.Take(settings_), settings_);
+  const double seconds = Seconds(later.taken.steady - report.taken.steady);
+  for (TopicReport& topic : report.topics) {
+    const Maybe<double> written = OffsetsWritten(topic, render::FindTopic(later, topic.name));
+    if (written) topic.write_rate = *written / seconds;
+  }
 }
 
 std::optional<std::string> Observer::FindBlindness(const Report& report) const {

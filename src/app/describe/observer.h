@@ -22,6 +22,9 @@ class Observer {
   // Takes one sample, and has its backlog dated until that is settled or `patience` has run out.
   render::ClusterView Look(Duration patience, Progress& progress);
 
+  // Whether the settings ask about some topics, and so only about the groups that read them.
+  [[nodiscard]] bool IsAboutTopics() const { return settings_.scope.topics.include.has_value(); }
+
   // Why the last look may have missed groups, if it may.
   [[nodiscard]] const std::optional<std::string>& Blindness() const { return blindness_; }
 
@@ -29,6 +32,7 @@ class Observer {
   std::vector<std::string> ListGroupNames();
 
  private:
+  void MeasureWrites(Report& report);
   [[nodiscard]] std::optional<std::string> FindBlindness(const Report& report) const;
 
   const config::Cluster settings_;

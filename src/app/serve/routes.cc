@@ -1,7 +1,11 @@
 #include "app/serve/routes.h"
 
+#include <absl/cleanup/cleanup.h>
+
+#include <cstddef>
 #include <functional>
 #include <memory>
+#include <semaphore>
 #include <utility>
 
 #include "http/page.h"
@@ -34,22 +38,35 @@ Response Ready(const Publication& publication, const Request& /*request*/) {
                              : Response::Text(503, "The first poll has not ended yet.\n");
 }
 
-Response Api(const Publication& publication, const Request& request) {
-  auto [status, json] = render::AnswerApi(request.path, request.query, publication.Views(), Now());
-  Response response = Response::Text(status, std::move(json), "application/json");
-  response.headers.emplace("Cache-Control", "no-store");
-  return response;
+// Sorting takes memory in proportion to a list, and a crowd of clients must leave the polls a
+// processor. So only a few answers are made at once; any number may then be on their way.
+constexpr std::ptrdiff_t kMostAnswersInTheMaking = 2;
+using Turns = std::counting_semaphore<kMostAnswersInTheMaking>;
+
+Response Api(const Publication& publication, const std::shared_ptr<Turns>& turns,
+             const Request& request) {
+  turns->acquire();
+  const absl::Cleanup end_turn = [&] { turns->release(); };
+  auto answer = render::AnswerApi(request.path, request.query, publication.Views(), Now());
+  return {.status = answer.status,
+          .content_type = "application/json",
+          .headers = {{"Cache-Control", "no-store"}},
+          .size = answer.size,
+          .write = std::move(answer.write)};
 }
 
 }  // namespace
 
 std::vector<http::Route> Routes(const std::string& telemetry_path, const Publication& publication) {
+  const auto turns = std::make_shared<Turns>(kMostAnswersInTheMaking);
   std::vector<http::Route> routes{
       {.path = telemetry_path, .answer = std::bind_front(Metrics, std::cref(publication))},
       {.path = "/healthz", .open = true, .answer = Healthy},
       {.path = "/-/healthy", .open = true, .answer = Healthy},
       {.path = "/-/ready", .open = true, .answer = std::bind_front(Ready, std::cref(publication))},
-      {.path = "/api/", .subtree = true, .answer = std::bind_front(Api, std::cref(publication))},
+      {.path = "/api/",
+       .subtree = true,
+       .answer = std::bind_front(Api, std::cref(publication), turns)},
   };
   routes.append_range(http::PageRoutes(telemetry_path));
   return routes;

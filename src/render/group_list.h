@@ -1,0 +1,26 @@
+// The list of groups.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <set>
+#include <span>
+
+#include "render/cluster_view.h"
+#include "render/listing.h"
+
+namespace lagwatch::render {
+
+struct GroupList {
+  Listed<GroupRow> groups;
+  std::map<Status, std::size_t> statuses;  // Counted before the filter on status.
+};
+
+// The first is the default.
+std::span<const Order<GroupRow>> GroupOrders();
+
+// Every cluster has a report. No `statuses` means all of them.
+GroupList ListGroups(std::span<const ClusterView* const> clusters, const ListQuery<GroupRow>& query,
+                     const std::set<Status>& statuses);
+
+}  // namespace lagwatch::render
