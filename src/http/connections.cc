@@ -1,5 +1,6 @@
 #include "http/connections.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -17,6 +18,11 @@ namespace {
 // A client is not slow until it has had this long. Meanwhile a flood waits in the kernel's backlog,
 // with any probe behind it, so a full backlog must drain well within a probe's second.
 constexpr Duration kGrace = std::chrono::milliseconds(10);
+
+bool HasHungUp(int socket) {
+  pollfd state{.fd = socket, .events = POLLRDHUP};
+  return poll(&state, 1, 0) > 0;
+}
 
 }  // namespace
 
@@ -87,6 +93,14 @@ bool Connections::MakeRoom() {
   auto open = connections_ | std::views::filter([](const Connection& c) { return !c.cut; });
   const auto count = static_cast<std::size_t>(std::ranges::distance(open));
   if (count < limits_.max_open) return true;
+
+  // On a busy machine a client can have its answer and be gone well before its thread notices.
+  const auto gone =
+      std::ranges::find_if(open, [](const Connection& c) { return HasHungUp(c.socket); });
+  if (gone != open.end()) {
+    Cut(*gone);
+    return true;
+  }
 
   // Taking from the larger crowd keeps silent clients from displacing scrapes that are under way,
   // and slow readers from displacing probes that are about to speak.

@@ -13,6 +13,7 @@
 #include <chrono>
 #include <filesystem>
 #include <fstream>
+#include <latch>
 #include <list>
 #include <stdexcept>
 #include <string>
@@ -296,6 +297,22 @@ TEST_F(Endpoint, CrowdThatDoesNotReadMakesRoomForAProbe) {
   probe.Send(Get("/a.b"));
   EXPECT_THAT(probe.ReadToEnd(), StartsWith("HTTP/1.1 200"));
   EXPECT_THAT(Ask(Get("/a.b")), StartsWith("HTTP/1.1 200"));
+}
+
+TEST(Connections, ClientThatHasHungUpMakesRoomBeforeAnyThatWaits) {
+  std::latch answered(1);
+  std::array<std::array<int, 2>, 3> ends{};  // The server's and the client's.
+  Connections connections({.max_open = 2}, [&](int, const auto&) { answered.wait(); });
+  for (auto& pair : ends) socketpair(AF_UNIX, SOCK_STREAM, 0, pair.data());
+  connections.Adopt(ends[0][0]);
+  connections.Adopt(ends[1][0]);
+  close(ends[1][1]);
+  connections.Adopt(ends[2][0]);
+
+  EXPECT_EQ(send(ends[0][1], "x", 1, MSG_NOSIGNAL), 1);
+  answered.count_down();
+  close(ends[0][1]);
+  close(ends[2][1]);
 }
 
 TEST_F(Endpoint, StopsWithClientsConnectedOrBeforeStarting) {
