@@ -45,6 +45,7 @@ dependencies:
   - docker-compose
   - bubblewrap
   - libfaketime
+  - geckodriver
   # Linters
   - clang-tools=22
   - clangxx=22

@@ -67,6 +67,47 @@ One look .*--watch.*
     ), done.stdout
 
 
+def test_one_look_judges_by_the_age_of_the_backlog(kafka, unique, orders):
+    stem, fresh = unique("shop"), kafka.create_topic(unique("fresh"))
+    kafka.produce(fresh, 10)
+    kafka.commit_many({f"{stem}-current": {(fresh, 0): 1}, f"{stem}-behind": {(orders, 0): 1}})
+    kafka.commit(f"{stem}-left", {(orders, 0): 1})
+    kafka.consumer(f"{stem}-current", fresh, paused=True).wait_assigned()
+    kafka.consumer(f"{stem}-behind", orders, paused=True).wait_assigned()
+    kafka.consumer(f"{stem}-left", orders, paused=True).wait_assigned().close()
+    kafka.wait_for_group(f"{stem}-left", members=0, state="Empty")
+    found = described(kafka, f"--group.filter=^{stem}", "--status.stall-after=1h")
+    verdicts = [(group["name"], group["status"]) for group in found]
+    assert verdicts == [(f"{stem}-left", "stopped"), (f"{stem}-behind", "unknown"), (f"{stem}-current", "ok")]
+
+
+def test_topic_filter_gives_the_topic_and_only_its_readers(kafka, unique, orders):
+    topic, reader = kafka.create_topic(unique("clicks"), 3), unique("reader")
+    kafka.commit_many({reader: {(topic, 0): 0}, unique("other"): {(orders, 0): 100}})
+    kafka.traffic(topic, 30)
+
+    def check():
+        done = describe(kafka, f"--topic.filter=^{topic}$")
+        assert re.match(rf"TOPIC .* READERS  UNREAD\n{topic} +3 +[1-9][\d.]* +1  1-2\n\nGROUP ", done.stdout), done
+
+    eventually(check)  # On a loaded machine the producer may rest for a whole look.
+    found = json.loads(describe(kafka, f"--topic.filter=^{topic}$", "--output=json").stdout)
+    assert [group["name"] for group in found["groups"]] == [reader]
+    assert [group["name"] for group in found["topics"][0]["groups"]] == [reader]
+    assert describe(kafka, "--topic.filter=^no such$").stdout == "No topic that can be seen matches --topic.filter.\n"
+
+
+def test_a_share_group_is_described_by_name(kafka, unique, orders):
+    group = unique("queue")
+    kafka.share_consumer(group, orders)
+
+    def check():
+        [found] = described(kafka, group)
+        assert (found["protocol"], found["member_count"], found["lag"]) == ("share", 1, 0)
+
+    eventually(check)
+
+
 def test_json_agrees_with_kafkas_own_tool(any_kafka, unique):
     kafka = any_kafka
     topic, group = kafka.create_topic(unique("orders"), 3), unique("billing")

@@ -13,10 +13,13 @@ from rig.processes import free_port
 class Link:
     """Make it before the broker starts: on `listener` the broker then advertises `address`.
 
+    source: the loopback address that the broker sees its clients come from.
+
     The attributes may be set from any thread.
     """
 
-    def __init__(self, broker: Broker, listener: str = "PLAINTEXT") -> None:
+    def __init__(self, broker: Broker, listener: str = "PLAINTEXT", *, source: str = "127.0.0.1") -> None:
+        self._source = source
         self.round_trip = 0.0  # Seconds added.
         self.refusing = False  # New connections are closed at once.
         self.answer_budget: int | None = None  # A connection breaks in mid-answer after this many more bytes.
@@ -51,7 +54,7 @@ class Link:
         with contextlib.closing(client), contextlib.suppress(OSError, asyncio.CancelledError):
             if self.refusing:
                 return
-            from_broker, broker = await asyncio.open_connection("127.0.0.1", self._target)
+            from_broker, broker = await asyncio.open_connection("127.0.0.1", self._target, local_addr=(self._source, 0))
             self._clients.add(client)
             try:
                 await asyncio.gather(self._relay(from_client, broker), self._relay(from_broker, client))

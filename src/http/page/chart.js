@@ -37,13 +37,12 @@ export const COUNT_TOPS = DECIMAL_TOPS.flat().filter((top) => top % 2 === 0);
 export const SECONDS_TOPS = [
   [2, 4, 10, 20, 40],
   [1, 2, 4, 10, 20, 40].map((minutes) => minutes * 60),
-  [1, 2, 4, 8, 12, 24].map((hours) => hours * 3600),
-  COUNT_TOPS.map((days) => days * 86400),
+  [1, ...COUNT_TOPS].map((hours) => hours * 3600),
 ].flat();
 
 // `series`: each has `values`, a `tone`, and a `label` if there are several. `tops`: round heights
-// for the axis. `cursor`: the time being pointed at, or null.
-export function chart({ title, times, series, format, tops, cursor }) {
+// for the axis, and `axis` their short form. `cursor`: the time being pointed at, or null.
+export function chart({ title, times, series, format, axis, tops, cursor }) {
   const span = timeSpan(times[0], times.at(-1));
   const highest = Math.max(...series.flatMap(({ values }) => values));
   const top = tops.find((candidate) => candidate >= highest) ?? highest;
@@ -54,9 +53,14 @@ export function chart({ title, times, series, format, tops, cursor }) {
   const labels = (texts) => texts.map((text) => h("span", null, text));
   return h(
     "figure",
-    { class: "chart card", tabindex: 0, "data-key": title },
+    {
+      class: "chart card",
+      tabindex: 0,
+      "data-key": `chart ${title}`,
+      "aria-keyshortcuts": "ArrowLeft ArrowRight Escape",
+    },
     h("figcaption", null, h("span", { class: "title" }, title), series.map(reading)),
-    h("div", { class: "y", "aria-hidden": "true" }, labels([top, top / 2, 0].map((value) => format(value)))),
+    h("div", { class: "y", "aria-hidden": "true" }, labels([top, top / 2, 0].map((value) => axis(value)))),
     h(
       "svg",
       { ...BOX, "data-from": span.from, "data-to": span.to },

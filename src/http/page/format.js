@@ -11,26 +11,23 @@ export const count = known(new Intl.NumberFormat("en", { maximumFractionDigits: 
 
 export const compact = known(new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format);
 
-export const rate = known((value) => `${compact(Math.round(value * 100) / 100)}/s`);
+const fraction = new Intl.NumberFormat("en", { maximumFractionDigits: 2 }).format;
 
-const UNITS = [
-  ["d", 86400],
-  ["h", 3600],
-  ["m", 60],
-  ["s", 1],
-];
+export const rate = known((value) => `${value < 100 ? fraction(Number(value.toPrecision(3))) : count(value)}/s`);
 
-// The two largest units, such as "2h 5m".
+// Spelt as in a reason, such as "1m17s". From an hour on it leaves out the seconds.
 export const duration = known((seconds) => {
-  if (seconds === 0) return "0s";
+  if (seconds <= 0) return "0s";
   if (seconds < 1) return "<1s";
-  const index = UNITS.findIndex(([, size]) => seconds >= size);
-  const [[unit, size], [smallUnit, smallSize] = []] = UNITS.slice(index);
-  const rest = Math.floor((seconds % size) / smallSize);
-  return `${Math.floor(seconds / size)}${unit}${rest > 0 ? ` ${rest}${smallUnit}` : ""}`;
+  const parts = [
+    [Math.floor(seconds / 3600), "h"],
+    [Math.floor(seconds / 60) % 60, "m"],
+    [seconds < 3600 ? Math.floor(seconds) % 60 : 0, "s"],
+  ];
+  return parts.map(([number, unit]) => (number > 0 ? number + unit : "")).join("");
 });
 
-// For a group or a topic.
+// For anything that has a lag in seconds.
 export function behind({ lag_seconds, lag_seconds_is_lower_bound }) {
   if (!lag_seconds_is_lower_bound) return duration(lag_seconds);
   return lag_seconds < 1 ? UNKNOWN : `≥ ${duration(lag_seconds)}`;
@@ -38,15 +35,14 @@ export function behind({ lag_seconds, lag_seconds_is_lower_bound }) {
 
 export const ago = known((time, now) => (now - time < 1 ? "just now" : `${duration(now - time)} ago`));
 
+// With the day, unless that is today.
 export function clock(time) {
-  return new Date(time * 1000).toLocaleTimeString("en-GB");
+  const date = new Date(time * 1000);
+  const timeOfDay = date.toLocaleTimeString("en-GB");
+  if (date.toDateString() === new Date().toDateString()) return timeOfDay;
+  return `${date.toLocaleDateString("en-GB", { day: "numeric", month: "short" })} ${timeOfDay}`;
 }
 
 export function plural(number, noun) {
   return `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-}
-
-// Names that differ only in invisible characters must look different.
-export function visible(text) {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (unseen) => `\\u{${unseen.codePointAt(0).toString(16)}}`);
 }

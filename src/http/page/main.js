@@ -1,110 +1,137 @@
-// Picks the view that the address names, and keeps it fresh.
+// Shows the view that the address names, keeps it fresh, and follows links without a reload.
 
-import { nearest, timeUnder } from "./chart.js";
-import { h, show } from "./dom.js";
-import { visible } from "./format.js";
-import { showFreshness } from "./freshness.js";
-import * as group from "./group.js";
-import * as overview from "./overview.js";
-import { linkWith, notice } from "./parts.js";
+import { linkWith } from "./address.js";
+import { askAll } from "./api.js";
+import { followCursor } from "./cursor.js";
+import { assess, showFreshness } from "./freshness.js";
+import { holdingStill } from "./hold.js";
+import { show } from "./patch.js";
+import { goToFirstRow, goToTop, rememberPlace, returnTo } from "./place.js";
+import { tabs, viewFor } from "./views.js";
 
-// Absolute, because fetch refuses a relative address on a page that was opened with a password in its own.
-const API = new URL("api/v1/", location.origin + location.pathname);
-const PATIENCE_MS = 10_000;
+const TYPING_PAUSE_MS = 150;
+const main = document.querySelector("main");
 
-const state = { view: null, query: null, clusters: [], data: null, error: null, cursor: null };
+let shown = null; // The address, its view and query, and the answers that are on the page.
 let fetchedAt = 0;
 let reachable = true;
+let cursor = null;
+let onArrival = null; // Moves the scroll and the focus, once the view of a new address is drawn.
 let latestRefresh = 0;
 let timer;
 
-// Gives the API's answer or its error. Throws if something else answers, or nothing.
-async function ask(path) {
-  const response = await fetch(new URL(path, API), { signal: AbortSignal.timeout(PATIENCE_MS) });
-  const body = await response.json();
-  if (!response.ok && !body.error?.message) throw new Error(response.statusText);
-  return body;
+const here = () => location.search || "./";
+
+function clusters() {
+  return assess(shown?.answers.clusters.clusters ?? [], Math.max(0, Date.now() - fetchedAt) / 1000, reachable);
 }
 
 async function refresh() {
   clearTimeout(timer);
-  const turn = ++latestRefresh;
+  latestRefresh += 1;
+  const turn = latestRefresh;
+  const address = here();
   const query = new URLSearchParams(location.search);
-  const view = query.has("group") || query.has("id") ? group : overview;
-  const answers = await Promise.all([ask("clusters"), ask(view.request(query))]).catch(() => null);
+  const view = viewFor(query);
+  const answers = await askAll({ clusters: "clusters", ...view.requests(query) });
   if (turn !== latestRefresh) return;
 
   reachable = answers !== null;
-  const seconds = Math.min(
-    5,
-    ...(answers?.[0] ?? state).clusters.map(({ last_poll }) => last_poll?.interval_seconds ?? 1),
-  );
-  timer = setTimeout(() => document.hidden || refresh(), Math.max(1, seconds) * 1000);
-  if (reachable) accept(view, query, answers);
-  tick();
-}
-
-function accept(view, query, [{ clusters }, answer]) {
-  const arrived = state.view !== null && state.view !== view;
-  const { error } = answer;
-  Object.assign(state, { view, query, clusters, error, data: error ? null : answer });
-  fetchedAt = Date.now();
-  document.title = `${view.title(state.data)} · lagwatch`;
-  document.getElementById("json").href = `api/v1/${view.request(query)}`;
-  draw();
-  if (arrived) {
-    scrollTo(0, 0);
-    document.querySelector("h1")?.focus();
+  const moved = reachable && address !== shown?.address;
+  if (reachable) {
+    shown = { address, view, query, answers };
+    fetchedAt = Date.now();
   }
+  const seconds = Math.min(5, ...clusters().map(({ last_poll }) => last_poll?.interval_seconds ?? 1));
+  timer = setTimeout(() => document.hidden || refresh(), Math.max(1, seconds) * 1000);
+  showFreshness(clusters(), reachable);
+  if (moved || (reachable && onArrival)) arrive();
+  else redraw();
 }
 
-function draw() {
-  const problem = state.error && notice(h("span", { class: "reason" }, visible(state.error.message)));
-  show(document.querySelector("main"), state.view.render({ ...state, problem }));
+function draw(hold) {
+  show(main, shown.view.render({ ...shown, clusters: clusters(), cursor }), hold);
 }
 
-function tick() {
-  showFreshness(state.clusters, Math.max(0, Date.now() - fetchedAt) / 1000, reachable);
+function redraw() {
+  if (shown) holdingStill(draw);
 }
 
-function pointAt(time) {
-  if (time === state.cursor || state.view !== group) return;
-  state.cursor = time;
+function arrive() {
+  const { view, query, answers } = shown;
+  document.title = `${view.title(answers)} · lagwatch`;
+  document.getElementById("json").href = `api/v1/${view.requests(query).main}`;
+  show(document.getElementById("tabs"), tabs(view, query));
   draw();
+  // Typing has nothing to do on arrival, and its field must be left as it is.
+  if (!onArrival) return;
+  for (const field of main.querySelectorAll("input")) field.value = query.get(field.name) ?? "";
+  onArrival();
+  onArrival = null;
+}
+
+function leave() {
+  if (shown && !onArrival) rememberPlace(shown.address, shown.view.isList);
+}
+
+function navigate(then) {
+  onArrival = then;
+  refresh();
+}
+
+function returnHere() {
+  navigate(() => returnTo(here()));
+}
+
+function arrivalOf(link) {
+  if ("return" in link.dataset) return () => returnTo(here());
+  if (link.dataset.reveal) return () => goToFirstRow(link.dataset.reveal);
+  // A link that sorts or filters leaves the reader where they are.
+  return link.matches("th a, .chip, .cluster") ? () => {} : goToTop;
 }
 
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("main a");
+  const link = event.target.closest("main a, #tabs a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
+  link.focus({ preventScroll: true });
+  leave();
   history.pushState(null, "", link.href);
-  refresh();
+  navigate(arrivalOf(link));
 });
 
 document.addEventListener("input", ({ target }) => {
-  history.replaceState(null, "", linkWith({ search: target.value || null, offset: null }));
+  // The empty search stays in the address, so that its field stays on the page.
+  history.replaceState(null, "", linkWith({ [target.name]: target.value, [target.dataset.resets]: null, until: null }));
   clearTimeout(timer);
-  timer = setTimeout(refresh, 150);
+  latestRefresh += 1;
+  timer = setTimeout(refresh, TYPING_PAUSE_MS);
 });
 
 document.addEventListener("keydown", (event) => {
-  const search = document.getElementById("search");
-  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (event.key === "/" && search && event.target !== search) {
-    event.preventDefault();
-    search.focus();
-  } else if (step && event.target.matches(".chart") && !event.altKey) {
-    const times = state.data.history.time;
-    pointAt(times[nearest(times, state.cursor ?? times.at(-1)) + step] ?? state.cursor);
-  }
+  const search = main.querySelector("input[name=search]");
+  if (event.key !== "/" || !search || event.target.matches("input")) return;
+  event.preventDefault();
+  search.focus();
 });
 
-document.addEventListener("pointermove", (event) => pointAt(timeUnder(event)));
+followCursor(
+  () => shown.answers.main.history.time,
+  (time) => {
+    cursor = time;
+    // Later, since a chart can lose the focus in the middle of a drawing.
+    queueMicrotask(redraw);
+  },
+);
+
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
+addEventListener("pagehide", leave);
 addEventListener("popstate", () => {
-  const search = document.getElementById("search");
-  if (search) search.value = new URLSearchParams(location.search).get("search") ?? "";
-  refresh();
+  leave();
+  returnHere();
 });
-setInterval(tick, 1000);
-refresh();
+setInterval(() => showFreshness(clusters(), reachable), 1000);
+
+const [{ type }] = performance.getEntriesByType("navigation");
+if (type === "navigate") navigate(() => {});
+else returnHere();

@@ -1,92 +1,101 @@
-// What both views are made of. All state is in the address, so any view can be passed on as a link.
+// Small parts that several views are made of.
 
+import { choices, linkWith } from "./address.js";
 import { h } from "./dom.js";
-import { count, visible } from "./format.js";
+import { count } from "./format.js";
+import { sentence, visible } from "./names.js";
+import { lastList } from "./place.js";
+import { CAUSES, STATUSES, wordsFor } from "./words.js";
 
-export const PAGE_SIZE = 50;
-
-// Worst first.
-export const STATUSES = {
-  data_loss: { label: "Data loss", tone: "bad" },
-  missing: { label: "Missing", tone: "bad" },
-  stopped: { label: "Stopped", tone: "bad" },
-  stalled: { label: "Stalled", tone: "bad" },
-  blocked: { label: "Blocked", tone: "bad" },
-  rebalancing: { label: "Rebalancing", tone: "warn" },
-  falling_behind: { label: "Falling behind", tone: "warn" },
-  unknown: { label: "Unknown", tone: "quiet" },
-  ok: { label: "OK", tone: "good" },
-  inactive: { label: "Inactive", tone: "quiet" },
-};
-
-export function statusBadge(status) {
-  return h("span", { class: `badge ${STATUSES[status].tone}` }, STATUSES[status].label);
+export function badge({ label, tone }) {
+  return h("span", { class: `badge ${tone}` }, label);
 }
 
-// A stranger's text, kept from reordering what is around it.
-export function name(text, longest = 200) {
-  if (text === "") return h("i", { class: "muted" }, "(empty name)");
-  return h("bdi", null, visible(text.length > longest ? `${text.slice(0, longest)}…` : text));
+export function statusBadge(status) {
+  return badge(wordsFor(STATUSES, status));
+}
+
+export function tag(text) {
+  return h("span", { class: "tag" }, visible(text));
 }
 
 export function labels(group) {
-  return Object.entries(group.labels).map(([key, value]) => h("span", { class: "tag" }, `${key}: ${value}`));
+  return Object.entries(group.labels).map(([key, value]) => tag(`${key}: ${value}`));
 }
 
-// The present address with `changes`; null removes a parameter.
-export function linkWith(changes) {
-  const query = new URLSearchParams(location.search);
-  for (const [key, value] of Object.entries(changes)) {
-    if (value === null) query.delete(key);
-    else query.set(key, value);
-  }
-  return query.size > 0 ? `?${query}` : "./";
-}
-
-export function groupLink(group) {
-  // Servers and proxies refuse long addresses, and Kafka allows 32 KB in a name.
-  const fits = encodeURIComponent(group.name).length <= 1000;
-  const query = new URLSearchParams(fits ? { group: group.name } : { id: group.id });
-  if (group.cluster !== "") query.set("cluster", group.cluster);
-  return `?${query}`;
-}
-
-export function offsetIn(query) {
-  return Math.max(0, Number.parseInt(query.get("offset"), 10) || 0);
-}
-
-export function pager(offset, total) {
-  if (total <= PAGE_SIZE && offset === 0) return null;
-  const step = (label, to, possible) =>
-    possible
-      ? h("a", { class: "button", href: linkWith({ offset: to || null }), "data-key": label }, label)
-      : h("span", { class: "button muted" }, label);
-  const range = offset < total ? `${count(offset + 1)}–${count(Math.min(offset + PAGE_SIZE, total))}` : "None";
-  return h(
-    "nav",
-    { class: "pager", "aria-label": "Pages" },
-    h("span", { class: "muted" }, `${range} of ${count(total)}`),
-    step("Previous", Math.max(0, Math.min(offset, total) - PAGE_SIZE), offset > 0),
-    step("Next", offset + PAGE_SIZE, offset + PAGE_SIZE < total),
-  );
-}
-
-// A column has a `title`, a `cell` function of the row, and may have a `class` and a `heading`.
-export function table(id, columns, rows) {
-  const heading = (column) => column.heading ?? h("th", { class: column.class, scope: "col" }, column.title);
-  const cell = (row) => (column) => h("td", { class: column.class, "data-title": column.title }, column.cell(row));
-  return h(
-    "table",
-    { id },
-    h("thead", null, h("tr", null, columns.map(heading))),
-    h(
-      "tbody",
-      null,
-      rows.map((row) => h("tr", null, columns.map(cell(row)))),
-    ),
-  );
+// One line on a group: its diagnosis if that names a cause, or else the reason for its status.
+export function why({ status, reason, diagnosis }) {
+  if (!diagnosis || diagnosis.cause === "undetermined")
+    return reason && h("small", { class: "reason" }, sentence(reason));
+  const cause = h("b", { class: `cause ${wordsFor(STATUSES, status).tone}` }, wordsFor(CAUSES, diagnosis.cause).label);
+  return h("small", { class: "why" }, cause, ": ", sentence(diagnosis.text));
 }
 
 export function notice(...text) {
   return h("p", { class: "notice" }, text);
+}
+
+export function problem(error) {
+  return notice(h("span", { class: "reason" }, sentence(error.message)));
+}
+
+export function section(label, number, tools, content) {
+  const title = h("h2", null, label, number !== null && h("small", null, count(number)));
+  return h("section", { class: "card", "data-key": label }, h("div", { class: "tools" }, title, tools), content);
+}
+
+// The card of a view that is one list.
+export function listCard(title, tools, content) {
+  const heading = h("h1", { tabindex: -1 }, title);
+  return h("section", { class: "card", "data-key": title }, h("div", { class: "tools" }, heading, tools), content);
+}
+
+// Leads to the list that the reader came from, as they left it.
+export function backLink(otherwise) {
+  const href = lastList() ?? otherwise;
+  const list = new URLSearchParams(href.replace("./", "")).get("view") ?? "groups";
+  return h("a", { class: "back", href, "data-return": "" }, `← Back to ${visible(list)}`);
+}
+
+export function heading(title, badges, tags) {
+  return h("header", { class: "heading" }, h("h1", { tabindex: -1 }, title), badges, h("div", { class: "tags" }, tags));
+}
+
+// Each of `all` is a term, its value and a note.
+export function figures(all) {
+  const figure = ([term, value, note]) =>
+    h("div", { class: "card" }, h("dt", null, term), h("dd", null, value), h("dd", { class: "note" }, note));
+  return h("dl", { class: "figures" }, all.map(figure));
+}
+
+export function callout(key, tone, title, ...content) {
+  return h("section", { class: `callout ${tone}`, id: key, "data-key": key }, h("h2", null, title), content);
+}
+
+// Links that set `parameter` to a key of `words`. `all` is the first, which removes it.
+export function chips({ query, parameter, words, counts, all }) {
+  const chosen = choices(query, parameter);
+  const chip = (value, { label, tone }, number, lit) =>
+    h(
+      "a",
+      {
+        class: `chip ${tone}`,
+        href: linkWith({ [parameter]: value, offset: null, until: null }),
+        "aria-current": lit && "true",
+        "data-key": `${parameter} ${value ?? "all"}`,
+      },
+      label,
+      h("b", null, count(number)),
+    );
+  const shown = Object.keys(words).filter((key) => counts[key] || chosen.includes(key));
+  return h(
+    "nav",
+    { class: "chips", "aria-label": `Filter by ${parameter}` },
+    chip(null, { label: all.label, tone: "plain" }, all.number, chosen.length === 0),
+    shown.map((key) => chip(key, words[key], counts[key] ?? 0, chosen.includes(key))),
+  );
+}
+
+export function sum(counts) {
+  return Object.values(counts).reduce((total, number) => total + number, 0);
 }
