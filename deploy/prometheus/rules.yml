@@ -213,7 +213,7 @@ groups:
         expr: |
           consumergroup:rank:active >= 1
           or consumergroup:rank:active and on (namespace, job, cluster_name, consumergroup) (
-            kafka_consumergroup_state{state=~"stable|rebalancing"} or consumergroup:last_progress:remembered > time() - 60
+            kafka_consumergroup_state{state=~"stable|rebalancing|not_ready"} or consumergroup:last_progress:remembered > time() - 60
           )
 
       # A standstill past the group's own grace period, and past its usual pause by half.

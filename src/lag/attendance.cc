@@ -18,7 +18,7 @@ void Attendance::Note(Instant now, const std::shared_ptr<const Membership>& memb
                       GroupState state, Maybe<std::int64_t> rebalances) {
   const bool empty = membership ? membership->members.empty() : state == GroupState::kEmpty;
   const bool was_empty = empty_;
-  always_rebalancing_ = state == GroupState::kRebalancing && (always_rebalancing_ || !last_look_);
+  always_rebalancing_ = AwaitsAssignment(state) && (always_rebalancing_ || !last_look_);
   // A group that never joins does its work without members.
   const bool away = empty && was_empty && SeenWithMembers();
   worked_ = away ? Duration(0) : now - last_look_.value_or(now);

@@ -56,8 +56,14 @@ std::optional<Wish> CommitTracker::NextWish(const PartitionLog& log, const Topic
       log.stable <= SaturatingSum(position, kMarkerRun)) {
     return Wish{.kind = Question::Kind::kStableOffset, .urgency = kMostUrgent};
   }
+  const bool long_held =
+      backlog_ == Backlog::kBlocked ||
+      (held && seconds_.Or(0) >= Seconds(context.settings->thresholds.blocked_after));
+  if (long_held && now >= log.producer_due)
+    return Wish{.kind = Question::Kind::kProducer, .offset = *log.stable, .urgency = kMostUrgent};
   // At or past the stable offset, a read would wait for the transaction.
-  may_peek = may_peek && overdue && log.stable > position && now >= standing_facts_->next_peek;
+  may_peek = may_peek && !passes_markers_ && overdue && log.stable > position &&
+             now >= standing_facts_->next_peek;
   const Wish peek{
       .kind = Question::Kind::kNextReadable, .offset = position, .urgency = Seconds(waited)};
   if (may_peek && (MayBeMarkers(log, position) || (held && !Confirmed(position)))) return peek;

@@ -53,6 +53,11 @@ void CommitTracker::SetUnread() {
   unread_ = true;
 }
 
+void CommitTracker::CorrectSharePosition(Offset offset) {
+  passes_markers_ = true;
+  if (anchor_ == Anchor::kCommit) offset_ = offset;
+}
+
 Reading CommitTracker::Update(Maybe<Offset> committed, PartitionLog* log,
                               const TopicContext& context) {
   Reading reading{.grace = context.grace};
@@ -177,6 +182,7 @@ void CommitTracker::KeepStale(Instant oldest_shown, Reading& reading) {
     lag_ = std::nullopt;
     seconds_ = std::nullopt;
   }
+  if (backlog_ == Backlog::kBlocked && seconds_) reading.open_for = FromSeconds(*seconds_);
   reading.most_seconds = kInfinity;
   reading.watched = reading.waited = Waited(measured_);
 }
@@ -333,8 +339,9 @@ Backlog CommitTracker::JudgeHeld(const PartitionLog& log, const TopicContext& co
   const Duration limit = std::max(context.grace, context.settings->thresholds.blocked_after);
   const Duration watched = context.commits_read - log.open_since;
   const bool watched_enough = watched >= std::min(limit, context.settings->FirstLook());
-  if (watched >= limit || (watched_enough && reading.least_seconds >= Seconds(limit)))
-    return Backlog::kBlocked;
+  const Duration open_for = std::max(watched, FromSeconds(reading.least_seconds));
+  if (open_for >= limit) reading.open_for = open_for;
+  if (reading.open_for && watched_enough) return Backlog::kBlocked;
   reading.undecided = !watched_enough && reading.most_seconds >= Seconds(limit);
   return Backlog::kHeld;
 }
@@ -416,7 +423,7 @@ bool CommitTracker::LostMayBeMarkers(const PartitionLog& log, const TopicContext
 }
 
 bool CommitTracker::Confirmed(Offset position) const {
-  return standing_facts_ && standing_facts_->record == position;
+  return passes_markers_ || (standing_facts_ && standing_facts_->record == position);
 }
 
 bool CommitTracker::MayBeMarkers(const PartitionLog& log, Offset position) const {

@@ -83,8 +83,12 @@ struct Reading {
   bool searching = false;  // Look-ups have yet to narrow a wide range.
   OffsetCount lost = 0;
   OffsetCount newly_lost = 0;
-  bool found_lost = false;   // The log had passed the commit when it was first measured.
-  OffsetCount produced = 0;  // Since the last poll.
+  bool found_lost = false;           // The log had passed the commit when it was first measured.
+  OffsetCount produced = 0;          // Since the last poll.
+  OffsetCount completed_beyond = 0;  // As in SharePartition::Step.
+  bool left_behind = false;          // A share group completes later records, and not this one.
+  bool lag_untold = false;           // The broker did not tell a share group's lag.
+  Maybe<Duration> open_for;          // Of a transaction that is old enough to block, or seems so.
   CommitMove move;
   Duration watched{};  // How long readable backlog has been seen to wait.
   Duration waited{};   // How long it surely has.
@@ -120,6 +124,9 @@ class CommitTracker {
 
   // `log` is null if the partition is not known to exist.
   Reading Update(Maybe<Offset> committed, PartitionLog* log, const TopicContext& context);
+
+  // For a share group, before each Update. The position was really `offset`, which is no move.
+  void CorrectSharePosition(Offset offset);
 
   // Call after an Update with a fresh log.
   std::optional<Wish> NextWish(const PartitionLog& log, const TopicContext& context, bool may_peek);
@@ -220,6 +227,8 @@ class CommitTracker {
   Maybe<std::int32_t> owner_;
   bool unread_ = false;
   bool ever_owned_ = false;
+  // A share group completes markers and gaps like records, so all of its lag is work to do.
+  bool passes_markers_ = false;
   bool start_seen_ = false;  // It has been compared with the start of the log.
   Anchor anchor_ = Anchor::kNothing;
   Backlog backlog_ = Backlog::kUnmeasured;

@@ -27,13 +27,6 @@ bool Matches(const std::optional<config::Pattern>& pattern, std::string_view top
   return pattern && pattern->Matches(topic);
 }
 
-std::span<const Commit> CommitsOn(const Commits* commits, const std::string& topic) {
-  if (commits == nullptr) return {};
-  const auto found = std::ranges::lower_bound(*commits, topic, {}, &TopicCommits::topic);
-  return found != commits->end() && found->topic == topic ? found->commits
-                                                          : std::span<const Commit>();
-}
-
 }  // namespace
 
 void GroupHistory::Configure(std::shared_ptr<const GroupSettings> settings) {
@@ -42,6 +35,11 @@ void GroupHistory::Configure(std::shared_ptr<const GroupSettings> settings) {
 }
 
 void GroupHistory::Absorb(const GroupSample& sample, const FoldContext& context) {
+  // A share group that takes another group's name has none of its progress, and the reverse.
+  if ((protocol_ == kShareProtocol) != (sample.protocol == kShareProtocol)) {
+    topics_.clear();
+    rows_built_ = false;
+  }
   if (sample.commits && sample.commits != commits_) {
     rows_built_ = rows_built_ && commits_ && SamePartitions(*commits_, *sample.commits);
     commits_ = sample.commits;
@@ -157,7 +155,8 @@ TopicProgress::Input GroupHistory::MakeInput(const GroupSample& sample, Instant 
           .ownership_known = has_members && HasSettledAssignments(membership_.get()),
           // Where members cannot be learned, the group's other commits show that it is at work.
           .owners_would_show = !has_members || HasSettledAssignments(membership_.get()) ||
-                               (!membership_ && life_.LastProgress())};
+                               (!membership_ && life_.LastProgress()),
+          .is_share_group = protocol_ == kShareProtocol};
 }
 
 // Returns the totals of each of the report's topics.
@@ -171,7 +170,11 @@ std::vector<TopicTotals> GroupHistory::UpdateTopics(TopicProgress::Input input,
     // A topic that was deleted, filtered out or hidden has no lag, whatever still names it.
     const auto topic = context.topics.find(name);
     if (topic == context.topics.end()) continue;
-    input.commits = CommitsOn(commits_.get(), name);
+    static const TopicCommits none;
+    const TopicCommits* found = FindTopic(commits_.get(), name);
+    const TopicCommits& commits = found != nullptr ? *found : none;
+    input.commits = commits.commits;
+    input.share_lags = commits.share_lags;
     TopicLag& lag = report.topics.emplace_back();
     totals.push_back(progress.Update(*topic->second, input, lag, context.doubts));
     lag.ignored = Matches(settings_->ignored_topics, name);
@@ -259,7 +262,7 @@ void GroupHistory::FollowLife(const GroupSample& sample, std::span<const TopicTo
     };
     reads_empty_topics_ = std::ranges::none_of(topics, has_records);
   }
-  if (HasCommits() || life_.IsTool() || reads_empty_topics_ || protocol_ == kShareProtocol) {
+  if (HasCommits() || life_.IsTool() || reads_empty_topics_) {
     life_.failed_starts = {};
   } else {
     life_.failed_starts.Note(now, attendance_.ShareThatLeft());

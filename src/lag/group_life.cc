@@ -148,7 +148,8 @@ GroupLifeReport GroupLife::MakeReport(const GroupSettings& settings, Moment now)
 
 bool IsCommandLineTool(std::string_view group, const Membership* membership) {
   const auto is_tool = [](std::string_view name) {
-    return name.starts_with("console-consumer") || name.starts_with("perf-consumer");
+    return name.starts_with("console-consumer") || name.starts_with("perf-consumer") ||
+           name.starts_with("console-share-consumer") || name.starts_with("perf-share-consumer");
   };
   if (is_tool(group)) return true;
   return membership != nullptr && !membership->members.empty() &&

@@ -14,6 +14,7 @@ constexpr std::size_t kKinds = std::to_underlying(Kind::kSize) + 1;
 constexpr int kPollsBetweenRetentionChecks = 60;
 constexpr int kPollsBetweenFailedRetentionChecks = 10;
 constexpr int kPollsBetweenSizeChecks = 30;
+constexpr int kPollsBetweenProducerChecks = 30;
 
 PartitionLog& LogOf(const Doubt& doubt) {
   return *doubt.topic->Partition(doubt.tracker->partition);
@@ -24,9 +25,19 @@ void LearnSize(std::int64_t bytes, PartitionLog& log) {
   if (held > 0) log.bytes_per_offset = static_cast<float>(bytes) / static_cast<float>(held);
 }
 
+void LearnProducer(const Question& question, PartitionLog& log) {
+  if (!question.producer_id || question.from != log.stable) return;
+  log.producer = std::make_unique<Producer>(*question.producer_id, question.transactional_id);
+  if (!question.transactional_id.empty()) log.producer_due = Instant::max();
+}
+
 void LearnStableOffset(Offset stable, PartitionLog& log, const Precision& precision) {
   const Instant now = precision.now.steady;
-  if (log.stable != stable || log.held_until == Instant::min()) log.open_since = now;
+  if (log.stable != stable || log.held_until == Instant::min()) {
+    log.open_since = now;
+    log.producer.reset();
+    log.producer_due = Instant::min();
+  }
   log.stable = stable;
   log.held_until = stable < log.end ? now + (precision.interval * 5 / 2) : Instant::min();
 }
@@ -101,6 +112,9 @@ Questions Inquiry::Ask() {
     PartitionLog& log = LogOf(request.doubt);
     if (kind == Kind::kStableOffset) {
       log.stable_asked = precision_.now.steady;
+    } else if (kind == Kind::kProducer) {
+      log.producer_due =
+          precision_.now.steady + (kPollsBetweenProducerChecks * precision_.interval);
     } else if (kind == Kind::kSize) {
       log.size_due = precision_.now.steady + (kPollsBetweenSizeChecks * precision_.interval);
     } else {
@@ -150,6 +164,8 @@ void Inquiry::Learn(const Questions& questions) {
     if (question.kind == Kind::kNextReadable) {
       for (const Doubt& doubt : asked_[i].peekers)
         doubt.tracker->LearnNextReadable(question, *doubt.context);
+    } else if (question.kind == Kind::kProducer) {
+      LearnProducer(question, log);
     } else if (question.kind == Kind::kSize) {
       if (question.answered) LearnSize(question.bytes, log);
     } else if (!question.answered) {

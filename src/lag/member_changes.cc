@@ -46,6 +46,7 @@ Rebalance Compare(const Membership& before, const Membership& after) {
   Rebalance change;
   change.joined_count = Missing(after, before, change.joined);
   change.left_count = Missing(before, after, change.left);
+  if (after.shares_partitions) return change;  // They have no owner to pass from.
   const std::vector<Ownership> old_owners = Owners(before);
   for (const Ownership& now : Owners(after)) {
     const auto old = std::ranges::lower_bound(old_owners, now.partition, {}, &Ownership::partition);

@@ -73,7 +73,7 @@ std::optional<Rebalance> RebalanceHistory::CompareMembers(const GroupSample& gro
 }
 
 void RebalanceHistory::TimeRebalancing(GroupState state, Instant now) {
-  if (state != GroupState::kRebalancing) {
+  if (!AwaitsAssignment(state)) {
     last_seen_rebalancing_.reset();
     if (state != GroupState::kUnknown) rebalancing_for_ = {};
     return;

@@ -30,9 +30,34 @@ std::string OldestRecord(const TopicFacts& topic) {
                       ReadableDuration(FromSeconds(*topic.lag->seconds)));
 }
 
-std::string NoCommit(std::int32_t count, const TopicFacts& topic) {
-  return absl::StrCat("no commit for at least ", ReadableDuration(topic.worst_wait->watched),
-                      " on ", Partitions(count, topic));
+std::string NoCommit(const GroupFacts& group, std::int32_t count, const TopicFacts& topic) {
+  return absl::StrCat(group.report->protocol == kShareProtocol ? "no progress" : "no commit",
+                      " for at least ", ReadableDuration(topic.worst_wait->watched), " on ",
+                      Partitions(count, topic));
+}
+
+std::string Place(const TopicFacts& topic, PartitionId partition, Offset offset) {
+  return absl::StrCat(topic.lag->topic, "/", partition, " offset ", std::to_underlying(offset));
+}
+
+std::string Describe(const OpenTransaction& transaction, const TopicFacts& topic) {
+  std::string words =
+      absl::StrCat("a transaction has been open for at least ", ReadableDuration(transaction.age),
+                   " at ", Place(topic, transaction.partition, transaction.offset));
+  if (transaction.producer_id) absl::StrAppend(&words, ", by producer ", *transaction.producer_id);
+  if (!transaction.transactional_id.empty())
+    absl::StrAppend(&words, " with transactional id ", transaction.transactional_id);
+  return words;
+}
+
+// Kafka tells why only to the group's own members.
+std::string WhyNotReady(const Membership* membership) {
+  if (membership == nullptr) return "it is not ready";
+  if (membership->missing_topics.empty()) {
+    return "it is not ready, and no topic of its topology is known to be missing; joined topics "
+           "may differ in their number of partitions";
+  }
+  return "it is not ready, as the topic " + membership->missing_topics.front() + " does not exist";
 }
 
 // A large group's rolling restart is one long rebalance too, but all its work goes on.
@@ -80,10 +105,11 @@ Reason Stopped(const GroupFacts& group, const TopicFacts& topic) {
   if (count > 0 && IsNobodyThere(group, *topic.worst_wait)) {
     const char* members =
         group.has_members ? ", though members have just joined" : ", and no members";
-    return NoCommit(count, topic) + members + OldestRecord(topic);
+    return NoCommit(group, count, topic) + members + OldestRecord(topic);
   }
   if (topic.stalled_unowned > 0)
-    return NoCommit(topic.stalled_unowned, topic) + ", which no member owns" + OldestRecord(topic);
+    return NoCommit(group, topic.stalled_unowned, topic) + ", which no member owns" +
+           OldestRecord(topic);
   if (topic.stalled_unread > 0)
     return "nobody reads " + Partitions(topic.stalled_unread, topic) + OldestRecord(topic);
   return std::nullopt;
@@ -92,7 +118,13 @@ Reason Stopped(const GroupFacts& group, const TopicFacts& topic) {
 Reason Stalled(const GroupFacts& group, const TopicFacts& topic) {
   const auto count = Flagged(topic, Flag::kStalled);
   if (count == 0 || StuckRebalancing(group)) return std::nullopt;
-  if (topic.looping == 0) return NoCommit(count, topic) + OldestRecord(topic);
+  if (const auto& row = topic.worst_wait->left_behind) {
+    return absl::StrCat("the record at ", Place(topic, row->partition, *row->committed),
+                        " is not completed, though later ones are; a member holds it, or it is "
+                        "delivered again and again",
+                        OldestRecord(topic));
+  }
+  if (topic.looping == 0) return NoCommit(group, count, topic) + OldestRecord(topic);
   return "its commit keeps going back over the same records on " +
          Partitions(topic.looping, topic) + OldestRecord(topic);
 }
@@ -103,15 +135,21 @@ Reason CrashLoop(const GroupFacts& group) {
 }
 
 Reason Blocked(const GroupFacts& /*group*/, const TopicFacts& topic) {
-  if (topic.blocked == 0) return std::nullopt;
-  return absl::StrCat("a producer's transaction has been open for at least ",
-                      ReadableDuration(topic.blocked_for), " on ",
-                      Partitions(topic.blocked, topic));
+  if (topic.blocked == 0 || !topic.lag->blocker) return std::nullopt;
+  const std::string words = Describe(*topic.lag->blocker, topic);
+  return topic.blocked == 1 ? words
+                            : words + "; in all, " + Partitions(topic.blocked, topic) + " wait";
+}
+
+Reason NotReady(const GroupFacts& group) {
+  if (group.report->state != GroupState::kNotReady) return std::nullopt;
+  return WhyNotReady(group.report->membership.get());
 }
 
 Reason Rebalancing(const GroupFacts& group) {
   if (!StuckRebalancing(group)) return std::nullopt;
-  return "it has been rebalancing for at least " + ReadableDuration(group.rebalancing_for);
+  return NotReady(group).value_or("it has been rebalancing for at least " +
+                                  ReadableDuration(group.rebalancing_for));
 }
 
 Reason FallingBehind(const GroupFacts& group, const TopicFacts& topic) {
@@ -125,14 +163,14 @@ Reason FallingBehind(const GroupFacts& group, const TopicFacts& topic) {
                       OldestRecord(topic));
 }
 
-Reason ShareGroup(const GroupFacts& group) {
-  if (group.report->protocol != kShareProtocol) return std::nullopt;
-  return "a share group has no committed offsets to measure";
-}
-
 Reason CommitsUnknown(const GroupFacts& group) {
   if (group.commits_fresh) return std::nullopt;
   return "its commits could not be read";
+}
+
+Reason LagUntold(const GroupFacts& /*group*/, const TopicFacts& topic) {
+  if (topic.lag_untold == 0) return std::nullopt;
+  return "the broker does not tell its lag on " + Partitions(topic.lag_untold, topic);
 }
 
 Reason EndsUnknown(const GroupFacts& /*group*/, const TopicFacts& topic) {
@@ -156,6 +194,8 @@ Reason Uncommitted(const GroupFacts& group, const TopicFacts& topic) {
 }
 
 Reason NeedsTime(const GroupFacts& /*group*/, const TopicFacts& topic) {
+  if (topic.lag->blocker)
+    return "by its records' timestamps, " + Describe(*topic.lag->blocker, topic);
   if (topic.unread_waiting > 0)
     return "nobody has yet begun to read " + Partitions(topic.unread_waiting, topic);
   if (topic.undecided == 0 && topic.course != Trend::Course::kUnclear) return std::nullopt;
@@ -198,7 +238,6 @@ struct StatusRule {
 
 // The first that applies is the verdict.
 constexpr StatusRule kRules[] = {
-    {Status::kUnknown, ShareGroup},
     {Status::kUnknown, CommitsUnknown, Flag::kUnknown},
     {Status::kInactive, OnWorstTopic<Inactive>},
     {Status::kDataLoss, OnWorstTopic<DataLoss>},
@@ -208,6 +247,8 @@ constexpr StatusRule kRules[] = {
     {Status::kBlocked, OnWorstTopic<Blocked>},
     {Status::kRebalancing, Rebalancing},
     {Status::kFallingBehind, OnWorstTopic<FallingBehind>},
+    {Status::kUnknown, NotReady},
+    {Status::kUnknown, OnWorstTopic<LagUntold>, Flag::kUnknown},
     {Status::kUnknown, OnWorstTopic<EndsUnknown>, Flag::kUnknown},
     {Status::kUnknown, OnWorstTopic<NeedsTime>},
     {Status::kUnknown, RebalanceNeedsTime},

@@ -21,6 +21,7 @@ struct Wait {
   bool stalled = false;
   bool looping = false;
   bool ownerless = false;  // No member has the partition, though the group may have members.
+  std::optional<PartitionLag> left_behind;  // Set where a share group goes on past this record.
 
   [[nodiscard]] double MostSeconds() const {
     return std::max(Seconds(length), inherited_seconds.Or(0));
@@ -40,7 +41,7 @@ struct TopicFacts {
   std::int32_t unread_waiting = 0;   // Records wait there, within the grace period.
   std::int32_t earlier_records = 0;  // See Backlog::kEarlierRecords.
   std::int32_t undecided = 0;
-  Duration blocked_for{};
+  std::int32_t lag_untold = 0;   // As in Reading.
   OffsetCount standing_lag = 0;  // As in Standstill.
   Duration grace{};
   double readable_seconds = 0;  // The lag in seconds, without what a transaction holds back.

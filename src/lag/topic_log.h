@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,11 @@
 #include "model/sample.h"
 
 namespace lagwatch::lag {
+
+struct Producer {
+  std::int64_t id = 0;
+  std::string transactional_id;  // Empty if unknown.
+};
 
 // What is known of one partition, shared by all the groups that read it.
 struct PartitionLog {
@@ -32,6 +38,8 @@ struct PartitionLog {
   Instant stable_asked = Instant::min();
   Instant held_until = Instant::min();  // Till then a transaction counts as open at `stable`.
   Instant open_since;                   // When that transaction was first found open.
+  Instant producer_due = Instant::min();
+  std::unique_ptr<Producer> producer;  // Who opened it, if it is long and that could be learnt.
 
   // Asked for only where size can cause a deletion, and some group is behind.
   float bytes_per_offset = 0;  // Zero while unknown.

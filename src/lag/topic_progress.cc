@@ -14,6 +14,17 @@ constexpr int kPollsPerRateWindow = 3;
 // Kafka Streams deletes the records of these topics as soon as it has committed past them.
 bool IsPurgedByItsReader(const std::string& topic) { return topic.ends_with("-repartition"); }
 
+void NoteBlocker(const Reading& reading, const PartitionLog* log, TopicLag& lag) {
+  const Duration age = *reading.open_for;
+  if (log == nullptr || !log->stable || (lag.blocker && lag.blocker->age >= age)) return;
+  OpenTransaction transaction{reading.result.partition, *log->stable, age};
+  if (log->producer) {
+    transaction.producer_id = log->producer->id;
+    transaction.transactional_id = log->producer->transactional_id;
+  }
+  lag.blocker = std::make_shared<const OpenTransaction>(std::move(transaction));
+}
+
 }  // namespace
 
 void TopicProgress::SetRows(std::span<const PartitionRow> rows, bool whole) {
@@ -129,8 +140,7 @@ TopicTotals TopicProgress::Update(TopicLog& topic, const Input& input, TopicLag&
     while (commit != input.commits.end() && commit->partition < tracker.partition) ++commit;
     const bool committed = commit != input.commits.end() && commit->partition == tracker.partition;
     PartitionLog* log = topic.Partition(tracker.partition);
-    const Maybe<Offset> offset = committed ? Maybe(commit->offset) : std::nullopt;
-    const Backlog backlog = Read(tracker, offset, log, input, totals, lag);
+    const Backlog backlog = Read(tracker, committed ? &*commit : nullptr, log, input, totals, lag);
     if (log == nullptr || !log->fresh) continue;
     if (!committed && log->start < log->end) totals.facts.has_records = true;
     if (backlog == Backlog::kNone || backlog == Backlog::kUnmeasured) continue;
@@ -158,16 +168,51 @@ TopicTotals TopicProgress::Update(TopicLog& topic, const Input& input, TopicLag&
 }
 
 // Adds one partition to `totals` and `lag`.
-Backlog TopicProgress::Read(CommitTracker& tracker, Maybe<Offset> committed, PartitionLog* log,
+Backlog TopicProgress::Read(CommitTracker& tracker, const Commit* commit, PartitionLog* log,
                             const Input& input, TopicTotals& totals, TopicLag& lag) {
-  Reading reading = tracker.Update(committed, log, context_);
+  const Maybe<Offset> committed = commit != nullptr ? Maybe(commit->offset) : std::nullopt;
+  Reading reading =
+      committed && !input.share_lags.empty()
+          ? ReadShare(tracker, *committed, input.share_lags[commit - input.commits.data()], log)
+          : tracker.Update(committed, log, context_);
+  if (input.is_share_group) reading.result.owner = std::nullopt;
   if (input.ownership_known && committed && !tracker.Owner())
     reading.result.flags.Set(Flag::kUnowned);
+  if (reading.open_for) NoteBlocker(reading, log, lag);
   if (reading.move.kind == CommitMove::Kind::kBack || !replays_.empty()) FollowReplay(reading);
   totals.Add(reading, lag);
   if (reading.watched >= context_.ShortestStandstill())
     totals.facts.standing_lag = std::max(totals.facts.standing_lag, reading.result.lag.Or(0));
   return reading.backlog;
+}
+
+// The tracker follows a position. What is shown is the broker's own start offset and lag.
+Reading TopicProgress::ReadShare(CommitTracker& tracker, Offset start, Maybe<OffsetCount> lag,
+                                 PartitionLog* log) {
+  if (log != nullptr && std::cmp_greater_equal(tracker.partition, shares_.size()))
+    shares_.resize(tracker.partition + 1);
+  Reading reading;
+  if (context_.commits_fresh && lag && log != nullptr && log->fresh) {
+    const bool held = context_.commits_read <= log->held_until;
+    const SharePartition::Step step = shares_[tracker.partition].Note(
+        {start, *lag, *log->end, held ? log->stable : std::nullopt});
+    tracker.CorrectSharePosition(step.from);
+    reading = tracker.Update(step.to, log, context_);
+    reading.completed_beyond = step.completed_beyond;
+  } else {
+    TopicContext stale = context_;
+    stale.commits_fresh = false;
+    reading = tracker.Update(std::nullopt, nullptr, stale);
+    reading.lag_untold = !lag;
+  }
+  PartitionLag& row = reading.result;
+  row.committed = std::nullopt;
+  if (!row.lag) return reading;
+  const SharePartition& share = shares_.at(tracker.partition);
+  row.committed = share.Start();
+  row.lag = share.Lag();
+  reading.left_behind = share.LeavesRecordBehind();
+  return reading;
 }
 
 void TopicProgress::FollowReplay(Reading& reading) {
@@ -237,8 +282,8 @@ void TopicProgress::FollowPace(const TopicTotals& totals, TopicLag& lag) {
   const OffsetCount jumped = SaturatingSum(
       totals.advance.known_lost,
       SaturatingSum(lag.newly_missed.skipped, lag.newly_missed.deleted - totals.newly_lost));
-  rates_.Note(now, totals.advance.offsets - std::min(totals.advance.offsets, jumped),
-              totals.produced,
+  const OffsetCount read = totals.advance.offsets - std::min(totals.advance.offsets, jumped);
+  rates_.Note(now, SaturatingSum(read, totals.completed_beyond), totals.produced,
               std::max(kPollsPerRateWindow * precision.interval,
                        2 * std::max(commit_interval_.Usual(), context_.usual_pause)));
   lag.consume_rate = rates_.Consumed();

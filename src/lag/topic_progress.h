@@ -11,6 +11,7 @@
 #include "lag/jumps.h"
 #include "lag/pace.h"
 #include "lag/replay_loop.h"
+#include "lag/share_partition.h"
 #include "lag/topic_log.h"
 #include "lag/topic_totals.h"
 #include "model/group.h"
@@ -49,7 +50,9 @@ class TopicProgress {
     bool moved_by_others = false;    // Likewise.
     bool ownership_known = false;    // The group has members, and their assignments are settled.
     bool owners_would_show = false;  // So a topic that seems to have no reader has none.
+    bool is_share_group = false;
     std::span<const Commit> commits;
+    std::span<const Maybe<OffsetCount>> share_lags;  // As in TopicCommits.
   };
 
   // Keeps the trackers that remain. `rows` are by partition. `whole` is whether the group should
@@ -70,8 +73,10 @@ class TopicProgress {
   void StartAfresh(std::uint64_t life);
   std::int32_t TrackUnread(TopicLog& topic, std::span<const Commit> commits);
   void SetContext(const TopicLog& topic, const Input& input);
-  Backlog Read(CommitTracker& tracker, Maybe<Offset> committed, PartitionLog* log,
-               const Input& input, TopicTotals& totals, TopicLag& lag);
+  Backlog Read(CommitTracker& tracker, const Commit* commit, PartitionLog* log, const Input& input,
+               TopicTotals& totals, TopicLag& lag);
+  Reading ReadShare(CommitTracker& tracker, Offset start, Maybe<OffsetCount> lag,
+                    PartitionLog* log);
   void FollowReplay(Reading& reading);
   void CountMissed(const TopicLog& topic, const Input& input, const TopicTotals& totals,
                    TopicLag& lag);
@@ -80,6 +85,7 @@ class TopicProgress {
 
   std::uint64_t life_ = 0;
   std::vector<CommitTracker> trackers_;  // By partition.
+  std::vector<SharePartition> shares_;   // Of a share group; the index is the partition.
   bool reads_whole_ = true;
   bool looked_ = false;                 // Some poll has read its commits.
   bool owned_ = false;                  // Some member has one of its partitions.

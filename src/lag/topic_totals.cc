@@ -38,6 +38,8 @@ void TopicTotals::AddNumbers(const Reading& reading, TopicLag& lag) {
   undated |= !result.seconds && reading.most_seconds > 0 && !result.flags.Has(Flag::kUnknown);
   produced = SaturatingSum(produced, reading.produced);
   newly_lost = SaturatingSum(newly_lost, reading.newly_lost);
+  completed_beyond = SaturatingSum(completed_beyond, reading.completed_beyond);
+  facts.lag_untold += reading.lag_untold ? 1 : 0;
   found_lost |= reading.found_lost;
   keeping_up += reading.keeps_up ? 1 : 0;
   losing |= reading.losing;
@@ -65,10 +67,7 @@ void TopicTotals::AddBacklog(const Reading& reading) {
 
   if (backlog == Backlog::kEarlierRecords) ++facts.earlier_records;
   held |= flags.Has(Flag::kOpenTransaction);
-  if (backlog == Backlog::kBlocked) {
-    ++facts.blocked;
-    facts.blocked_for = std::max(facts.blocked_for, FromSeconds(reading.least_seconds));
-  }
+  if (backlog == Backlog::kBlocked) ++facts.blocked;
   if (backlog != Backlog::kWaiting && backlog != Backlog::kStalled) return;
 
   facts.readable_seconds = std::max<double>(facts.readable_seconds, reading.result.seconds.Or(0));
@@ -79,6 +78,7 @@ void TopicTotals::AddBacklog(const Reading& reading) {
             .stalled = backlog == Backlog::kStalled,
             .looping = reading.looping,
             .ownerless = unread || flags.Has(Flag::kUnowned)};
+  if (reading.left_behind) wait.left_behind = reading.result;
   if (reading.inherited) {
     wait.inherited_seconds =
         reading.result.committed ? reading.least_seconds : std::numeric_limits<double>::infinity();

@@ -29,6 +29,7 @@ struct TopicTotals {
   std::int32_t unclear = 0;  // Partitions on which something waits, is lost or is unknown.
   OffsetCount produced = 0;
   OffsetCount newly_lost = 0;
+  OffsetCount completed_beyond = 0;
 
   bool moved = false;
   bool rewound = false;

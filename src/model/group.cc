@@ -16,6 +16,19 @@ std::size_t CountCommits(const Commits& commits) {
   return count;
 }
 
+const TopicCommits* FindTopic(const Commits* commits, std::string_view topic) {
+  if (commits == nullptr) return nullptr;
+  const auto found = std::ranges::lower_bound(*commits, topic, std::less(), &TopicCommits::topic);
+  return found != commits->end() && found->topic == topic ? &*found : nullptr;
+}
+
+Maybe<Offset> FindCommit(const TopicCommits* topic, PartitionId partition) {
+  if (topic == nullptr) return std::nullopt;
+  const auto found = std::ranges::lower_bound(topic->commits, partition, {}, &Commit::partition);
+  if (found == topic->commits.end() || found->partition != partition) return std::nullopt;
+  return found->offset;
+}
+
 void Sort(Membership& membership) {
   std::ranges::sort(membership.members, {}, &Member::Identity);
   for (Member& member : membership.members) {

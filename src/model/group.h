@@ -23,9 +23,13 @@ enum class GroupState : std::uint8_t {
 
 std::string_view Name(GroupState state);
 
+// It has members, and their partitions are not settled.
+constexpr bool AwaitsAssignment(GroupState state) {
+  return state == GroupState::kRebalancing || state == GroupState::kNotReady;
+}
+
 constexpr bool HasMembers(GroupState state) {
-  return state == GroupState::kStable || state == GroupState::kRebalancing ||
-         state == GroupState::kNotReady;
+  return state == GroupState::kStable || AwaitsAssignment(state);
 }
 
 inline constexpr std::string_view kOffsetsTopic = "__consumer_offsets";
@@ -63,6 +67,9 @@ struct Membership {
   std::vector<Member> members;  // By identity.
   // False where members share out something other than partitions, as Connect workers do.
   bool assigns_partitions = true;
+  bool shares_partitions = false;  // In a share group, several members may have the same one.
+  // Why a streams group is not ready, if that is the reason. Its source topics come first.
+  std::vector<std::string> missing_topics;
 
   bool operator==(const Membership&) const = default;
 };
@@ -77,6 +84,9 @@ struct Commit {
 struct TopicCommits {
   std::string topic;
   std::vector<Commit> commits;  // By partition.
+  // Only a share group has these, one for each commit, which is then the start offset. Where the
+  // broker did not tell the lag, the start offset may be old.
+  std::vector<Maybe<OffsetCount>> share_lags;
 
   bool operator==(const TopicCommits&) const = default;
 };
@@ -87,14 +97,19 @@ using TopicNames = std::set<std::string, std::less<>>;
 
 std::size_t CountCommits(const Commits& commits);
 
-// Calls `visit` with each topic that a group has commits on or owns, perhaps more than once. Either
-// may be null.
+// Both give nothing if `commits` is null, or has none there.
+const TopicCommits* FindTopic(const Commits* commits, std::string_view topic);
+Maybe<Offset> FindCommit(const TopicCommits* topic, PartitionId partition);
+
+// Calls `visit` with each topic that a group has commits on, owns or waits for, perhaps more than
+// once. Either may be null.
 template <typename Visit>
 void ForEachTopic(const Commits* commits, const Membership* membership, Visit visit) {
   if (commits != nullptr) {
     for (const TopicCommits& topic : *commits) visit(topic.topic);
   }
   if (membership == nullptr) return;
+  for (const std::string& topic : membership->missing_topics) visit(topic);
   for (const Member& member : membership->members) {
     for (const Assignment& owned : member.assignments) visit(owned.topic);
   }

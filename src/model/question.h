@@ -47,6 +47,7 @@ struct Question {
     kFirstAtTime,   // The first record stamped at or after `time`.
     kStableOffset,  // The last stable offset.
     kNextReadable,  // The first record at or after `from` that a consumer would be given.
+    kProducer,      // Who has the transaction open that begins at `from`.
     kSize,          // How many bytes the partition takes on its leader.
   };
 
@@ -65,6 +66,9 @@ struct Question {
   // kNextReadable without a record: nothing is readable from `from` up to here.
   Offset searched_to{};
   std::int64_t bytes = 0;  // kSize only.
+  // kProducer only. The second is empty if no broker told it.
+  Maybe<std::int64_t> producer_id;
+  std::string transactional_id;
 };
 
 // How a topic loses records.

@@ -126,7 +126,7 @@ struct TopicLag {
   Maybe<double> produce_rate;  // Offsets a second, over the last few polls.
   Maybe<double> consume_rate;
   std::optional<WallTime> last_progress;
-  std::shared_ptr<const OpenTransaction> blocker;  // The oldest; null unless the group is blocked.
+  std::shared_ptr<const OpenTransaction> blocker;  // The oldest, if any is as old as blocked-after.
   Maybe<PartitionId> replaying;  // One that is stalled because its commit keeps going back.
   std::array<std::int32_t, kFlagCount> flagged{};  // Partitions, by Flag.
   bool ignored = false;  // Left out of the status: by a [[group]] table, or as the group left it.

@@ -55,7 +55,7 @@ struct GroupSample {
   std::shared_ptr<const Membership> membership;
   // When `commits` were asked for. They were true then or later, so ages are measured to this.
   Instant commits_read;
-  // Of a consumer-protocol group, when `membership` was refreshed. It rises with each rebalance.
+  // When `membership` was refreshed, unless the group is classic. It rises with each rebalance.
   Maybe<std::int32_t> epoch;
   // The state as listed, which is known for some groups whose members are not.
   GroupState state = GroupState::kUnknown;

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "log/log.h"
+#include "poll/producers.h"
 #include "poll/topics/offset_queries.h"
 
 namespace lagwatch::poll {
@@ -176,6 +177,7 @@ void Lookups::Answer(const PollContext& context, Questions& questions, Instant w
   SendStableOffsetQuestions(context, questions);
   AskTimes(context, questions, std::min(wait_for_times, context.deadline));
   context.Client().AwaitQuietly(context.deadline);
+  FindProducers(context, OfKind(questions, Kind::kProducer));
   FindNextRecords(context, questions);
 }
 

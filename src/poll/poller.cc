@@ -99,6 +99,7 @@ TopicLayouts Poller::RefreshCluster(const PollContext& poll) {
     // Connections that are still open may lead to the old one.
     log::Info("another cluster answers at the same address", {{"cluster", faults_.Cluster()}});
     for (auto& [broker, link] : poll.Client().Links()) link.Disconnect();
+    poll.session.share_coordinators.SetBrokers({});
     lookups_.Close();
     groups_ = {};
     log_ = {};

@@ -165,6 +165,15 @@ void Missed(const TopicLag& topic, SeriesWriter& out) {
   }
 }
 
+void BlockingTransaction(const TopicLag& topic, SeriesWriter& out) {
+  if (!topic.blocker) return;
+  const OpenTransaction& transaction = *topic.blocker;
+  const std::string id = transaction.producer_id ? std::to_string(*transaction.producer_id) : "";
+  const auto producer = out.LabelIfAny("producer_id", id);
+  const auto name = out.LabelIfAny("transactional_id", transaction.transactional_id);
+  out.Write(transaction.partition, transaction.offset);
+}
+
 Maybe<double> LateSeconds(const TopicLag& topic) {
   return topic.late ? topic.seconds : std::nullopt;
 }
@@ -321,6 +330,9 @@ constexpr Metric kMetrics[] = {
      PerGroup<Topics<Missed>>},
     {"kafka_consumergroup_late_seconds", "The lag in seconds, while it is above the group's limit.",
      PerGroup<Topics<LateSeconds>>},
+    {"kafka_consumergroup_blocking_transaction_offset",
+     "The first offset of the transaction that has kept the group waiting for too long.",
+     PerGroup<Topics<BlockingTransaction>>},
     {"kafka_consumergroup_flagged_partitions", "Partitions whose numbers are missing or need care.",
      PerGroup<Topics<FlaggedPartitions>>},
     {"kafka_consumergroup_topic_ignored", "1 if the group's status leaves this topic out.",

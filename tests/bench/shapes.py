@@ -31,7 +31,7 @@ class Shape:
     topics_per_group: int
     live_percent: int  # These groups have members and commit. The others are abandoned.
     members: int = 4
-    protocol: str = "classic"  # Or "consumer".
+    protocol: str = "classic"  # Or "consumer", "streams" or "share". All share groups must be live.
 
     def __str__(self) -> str:
         groups = f"{self.groups:,} groups" if self.groups > 1 else "1 group"
@@ -59,6 +59,10 @@ REFERENCE = Shape(topics=200, partitions_per_topic=50, groups=1000, topics_per_g
 SHAPES = {
     "reference": REFERENCE,
     "consumer": dataclasses.replace(REFERENCE, protocol="consumer"),
+    # Brokers write each acknowledgement to a log, and two cores cannot do that for 100,000 partitions.
+    "share": Shape(
+        topics=100, partitions_per_topic=10, groups=1000, topics_per_group=1, live_percent=100, protocol="share"
+    ),
     "tenfold": dataclasses.replace(REFERENCE, groups=10_000),
     "abandoned": Shape(
         topics=500, partitions_per_topic=2, groups=50_000, topics_per_group=1, live_percent=2, members=1
@@ -128,9 +132,18 @@ class LargeCluster(Cluster):
                 "offsets.topic.num.partitions": 50,  # Kafka's default.
                 "offsets.topic.replication.factor": 1,
                 "group.max.session.timeout.ms": 86_400_000,
-                "group.consumer.session.timeout.ms": 86_400_000,
-                "group.consumer.max.session.timeout.ms": 86_400_000,
-                "group.consumer.assignment.interval.ms": 0,
+                **{
+                    f"group.{kind}.{setting}": value
+                    for kind in ("consumer", "streams", "share")
+                    for setting, value in {
+                        "session.timeout.ms": 86_400_000,
+                        "max.session.timeout.ms": 86_400_000,
+                        "assignment.interval.ms": 0,
+                    }.items()
+                },
+                "share.coordinator.state.topic.num.partitions": 6,
+                "share.coordinator.state.topic.replication.factor": 1,
+                "share.coordinator.append.linger.ms": 0,
                 "group.coordinator.append.linger.ms": 0,
                 # A commit of 20,000 partitions is one batch.
                 "message.max.bytes": 16 << 20,

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from rig import eventually, wait_until
+from rig import KafkaError, eventually, wait_until
 from rig.messages import LATEST, times_asked
 from rig.tap import Api, TappedCluster
 
@@ -113,3 +113,61 @@ def test_30_clusters_fit_a_soft_limit_of_1024_descriptors(kafka, topic, group, s
     all_are_served(page)
     assert page.value("process_max_fds") > 1024
     assert lagwatch.complaints() == []
+
+
+def test_share_and_streams_groups_agree_with_kafkas_tools_through_their_coordinators_moves(
+    kafka, unique, start_lagwatch
+):
+    topic, sink, prefix = kafka.create_topic(unique("jobs"), 3), kafka.create_topic(unique("out")), unique("moved")
+    share, streams = f"{prefix}-share", f"{prefix}-streams"
+    kafka.produce(topic, 5, partition=None)
+    kafka.start_share_group(share, topic)
+    workers = [kafka.share_consumer(share, topic) for _ in range(4)]
+    application = kafka.streams(streams, topic, sink, protocol="streams").wait_running()
+    kafka.wait_for_group(share, members=4, kind="share")
+    running = [
+        start_lagwatch(kafka, *options, "--poll.stale-after=1h")
+        for options in ([f"--group.filter={prefix}"], [f"--group={share}", f"--group={streams}"])
+    ]
+
+    def nothing_is_amiss(page):
+        for group, protocol in {share: "share", streams: "streams"}.items():
+            seen = page.group(group)
+            assert (seen.protocol, seen.value("rewinds_total"), len(seen.lags(topic))) == (protocol, 0, 3)
+            assert seen.status in ("ok", "unknown")
+
+    def move_leaders(internal):
+        orders = [partition["replicas"] for partition in kafka.describe_topic(internal)]
+        kafka.reassign({(internal, index): [*order[1:], order[0]] for index, order in enumerate(orders)})
+
+        def elected():
+            kafka.elect_preferred_leaders()
+            assert [partition["leader"] for partition in kafka.describe_topic(internal)] == [o[1] for o in orders]
+
+        eventually(elected, tolerate=(AssertionError, KafkaError))
+
+    for lagwatch in running:
+        lagwatch.eventually(nothing_is_amiss)
+    with kafka.traffic(topic, 200), running[0].watching(nothing_is_amiss), running[1].watching(nothing_is_amiss):
+        for internal in ("__consumer_offsets", "__share_group_state"):
+            move_leaders(internal)
+            for lagwatch in running:
+                lagwatch.wait_polls(3)
+
+    application.pause()
+    for worker in workers:
+        worker.hang()
+    kafka.produce(topic, 40, partition=None)
+
+    def agrees(page):
+        lags = {
+            share: {index: row.lag for (_, index), row in kafka.share_offsets_by_tool(share).items()},
+            streams: {int(index): int(lag) for _, index, lag in kafka.rows_by_tool("streams", streams)},
+        }
+        for group, kind in {share: "share", streams: "streams"}.items():
+            assert page.group(group).lags(topic) == lags[group]
+            assert sum(lags[group].values()) > 0
+            assert page.group(group).value("members") == len(kafka.rows_by_tool(kind, group, "--members"))
+
+    for lagwatch in running:
+        lagwatch.eventually(agrees)

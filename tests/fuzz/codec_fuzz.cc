@@ -29,6 +29,7 @@ void Check(const std::vector<Assignment>& assignments) {
 
 void Check(const poll::GroupDescription& description) {
   RequireText(description.protocol);
+  for (const std::string& topic : description.membership.missing_topics) RequireText(topic);
   const auto& members = description.membership.members;
   Require(std::ranges::is_sorted(members, {}, &Member::Identity));
   for (const Member& member : members) {
@@ -43,8 +44,9 @@ void Check(const poll::GroupDescription& description) {
 
 void Check(const Commits& topics) {
   RequireAscending(topics, &TopicCommits::topic);
-  for (const auto& [topic, commits] : topics) {
+  for (const auto& [topic, commits, share_lags] : topics) {
     RequireText(topic);
+    Require(share_lags.empty() || share_lags.size() == commits.size());
     RequireAscending(commits, &Commit::partition);
     for (const Commit& commit : commits)
       Require(commit.partition >= 0 && commit.offset >= Offset{0});
@@ -70,6 +72,11 @@ void Convert(Response& response) {
       RequireText(poll::ToProtocol(group.type, group.protocol_type));
   } else if constexpr (std::same_as<Response, OffsetFetch::Response>) {
     for (const auto& group : response.groups) CheckIfPresent(poll::ToCommits(group));
+  } else if constexpr (std::same_as<Response, DescribeShareGroupOffsets::Response>) {
+    for (const auto& group : response.groups) CheckIfPresent(poll::ToCommits(group, nullptr));
+  } else if constexpr (std::same_as<Response, StreamsGroupDescribe::Response>) {
+    std::size_t room = 1 << 20;
+    for (auto& group : response.groups) CheckIfPresent(poll::ToDescription(group, room));
   } else if constexpr (requires { poll::ToDescription(response.groups.front()); }) {
     for (auto& group : response.groups) CheckIfPresent(poll::ToDescription(group));
   }

@@ -80,6 +80,13 @@ def random_request(api, rng):
             "include_documentation": False,
         },
         "DescribeLogDirs": {"topics": some(lambda: {"topic": text(rng), "partitions": some(lambda: number(rng, 32))})},
+        "ShareGroupDescribe": {"group_ids": names(), "include_authorized_operations": False},
+        "StreamsGroupDescribe": {"group_ids": names(), "include_authorized_operations": False},
+        "DescribeShareGroupOffsets": {"groups": groups},
+        "DescribeProducers": {
+            "topics": some(lambda: {"name": text(rng), "partition_indexes": some(lambda: number(rng, 32))})
+        },
+        "ListTransactions": {"state_filters": [], "producer_id_filters": some(lambda: number(rng, 64))},
     }[api]
 
 
@@ -144,6 +151,11 @@ def assert_read_alike(cases):
             if kafkas.get(path) is not None:
                 assert ours == kafkas[path], f"{path}; {where(question)}"
                 shown_equal.add(field_of(path))
+            elif path[-1] == "topology":
+                assert path in kafkas, f"{path} is not null; {where(question)}"
+                shown_equal.add(field_of(path))
+            elif path[-1] == "lag":
+                assert ours == -1, f"{path} is absent; {where(question)}"
             elif path[-1] != "topic_id":  # Its length; the two halves follow.
                 assert not ours, f"{path} is null or absent; {where(question)}"
     assert ours_in_all == shown_equal, "a name that Kafka never uses proves nothing"

@@ -32,6 +32,7 @@ def test_demo_shows_each_kind_of_trouble_and_ctrl_c_removes_it_all(tmp_path):
             page = Metrics(web.get(url).body.decode())
             expected = {
                 "checkout": "ok",
+                "thumbnails": "ok",
                 "fraud-check": "falling_behind",
                 "email-sender": "stalled",
                 "invoice-export": "stopped",

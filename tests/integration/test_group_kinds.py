@@ -1,4 +1,4 @@
-"""Every kind of group that Kafka's own clients make."""
+"""The groups that Kafka's own clients make, apart from share and streams groups."""
 
 import pytest
 
@@ -54,49 +54,18 @@ def test_consumer_protocol_group_is_rebalancing_then_empty_and_keeps_its_lag(kaf
     assert lagwatch.complaints() == []
 
 
-def streams_app_with_a_backlog_of_42(kafka, unique, protocol):
-    source, sink, group = kafka.create_topic(unique("in"), 2), kafka.create_topic(unique("out")), unique("enricher")
-    kafka.produce(source, 50)
-    kafka.commit(group, {(source, 0): 8, (source, 1): 0})
-    kafka.streams(group, source, sink, protocol=protocol, paused=True)
-    return source, group
-
-
 def test_streams_app_on_the_classic_protocol(any_kafka, unique, start_lagwatch):
-    source, group = streams_app_with_a_backlog_of_42(any_kafka, unique, "classic")
+    source, sink = any_kafka.create_topic(unique("in"), 2), any_kafka.create_topic(unique("out"))
+    group = unique("enricher")
+    any_kafka.produce(source, 50)
+    any_kafka.commit(group, {(source, 0): 8, (source, 1): 0})
+    any_kafka.streams(group, source, sink, paused=True)
     any_kafka.wait_for_group(group, members=1)
     lagwatch = start_lagwatch(any_kafka)
 
     seen = lagwatch.wait_polls(1).group(group)
     assert (seen.lags(source), seen.flags(source)) == ({0: 42, 1: 0}, {})
     assert (seen.protocol, seen.state, seen.value("members")) == ("classic", "stable", 1)
-    assert lagwatch.complaints() == []
-
-
-@pytest.mark.parametrize("by_name", [False, True], ids=["listed", "named"])
-def test_streams_app_on_the_streams_protocol_is_never_called_empty(kafka, unique, start_lagwatch, by_name):
-    source, group = streams_app_with_a_backlog_of_42(kafka, unique, "streams")
-    kafka.wait_for_group(group, members=1, kind="streams")
-    lagwatch = start_lagwatch(kafka, *([f"--group={group}"] if by_name else []))
-
-    seen = lagwatch.wait_polls(2).group(group)
-    assert (seen.lags(source), seen.flags(source)) == ({0: 42, 1: 0}, {})
-    assert (seen.state, seen.value("members")) in [("unknown", None), ("stable", None), ("stable", 1)]
-    assert by_name or seen.protocol == "streams"
-    assert lagwatch.complaints() == []
-
-
-def test_share_group_is_listed_without_invented_lag(kafka, unique, start_lagwatch):
-    topic, group = kafka.create_topic(unique("jobs")), unique("workers")
-    kafka.produce(topic, 50)
-    kafka.share_consumer(group, topic)
-    kafka.wait_for_group(group, members=1, kind="share")
-    lagwatch = start_lagwatch(kafka)
-
-    # Until the group's first assignment has made its state topic, nothing tells it from a streams group.
-    seen = lagwatch.eventually(lambda page: page.group(group).protocol == "share").group(group)
-    assert (seen.state, seen.value("members")) in [("unknown", None), ("stable", None), ("stable", 1)]
-    assert [sample for sample in seen.samples if "topic" in sample.labels] == []
     assert lagwatch.complaints() == []
 
 

@@ -60,3 +60,5 @@ def test_creates_no_topic_joins_no_group_and_commits_nothing(version, start_lagw
         assert kafka.topics() == {"orders", "__consumer_offsets", "__transaction_state"}
 
         assert {Api.OFFSET_FETCH, Api.LIST_OFFSETS} <= set(tap.requests) <= set(Api)
+        new_in_kafka_4 = {Api.SHARE_GROUP_DESCRIBE, Api.STREAMS_GROUP_DESCRIBE}
+        assert new_in_kafka_4 & set(tap.requests) == (new_in_kafka_4 if version == KAFKA_4 else set())

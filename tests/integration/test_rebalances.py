@@ -122,6 +122,8 @@ def test_counter_equals_the_brokers_count_over_200_rebalances(kafka, topic, uniq
     assert page.by("source", "lagwatch_rebalance_source") == {"poll": 1}
     lower_bounds = page.by("consumergroup", COUNTER)
     assert all(lower_bounds[group] <= count for group, count in counts.items())
+    for style in ("consumer", "share", "streams"):
+        assert lower_bounds[f"{prefix}-{style}"] >= counts[f"{prefix}-{style}"] - before[f"{prefix}-{style}"]
     assert 0 < sum(lower_bounds.values()) < sum(counts.values()), "several must have fallen between two polls"
 
 

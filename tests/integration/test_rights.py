@@ -1,10 +1,11 @@
 """The ACLs that docs/security.md lists, with Kafka's authorizer on."""
 
+import contextlib
 from dataclasses import dataclass
 
 import pytest
 
-from rig import Cluster, wait_until
+from rig import Cluster, KafkaError, wait_until
 
 RETRY_POLLS = 30
 
@@ -68,6 +69,60 @@ def test_describe_on_groups_and_topics_is_enough(tenant, watch, unique, protocol
         assert not page.group(hidden).samples
 
     lagwatch.eventually(everything_allowed)
+
+
+@pytest.mark.parametrize("kind", ["share", "streams"])
+def test_describe_is_enough_for_share_and_streams_groups(tenant, watch, unique, kind):
+    kafka, topic, group = tenant.kafka, tenant.topic, unique(kind)
+    tenant.grant("describe", "group", group)
+    if kind == "share":
+        kafka.start_share_group(group, topic)
+        kafka.share_consumer(group, topic).hang()
+    else:
+        kafka.commit(group, {(topic, 0): 0})
+        kafka.streams(group, topic, topic, protocol="streams", paused=True)
+
+    def everything_allowed(page):
+        seen = page.group(group)
+        assert (seen.protocol, seen.lags(topic), seen.value("members"), seen.state) == (kind, {0: 50}, 1, "stable")
+        assert seen.value("lag_seconds")
+
+    watch(f"--group={group}").eventually(everything_allowed)
+
+
+@pytest.mark.parametrize("remedy", ["abort", "forceTerminateTransaction"])
+def test_hanging_transaction_is_named_as_far_as_the_rights_go_and_the_runbook_ends_it(tenant, watch, unique, remedy):
+    kafka, topic, name = tenant.kafka, tenant.topic, unique("checkout")
+    kafka.consumer(tenant.group, topic, read_committed=True)
+    writer = kafka.transactions({"transactional.id": name})
+    writer.produce(topic, 10)
+    lagwatch = watch("--status.stall-after=1s", "--status.blocked-after=1s")
+    blocking = {"consumergroup": tenant.group, "topic": topic, "partition": "0"}
+
+    def named(page):
+        assert page.group(tenant.group).status == "blocked"
+        [series] = page.select("kafka_consumergroup_blocking_transaction_offset")
+        assert (series.labels, series.value) == (blocking, 50)
+
+    lagwatch.eventually(named)
+    tenant.grant("read", "topic", topic)
+    producers = kafka.tool("kafka-transactions", "describe-producers", f"--topic={topic}", "--partition=0")
+    [blocking["producer_id"]] = [line.split()[0] for line in producers.splitlines() if line.split()[-1] == "50"]
+    lagwatch.eventually(named)
+    tenant.grant("describe", "transactional_id", name)
+    blocking["transactional_id"] = name
+    lagwatch.eventually(named)
+    reason = lagwatch.api(f"group?name={tenant.group}")["reason"]
+    assert reason.endswith(
+        f"at {topic}/0 offset 50, by producer {blocking['producer_id']} with transactional id {name}"
+    )
+
+    place = [f"--topic={topic}", "--partition=0", "--start-offset=50"]
+    kafka.tool("kafka-transactions", remedy, *(place if remedy == "abort" else [f"--transactionalId={name}"]))
+    page = lagwatch.eventually(lambda page: page.group(tenant.group).status == "ok")
+    assert page.select("kafka_consumergroup_blocking_transaction_offset") == []
+    with contextlib.suppress(KafkaError):  # It may have been fenced.
+        writer.close()
 
 
 def test_without_describe_on_the_topic_no_lag_is_invented(secured, tenant, watch, unique):

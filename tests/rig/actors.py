@@ -116,6 +116,16 @@ class Consumer(Actor):
         self.close(crash=True)
 
 
+class ShareConsumer(Actor):
+    def hang(self) -> None:
+        """Stays a member, and gets no further than its next record."""
+        self._tell("hang")
+
+    def recover(self) -> None:
+        """Accepts every record from now on, at full speed."""
+        self._tell("recover")
+
+
 class StreamsApp(Actor):
     def wait_running(self) -> Self:
         wait_until(lambda: self._tell("state") == "RUNNING", "the Streams application to run")

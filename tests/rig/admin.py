@@ -1,5 +1,6 @@
-"""What Kafka's admin client and kafka-consumer-groups can do to a cluster, and tell about it."""
+"""What Kafka's admin client and command-line tools can do to a cluster, and tell about it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -125,6 +126,11 @@ class Admin:
     def commit_many(self, groups: Mapping[str, Offsets]) -> None:
         self.driver.call("commit", groups=[{"group": group, "offsets": rows(at)} for group, at in groups.items()])
 
+    def start_share_group(self, group: str, topic: str) -> None:
+        """Has it begin at offset 0 of each partition. It must have no members."""
+        offsets = rows(dict.fromkeys(self.partitions(topic), 0))
+        eventually(lambda: self.driver.call("set_share_offsets", group=group, offsets=offsets), tolerate=KafkaError)
+
     def committed(self, group: str) -> dict[Partition, int]:
         return {(topic, index): offset for topic, index, offset in self.driver.call("committed", group=group)}
 
@@ -176,9 +182,13 @@ class Admin:
         """Brokers apply it a moment later."""
         self.driver.call("set_scram_password", user=user, password=password, mechanism=mechanism)
 
+    def tool(self, name: str, *args: str) -> str:
+        """What kafka-consumer-groups, kafka-share-groups, kafka-streams-groups or kafka-transactions prints."""
+        return self.driver.call("tool", name=name, args=["--bootstrap-server", self.internal_bootstrap, *args])
+
     def consumer_groups_tool(self, *args: str) -> str:
         """What kafka-consumer-groups prints."""
-        return self.driver.call("consumer_groups_tool", args=["--bootstrap-server", self.internal_bootstrap, *args])
+        return self.tool("kafka-consumer-groups", *args)
 
     def described_by_tool(self, *groups: str) -> dict[tuple[str, str, int], ToolRow]:
         """`kafka-consumer-groups --describe` by (group, topic, partition), for names without spaces."""
@@ -189,6 +199,34 @@ class Admin:
                 group, topic, partition, *numbers, _member, _host, client_id = cells
                 table[group, topic, int(partition)] = ToolRow(*(n and int(n) for n in numbers), client_id)
         return table
+
+    def rows_by_tool(self, kind: str, group: str, *args: str) -> list[list[str]]:
+        """The cells after the group's name, from --describe of the tool for "share" or "streams" groups."""
+        printed = self.tool(f"kafka-{kind}-groups", "--describe", f"--group={group}", *args)
+        return [line.split()[1:] for line in printed.splitlines() if line.startswith(f"{group} ")]
+
+    def share_offsets_by_tool(self, group: str) -> dict[Partition, ToolRow]:
+        """`committed` is the start offset."""
+        table = {}
+        for topic, partition, *numbers in self.rows_by_tool("share", group):
+            start, lag = (None if cell == "-" else int(cell) for cell in numbers)
+            table[topic, int(partition)] = ToolRow(start, None, lag, None)
+        return table
+
+    def wait_for_share_lag(self, group: str, lag: int) -> None:
+        def reached() -> None:
+            assert {row.lag for row in self.share_offsets_by_tool(group).values()} == {lag}
+
+        eventually(reached, tolerate=(AssertionError, KafkaError))
+
+    def streams_tasks_by_tool(self, group: str) -> dict[tuple[str, int], str]:
+        """The member that has each active task, by subtopology and partition."""
+        tasks = {}
+        for member, _process, _client, *assignment in self.rows_by_tool("streams", group, "--members"):
+            active = " ".join(assignment).partition("STANDBY")[0]
+            for subtopology, partitions in re.findall(r"(\w+):\[([\d,]+)\]", active):
+                tasks |= {(subtopology, int(index)): member for index in partitions.split(",")}
+        return tasks
 
     def _wait_for_leaders(self, partitions: Sequence[Partition]) -> None:
         eventually(lambda: self.driver.call("list_offsets", partitions=partitions, at="end"), tolerate=KafkaError)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from rig.actors import Actor, ConnectWorker, Consumer, StreamsApp, Traffic, Transactions, batch
+from rig.actors import Actor, ConnectWorker, Consumer, ShareConsumer, StreamsApp, Traffic, Transactions, batch
 from rig.admin import Admin, Partition, Settings
 from rig.processes import free_port
 
@@ -109,8 +109,20 @@ class Clients(Admin):
         behaviour = {"commit_every": commit_every, "rate": rate, "paused": paused}
         return self._start(Consumer, "consumer", defaults, properties, topics=topics, assign=assign, **behaviour)
 
-    def share_consumer(self, group: str, *topics: str, properties: Settings | None = None) -> Actor:
-        return self._start(Actor, "share_consumer", {"group.id": group}, properties, topics=topics)
+    def share_consumer(
+        self, group: str, *topics: str, rate: float = 0, poison: int | None = None, properties: Settings | None = None
+    ) -> ShareConsumer:
+        """Starts a member of a share group. A new group begins at the end, unless start_share_group() came first.
+
+        rate: records a second at most.
+        poison: an offset that it releases a few times, and then holds.
+        """
+        defaults: dict[str, object] = {"group.id": group, "fetch.max.wait.ms": 200}
+        if rate or poison is not None:
+            defaults |= {"share.acquire.mode": "record_limit", "max.poll.records": max(1, int(rate / 5))}
+        return self._start(
+            ShareConsumer, "share_consumer", defaults, properties, topics=topics, rate=rate, poison=poison
+        )
 
     def streams(
         self,
@@ -121,9 +133,15 @@ class Clients(Admin):
         protocol: str = "classic",
         exactly_once: bool = False,
         paused: bool = False,
+        merge: str | None = None,
+        rate: float = 0,
         properties: Settings | None = None,
     ) -> StreamsApp:
-        """Starts a Streams application that copies `source` to `sink`; `protocol` may be "streams"."""
+        """Starts a Streams application that copies `source` to `sink`; `protocol` may be "streams".
+
+        merge: a second source. The two then pass through a repartition topic.
+        rate: records a second at most.
+        """
         defaults = {
             "application.id": application,
             "group.protocol": protocol,
@@ -132,7 +150,10 @@ class Clients(Admin):
             "state.dir": str(self.directory / f"streams-{uuid.uuid4()}"),
             **(_CLASSIC if protocol == "classic" else {}),
         }
-        return self._start(StreamsApp, "streams", defaults, properties, source=source, sink=sink, paused=paused)
+        if rate:
+            defaults["max.poll.records"] = 1
+        topology = {"source": source, "merge": merge, "sink": sink, "rate": rate}
+        return self._start(StreamsApp, "streams", defaults, properties, paused=paused, **topology)
 
     def connect_worker(self, group: str, properties: Settings | None = None) -> ConnectWorker:
         url = f"http://127.0.0.1:{free_port()}"

@@ -26,13 +26,14 @@ lagwatch is watching a real Kafka at {kafka}.
   fraud-check      slow         reads payments at half the rate they arrive
   email-sender     stuck        still a member, but reads no orders
   invoice-export   dead         left an hour ago
+  thumbnails       a queue      a share group: three workers on one partition keep up
   recommendations  rebalancing  keeps up, but its count of rebalances climbs
 
 Verdicts on the stuck and the dead group take {stall_after}. Ctrl-C stops everything."""
 
 
 def open_shop(kafka: Cluster) -> None:
-    for topic, partitions in {"orders": 6, "payments": 1, "clicks": 4}.items():
+    for topic, partitions in {"orders": 6, "payments": 1, "clicks": 4, "uploads": 1}.items():
         kafka.create_topic(topic, partitions)
 
     # The past hour's payments, which invoice-export stopped reading at the first.
@@ -42,13 +43,16 @@ def open_shop(kafka: Cluster) -> None:
     kafka.commit("fraud-check", {("payments", 0): kafka.offsets("payments")[0]})
     kafka.commit("email-sender", dict.fromkeys(kafka.partitions("orders"), 0))
 
-    for topic, rate in {"orders": 30, "payments": 10, "clicks": 40}.items():
+    for topic, rate in {"orders": 30, "payments": 10, "clicks": 40, "uploads": 5}.items():
         kafka.traffic(topic, rate)
     for number in (1, 2):
         kafka.consumer("checkout", "orders", protocol="consumer", client_id=f"checkout-{number}", commit_every=0.5)
     kafka.consumer("fraud-check", "payments", client_id="fraud-check-1", rate=5)
     kafka.consumer("email-sender", "orders", client_id="email-sender-1", paused=True)
     kafka.consumer("recommendations", "clicks", client_id="recommendations-1", commit_every=0.5)
+    kafka.start_share_group("thumbnails", "uploads")
+    for number in (1, 2, 3):
+        kafka.share_consumer("thumbnails", "uploads", properties={"client.id": f"thumbnails-{number}"})
     for group, members in {"checkout": 2, "fraud-check": 1, "email-sender": 1, "recommendations": 1}.items():
         kafka.wait_for_group(group, members=members)
 

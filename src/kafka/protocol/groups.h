@@ -115,6 +115,28 @@ struct ConsumerAssignment {
   }
 };
 
+// How consumer-protocol and share groups are both described.
+template <typename Member>
+struct GroupWithEpoch {
+  Error error{};
+  String id;
+  String state;
+  std::int32_t epoch = 0;
+  std::vector<Member> members;
+
+  void Layout(this auto& self, auto& wire) {
+    wire.Field(self.error);
+    wire.Unused(NullableString{});  // Error message.
+    wire.Field(self.id);
+    wire.Field(self.state);
+    wire.Field(self.epoch);
+    wire.Unused(std::int32_t{0});  // Assignment epoch.
+    wire.Unused(String{});         // Assignor.
+    wire.Field(self.members);
+    wire.Unused(std::int32_t{0});  // Authorized operations.
+  }
+};
+
 // For groups of the consumer protocol. Any other is kGroupIdNotFound.
 struct ConsumerGroupDescribe {
   static constexpr Api kApi{69, "ConsumerGroupDescribe", 0, 1, 0};
@@ -156,25 +178,7 @@ struct ConsumerGroupDescribe {
         if (wire.Version() >= 1) wire.Unused(std::int8_t{-1});  // Member type.
       }
     };
-    struct Group {
-      Error error{};
-      String id;
-      String state;
-      std::int32_t epoch = 0;
-      std::vector<Member> members;
-
-      void Layout(this auto& self, auto& wire) {
-        wire.Field(self.error);
-        wire.Unused(NullableString{});  // Error message.
-        wire.Field(self.id);
-        wire.Field(self.state);
-        wire.Field(self.epoch);
-        wire.Unused(std::int32_t{0});  // Assignment epoch.
-        wire.Unused(String{});         // Assignor.
-        wire.Field(self.members);
-        wire.Unused(std::int32_t{0});  // Authorized operations.
-      }
-    };
+    using Group = GroupWithEpoch<Member>;
 
     std::int32_t throttle_time_ms = 0;
     std::vector<Group> groups;

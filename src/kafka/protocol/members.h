@@ -13,10 +13,13 @@ namespace lagwatch::kafka {
 // Without its assignments.
 template <typename Described>
 Member ToMember(const Described& member) {
-  return {.id = ValidText(member.id),
-          .instance_id = ValidText(member.instance_id),
-          .client_id = ValidText(member.client_id),
-          .host = ValidText(member.host)};
+  Member result{.id = ValidText(member.id),
+                .client_id = ValidText(member.client_id),
+                .host = ValidText(member.host)};
+  // Share groups have no static members.
+  if constexpr (requires { member.instance_id; })
+    result.instance_id = ValidText(member.instance_id);
+  return result;
 }
 
 // A member's share, from a message's list of topics with their partitions.

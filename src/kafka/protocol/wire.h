@@ -85,6 +85,12 @@ class Reader {
     structure.Layout(*this);
     if (flexible_) SkipTaggedFields();
   }
+  template <Structure<Reader> T>
+  void Field(std::optional<T>& structure) {
+    std::int8_t presence = 0;
+    Field(presence);
+    if (presence >= 0) Field(structure.emplace());
+  }
 
   template <typename T>
   void Unused(const T& /*value*/) {
@@ -185,6 +191,11 @@ class Writer {
   void Field(const T& structure) {
     structure.Layout(*this);
     if (flexible_) Varint(0);  // No tagged fields.
+  }
+  template <Structure<Writer> T>
+  void Field(const std::optional<T>& structure) {
+    Field(static_cast<std::int8_t>(structure ? 1 : -1));
+    if (structure) Field(*structure);
   }
 
   template <typename T>

@@ -24,6 +24,7 @@ struct ClusterSession {
   const Duration timeout;
   ClusterClient bootstrap;  // The ids are places in credentials.Servers().
   ClusterClient brokers;
+  ClusterClient share_coordinators;  // The same brokers, for share groups' offsets alone.
 };
 
 // Keeps a session that matches the settings and the files they name. A new login takes over only

@@ -6,6 +6,7 @@
 
 #include "kafka/protocol/members.h"
 #include "model/text.h"
+#include "poll/groups/streams_tasks.h"
 
 namespace lagwatch::poll {
 namespace {
@@ -26,11 +27,50 @@ Error ErrorOf(const Group& group) {
   return dead ? Error::kGroupIdNotFound : group.error;
 }
 
+template <typename Described>
+kafka::Result<GroupDescription> DescriptionWithEpoch(kafka::GroupWithEpoch<Described>& group,
+                                                     std::string_view protocol) {
+  if (const Error error = ErrorOf(group); error != Error::kNone) return std::unexpected(error);
+  GroupDescription description{.protocol = std::string(protocol), .epoch = group.epoch};
+  Membership& membership = description.membership;
+  membership.state = ToGroupState(group.state);
+  membership.shares_partitions = protocol == kShareProtocol;
+  membership.members.reserve(group.members.size());
+  for (auto& described : group.members) {
+    Member& member = membership.members.emplace_back(kafka::ToMember(described));
+    member.assignments = kafka::ToAssignments(described.assignment.topics);
+  }
+  Sort(membership);
+  return description;
+}
+
+TopicCommits ToShareTopic(kafka::DescribeShareGroupOffsets::Response::Topic described,
+                          const Commits* earlier) {
+  TopicCommits topic{.topic = ValidText(described.name)};
+  const TopicCommits* before = FindTopic(earlier, topic.topic);
+  SortWithoutRepeats(described.partitions,
+                     &kafka::DescribeShareGroupOffsets::Response::Partition::index);
+  for (const auto& [start, lag, index, error] : described.partitions) {
+    if (index < 0 || IsNoSuchTopic(error) || IsDenied(error)) continue;
+    if (error == Error::kNone && start >= 0) {
+      topic.commits.push_back({index, Offset{start}});
+      topic.share_lags.emplace_back(lag);
+      continue;
+    }
+    const Maybe<Offset> last_start = FindCommit(before, index);
+    if (error == Error::kNone && !last_start) continue;  // Nothing has been acknowledged there yet.
+    topic.commits.push_back({index, last_start.Or(Offset{0})});
+    topic.share_lags.emplace_back(std::nullopt);
+  }
+  return topic;
+}
+
 }  // namespace
 
 GroupState ToGroupState(std::string_view state) {
   if (state == "Empty") return GroupState::kEmpty;
   if (state == "Stable") return GroupState::kStable;
+  if (state == "NotReady") return GroupState::kNotReady;
   // Before Kafka 1.0 CompletingRebalance was AwaitingSync.
   for (const std::string_view name :
        {"PreparingRebalance", "CompletingRebalance", "AwaitingSync", "Assigning", "Reconciling"}) {
@@ -68,6 +108,18 @@ kafka::Result<Commits> ToCommits(const kafka::OffsetFetch::Response::Group& grou
   return commits;
 }
 
+kafka::Result<Commits> ToCommits(const kafka::DescribeShareGroupOffsets::Response::Group& group,
+                                 const Commits* earlier) {
+  if (group.error != Error::kNone) return std::unexpected(group.error);
+  Commits commits;
+  for (const auto& described : group.topics) {
+    TopicCommits topic = ToShareTopic(described, earlier);
+    if (!topic.commits.empty()) commits.push_back(std::move(topic));
+  }
+  SortWithoutRepeats(commits, &TopicCommits::topic);
+  return commits;
+}
+
 kafka::Result<GroupDescription> ToDescription(kafka::DescribeGroups::Response::Group& group) {
   if (const Error error = ErrorOf(group); error != Error::kNone) return std::unexpected(error);
   GroupDescription description{.protocol = ToProtocol("", group.protocol_type)};
@@ -90,17 +142,19 @@ kafka::Result<GroupDescription> ToDescription(kafka::DescribeGroups::Response::G
 
 kafka::Result<GroupDescription> ToDescription(
     kafka::ConsumerGroupDescribe::Response::Group& group) {
+  return DescriptionWithEpoch(group, kConsumerProtocol);
+}
+
+kafka::Result<GroupDescription> ToDescription(kafka::ShareGroupDescribe::Response::Group& group) {
+  return DescriptionWithEpoch(group, kShareProtocol);
+}
+
+kafka::Result<GroupDescription> ToDescription(kafka::StreamsGroupDescribe::Response::Group& group,
+                                              std::size_t& room) {
   if (const Error error = ErrorOf(group); error != Error::kNone) return std::unexpected(error);
-  GroupDescription description{.protocol = std::string(kConsumerProtocol), .epoch = group.epoch};
-  Membership& membership = description.membership;
-  membership.state = ToGroupState(group.state);
-  membership.members.reserve(group.members.size());
-  for (auto& described : group.members) {
-    Member& member = membership.members.emplace_back(kafka::ToMember(described));
-    member.assignments = kafka::ToAssignments(described.assignment.topics);
-  }
-  Sort(membership);
-  return description;
+  return ToMembership(group, ToGroupState(group.state), room).transform([&](Membership membership) {
+    return GroupDescription{std::string(kStreamsProtocol), std::move(membership), group.epoch};
+  });
 }
 
 }  // namespace lagwatch::poll

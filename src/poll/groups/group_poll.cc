@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <ranges>
 #include <unordered_set>
 #include <utility>
 
@@ -27,22 +28,28 @@ const std::shared_ptr<const Membership>& NoMembers() {
   return empty;
 }
 
-bool HasNoDescribeRequest(const std::string& protocol) {
-  return protocol == kStreamsProtocol || protocol == kShareProtocol;
+// A streams group's tasks and topology can name partitions and topics that do not exist.
+void FitToTopics(Membership& membership, const TopicReader& topics) {
+  std::erase_if(membership.missing_topics,
+                [&](const std::string& topic) { return !topics.IsGone(topic); });
+  for (Member& member : membership.members) {
+    for (Assignment& owned : member.assignments) {
+      const Maybe<PartitionId> count = topics.PartitionCount(owned.topic);
+      if (count) std::erase_if(owned.partitions, [&](PartitionId id) { return id >= *count; });
+    }
+    std::erase_if(member.assignments,
+                  [](const Assignment& owned) { return owned.partitions.empty(); });
+  }
 }
 
 // Whether `differs(before, after)` for the offsets of some partition that both have.
 template <typename Compare>
 bool AnyCommit(const Commits& before, const Commits& after, Compare differs) {
   for (const TopicCommits& topic : after) {
-    const auto old = std::ranges::lower_bound(before, topic.topic, {}, &TopicCommits::topic);
-    if (old == before.end() || old->topic != topic.topic) continue;
+    const TopicCommits* old = FindTopic(&before, topic.topic);
     for (const Commit& commit : topic.commits) {
-      const auto same =
-          std::ranges::lower_bound(old->commits, commit.partition, {}, &Commit::partition);
-      if (same != old->commits.end() && same->partition == commit.partition &&
-          differs(same->offset, commit.offset))
-        return true;
+      const Maybe<Offset> same = FindCommit(old, commit.partition);
+      if (same && differs(*same, commit.offset)) return true;
     }
   }
   return false;
@@ -51,7 +58,7 @@ bool AnyCommit(const Commits& before, const Commits& after, Compare differs) {
 // A rebalance that is under way has left no record yet.
 bool HasSettledAnew(const Membership* before, const Membership* after) {
   return before != nullptr && after != nullptr && before != after &&
-         after->state != GroupState::kRebalancing && before->members != after->members;
+         !AwaitsAssignment(after->state) && before->members != after->members;
 }
 
 }  // namespace
@@ -76,8 +83,11 @@ GroupPoll::Result GroupPoll::Read(TopicReader& topics) && {
 
   Result result{.dropped = selection_.dropped};
   result.candidates.reserve(answers_.size());
-  for (std::size_t i = 0; i < answers_.size(); ++i)
-    Conclude(selection_.groups[i], answers_[i], result);
+  for (const auto [group, answer] : std::views::zip(selection_.groups, answers_)) {
+    if (answer.description && answer.kind == GroupKind::kStreams)
+      FitToTopics((*answer.description)->membership, topics);
+    Conclude(group, answer, result);
+  }
   return result;
 }
 
@@ -90,7 +100,9 @@ GroupQuery GroupPoll::QueryFor(const WatchedGroup& group) const {
   query.coordinator =
       poll_.Client().CanAsk(known.coordinator) ? known.coordinator : query.likeliest;
   query.may_search = group.listed || began_ >= known.next_search;
-  query.describe = HowToDescribe(group);
+  query.describe = NeedsDescribing(group);
+  query.kind = KindOf(known.protocol);
+  query.last_commits = known.commits.get();
   query.last_answered = known.last_answered;
   query.expected_commits = known.commits ? CountCommits(*known.commits) : kCommitsOfNewGroup;
   // In a batch of its own, so that finding it again costs one huge answer and not several.
@@ -100,14 +112,11 @@ GroupQuery GroupPoll::QueryFor(const WatchedGroup& group) const {
   return query;
 }
 
-DescribeWith GroupPoll::HowToDescribe(const WatchedGroup& group) const {
+bool GroupPoll::NeedsDescribing(const WatchedGroup& group) const {
   const KnownGroup& known = group.entry->second;
-  if (began_ < known.members_refusal.retry_at) return DescribeWith::kNothing;
-  // Even an empty one, whose epoch shows the members that came and went between two polls.
-  if (known.protocol == kConsumerProtocol) return DescribeWith::kConsumerGroupDescribe;
-  if (group.listed_state == GroupState::kEmpty) return DescribeWith::kNothing;
-  if (poll_.ListsCluster() && HasNoDescribeRequest(known.protocol)) return DescribeWith::kNothing;
-  return DescribeWith::kDescribeGroups;
+  if (began_ < known.members_refusal.retry_at) return false;
+  // An empty group's epoch shows the members that came and went between two polls.
+  return group.listed_state != GroupState::kEmpty || KindOf(known.protocol) != GroupKind::kClassic;
 }
 
 // If some group is about to be answered for by a broker that is not yet believed, asks for the ends
@@ -143,9 +152,12 @@ void GroupPoll::ReadAgain(const TopicNames& late_topics) {
   for (std::size_t i = 0; i < answers_.size(); ++i) {
     GroupAnswer& answer = answers_[i];
     if (!answer.commits || std::ranges::none_of(**answer.commits, is_late)) continue;
+    const KnownGroup& known = selection_.groups[i].entry->second;
     queries.push_back({.id = IdOf(*selection_.groups[i].entry),
                        .coordinator = answer.coordinator,
                        .may_search = false,
+                       .kind = answer.kind ? answer.kind : KindOf(known.protocol),
+                       .last_commits = known.commits.get(),
                        .expected_commits = CountCommits(**answer.commits)});
     early.push_back(&answer);
   }
@@ -177,6 +189,8 @@ TopicNames GroupPoll::TopicsRead() const {
 
 void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result& result) {
   auto& [name, known] = *group.entry;
+  if (answer.kind && answer.kind != KindOf(known.protocol))
+    known.protocol = ProtocolOf(*answer.kind);
   NoteRefusals(*group.entry, answer);
   if (answer.searched && !answer.commits && poll_.ListsCluster())
     known.next_search = began_ + (kIntervalsBetweenSearches * poll_.settings.poll.interval);
@@ -214,12 +228,13 @@ void GroupPoll::NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& 
          {"group", name},
          {"request", std::string(request.name)}});
   };
-  note(answer.commits, kDescribeGroup, kafka::OffsetFetch::kApi, known.commits_refusal);
+  const GroupKind kind = KindOf(known.protocol).value_or(GroupKind::kClassic);
+  note(
+      answer.commits, kDescribeGroup,
+      kind == GroupKind::kShare ? kafka::DescribeShareGroupOffsets::kApi : kafka::OffsetFetch::kApi,
+      known.commits_refusal);
   if (!answer.commits) return;
-  note(answer.description, kDescribeMembers,
-       known.protocol == kConsumerProtocol ? kafka::ConsumerGroupDescribe::kApi
-                                           : kafka::DescribeGroups::kApi,
-       known.members_refusal);
+  note(answer.description, kDescribeMembers, RequestThatDescribes(kind), known.members_refusal);
 }
 
 CoordinatorTerm GroupPoll::TermOf(const KnownGroup& known, BrokerId broker) const {
@@ -261,8 +276,8 @@ bool GroupPoll::IsGone(const WatchedGroup& group, const GroupAnswer& answer) con
   if (!(*answer.commits)->empty() || answer.description) return false;
   if (answer.description.error() == Error::kGroupIdNotFound) return true;
   // Where no request could describe it, its own coordinator's listing must do.
-  const bool indescribable = HowToDescribe(group) == DescribeWith::kNothing ||
-                             answer.description.error() == Error::kUnsupportedVersion;
+  const bool indescribable =
+      !NeedsDescribing(group) || answer.description.error() == Error::kUnsupportedVersion;
   return indescribable && listed_all_.contains(*answer.coordinator);
 }
 
@@ -282,7 +297,9 @@ void GroupPoll::TakeAnswer(const WatchedGroup& group, GroupAnswer& answer, Group
   const bool needs_record = known.coverage == LogCoverage::kAssumed && known.commits;
   // The old object stays when nothing changed, so that later steps can tell at a glance.
   if (!known.commits || *known.commits != **answer.commits) {
-    if (needs_record && AnyCommit(*known.commits, **answer.commits, std::not_equal_to()))
+    // A share group's progress is kept in another topic.
+    if (needs_record && known.protocol != kShareProtocol &&
+        AnyCommit(*known.commits, **answer.commits, std::not_equal_to()))
       result.changes.push_back({group.entry, known.commits_read});
     known.commits = std::move(*answer.commits);
   }
@@ -311,13 +328,11 @@ void GroupPoll::TakeMembers(const WatchedGroup& group, GroupAnswer& answer,
                 {{"cluster", poll_.faults.Cluster()}, {"group", sample.name}});
     }
   } else if (answer.description.error() == Error::kGroupIdNotFound) {
-    // Only a streams group has commits and is of neither kind. One that had members at the last
-    // poll is likelier to have been deleted between the two requests.
-    if (!poll_.ListsCluster() && !known.membership) known.protocol = kStreamsProtocol;
+    // It was deleted between the two requests.
     known.membership.reset();
     return;
-  } else if (group.listed_state == GroupState::kEmpty && !HasNoDescribeRequest(known.protocol)) {
-    // Of the others, "no members" would linger once they had some that cannot be read.
+  } else if (group.listed_state == GroupState::kEmpty &&
+             KindOf(known.protocol) == GroupKind::kClassic) {
     known.membership = NoMembers();
   } else {
     return;

@@ -41,7 +41,7 @@ class GroupPoll {
 
  private:
   [[nodiscard]] GroupQuery QueryFor(const WatchedGroup& group) const;
-  [[nodiscard]] DescribeWith HowToDescribe(const WatchedGroup& group) const;
+  [[nodiscard]] bool NeedsDescribing(const WatchedGroup& group) const;
   void CheckNewCoordinators(TopicReader& topics);
   void ReadAll();
   void ReadAgain(const TopicNames& late_topics);

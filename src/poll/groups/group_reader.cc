@@ -1,10 +1,14 @@
 #include "poll/groups/group_reader.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <unordered_map>
 #include <utility>
+
+#include "poll/groups/share_offsets.h"
 
 namespace lagwatch::poll {
 namespace {
@@ -13,6 +17,10 @@ using kafka::ConsumerGroupDescribe;
 using kafka::DescribeGroups;
 using kafka::Error;
 using kafka::OffsetFetch;
+using kafka::ShareGroupDescribe;
+using kafka::StreamsGroupDescribe;
+
+constexpr int kGroupKinds = std::to_underlying(GroupKind::kShare) + 1;
 
 // So that no request holds a broker's thread for long.
 constexpr std::size_t kGroupsPerBatch = 2000;
@@ -40,13 +48,17 @@ class GroupReader {
     AskKnownCoordinators();
     Groups lost = FindLost();
     if (!lost.empty()) Search(lost);
-    for (GroupAnswer& answer : answers_) {
-      if (!answer.commits) answer.description = std::unexpected(answer.commits.error());
-    }
     return std::move(answers_);
   }
 
  private:
+  // One request's try at describing some groups.
+  struct Attempt {
+    GroupKind kind;
+    bool is_last;
+    std::vector<std::string_view> not_found;
+  };
+
   void AskKnownCoordinators() {
     Groups order(queries_.size());
     std::ranges::iota(order, Group{0});
@@ -174,70 +186,79 @@ class GroupReader {
       answer.asked = exchange.asked;
     } else if (!searching || !IsMoved(commits.error())) {  // All but one say that in a search.
       answer.commits = std::unexpected(commits.error());
-      NoteError(commits.error(), exchange);
+      NoteGroupError(commits.error(), exchange);
     }
-  }
-
-  // The directory logs a group that is too large, by name.
-  static void NoteError(Error error, Exchange& exchange) {
-    if (error != Error::kAnswerTooLarge) exchange.Note(error);
   }
 
   void Describe(BrokerId broker, const Groups& batch) {
-    DescribeGroups classic;
-    ConsumerGroupDescribe modern;
+    std::map<GroupKind, std::vector<std::string_view>> by_kind;
     for (const Group group : batch) {
       const GroupQuery& query = queries_[group];
-      if (query.describe == DescribeWith::kDescribeGroups) classic.groups.push_back(query.id);
-      if (query.describe == DescribeWith::kConsumerGroupDescribe) modern.groups.push_back(query.id);
+      if (query.describe) by_kind[query.kind.value_or(GroupKind::kClassic)].push_back(query.id);
     }
-    SendDescribe<DescribeGroups, ConsumerGroupDescribe>(broker, std::move(classic), true);
-    SendDescribe<ConsumerGroupDescribe, DescribeGroups>(broker, std::move(modern), true);
+    for (auto& [kind, ids] : by_kind) DescribeAs(kind, kGroupKinds - 1, broker, std::move(ids));
   }
 
-  // The groups that a `first_try` does not find are asked for with the Other request.
-  template <typename Request, typename Other>
-  void SendDescribe(BrokerId broker, Request request, bool first_try) {
-    if (request.groups.empty()) return;
+  // The groups that are not of `kind` are tried as each of the next `kinds_left` kinds.
+  void DescribeAs(GroupKind kind, int kinds_left, BrokerId broker,
+                  std::vector<std::string_view> ids) {
+    switch (kind) {
+      case GroupKind::kClassic:
+        return SendDescribe(kind, kinds_left, broker, DescribeGroups{std::move(ids)});
+      case GroupKind::kConsumer:
+        return SendDescribe(kind, kinds_left, broker, ConsumerGroupDescribe{std::move(ids)});
+      case GroupKind::kStreams:
+        return SendDescribe(kind, kinds_left, broker, StreamsGroupDescribe{std::move(ids)});
+      case GroupKind::kShare:
+        return SendDescribe(kind, kinds_left, broker, ShareGroupDescribe{std::move(ids)});
+    }
+  }
+
+  template <typename Request>
+  void SendDescribe(GroupKind kind, int kinds_left, BrokerId broker, Request request) {
     client_.Send<Request>(
         broker, std::move(request),
-        [this, first_try](const Request& asked, auto& response, Exchange& exchange) {
-          Other not_found;
-          const auto fail = [&](std::string_view id, Error error) {
-            const std::optional<Group> group = Find(id);
-            if (!group) return;
-            const bool absent = IsNotFound<Request>(error);
-            if (absent && first_try) return not_found.groups.push_back(queries_[*group].id);
-            answers_[*group].description =
-                std::unexpected(absent ? Error::kGroupIdNotFound : error);
-            if (!absent) NoteError(error, exchange);
-          };
+        [this, kind, kinds_left](const Request& asked, auto& response, Exchange& exchange) {
+          Attempt attempt{.kind = kind, .is_last = kinds_left == 0};
           if (response) {
-            for (auto& group : response->groups) {
-              kafka::Result<GroupDescription> described = ToDescription(group);
-              if (described) {
-                TakeDescription(group.id, std::move(*described));
-              } else {
-                fail(group.id, described.error());
-              }
-            }
+            for (auto& group : response->groups)
+              TakeDescription(group.id, Convert(group), attempt, exchange);
           } else {
-            for (const std::string_view id : asked.groups) fail(id, response.error());
+            for (const std::string_view id : asked.groups)
+              TakeDescription(id, std::unexpected(response.error()), attempt, exchange);
           }
-          SendDescribe<Other, Request>(exchange.broker, std::move(not_found), false);
+          if (attempt.not_found.empty()) return;
+          const auto next = static_cast<GroupKind>((std::to_underlying(kind) + 1) % kGroupKinds);
+          DescribeAs(next, kinds_left - 1, exchange.broker, std::move(attempt.not_found));
         });
   }
 
-  // A broker that lacks the consumer protocol, or has it switched off, has no such group.
-  template <typename Request>
-  static bool IsNotFound(Error error) {
-    return error == Error::kGroupIdNotFound ||
-           (error == Error::kUnsupportedVersion && std::is_same_v<Request, ConsumerGroupDescribe>);
+  static kafka::Result<GroupDescription> Convert(auto& group) { return ToDescription(group); }
+  kafka::Result<GroupDescription> Convert(StreamsGroupDescribe::Response::Group& group) {
+    return ToDescription(group, room_for_tasks_);
   }
 
-  void TakeDescription(std::string_view id, GroupDescription described) {
-    if (const std::optional<Group> group = Find(id))
-      answers_[*group].description = std::make_unique<GroupDescription>(std::move(described));
+  void TakeDescription(std::string_view id, kafka::Result<GroupDescription> described,
+                       Attempt& attempt, Exchange& exchange) {
+    const std::optional<Group> group = Find(id);
+    if (!group) return;
+    GroupAnswer& answer = answers_[*group];
+    const Error error = described.error_or(Error::kNone);
+    // A broker that lacks a protocol, or has it switched off, has no such group.
+    const bool absent = error == Error::kGroupIdNotFound || (error == Error::kUnsupportedVersion &&
+                                                             attempt.kind != GroupKind::kClassic);
+    // Kafka looks at the topics only of a group that it has found.
+    if (described || error == Error::kTopicAuthorizationFailed) answer.kind = attempt.kind;
+    if (described) {
+      answer.description = std::make_unique<GroupDescription>(std::move(*described));
+    } else if (!absent) {
+      answer.description = std::unexpected(error);
+      NoteGroupError(error, exchange);
+    } else if (attempt.is_last) {
+      answer.description = std::unexpected(Error::kGroupIdNotFound);
+    } else {
+      attempt.not_found.push_back(queries_[*group].id);
+    }
   }
 
   ClusterClient& client_;
@@ -246,13 +267,55 @@ class GroupReader {
   const Instant deadline_;
   std::vector<GroupAnswer> answers_;
   std::unordered_map<std::string_view, Group> places_;  // By id.
+  std::size_t room_for_tasks_ = kafka::kMaxDecodedBytes;
 };
+
+// Kafka answers "no offsets" for a group of another kind than the request is about.
+bool IsOfDoubtfulKind(const GroupQuery& query, const GroupAnswer& answer) {
+  if (!query.describe || !answer.commits || !(*answer.commits)->empty()) return false;
+  const Error error = answer.description.error_or(Error::kNone);
+  return error == Error::kTimedOut || error == Error::kCoordinatorLoadInProgress || IsMoved(error);
+}
 
 }  // namespace
 
+std::string_view ProtocolOf(GroupKind kind) {
+  static constexpr std::array kProtocols{kClassicProtocol, kConsumerProtocol, kStreamsProtocol,
+                                         kShareProtocol};
+  return kProtocols.at(std::to_underlying(kind));
+}
+
+std::optional<GroupKind> KindOf(std::string_view protocol) {
+  if (protocol.empty()) return std::nullopt;
+  if (protocol == kConsumerProtocol) return GroupKind::kConsumer;
+  if (protocol == kStreamsProtocol) return GroupKind::kStreams;
+  return protocol == kShareProtocol ? GroupKind::kShare : GroupKind::kClassic;
+}
+
+const kafka::Api& RequestThatDescribes(GroupKind kind) {
+  static constexpr std::array kRequests{&DescribeGroups::kApi, &ConsumerGroupDescribe::kApi,
+                                        &StreamsGroupDescribe::kApi, &ShareGroupDescribe::kApi};
+  return *kRequests.at(std::to_underlying(kind));
+}
+
+void NoteGroupError(Error error, Exchange& exchange) {
+  if (error != Error::kAnswerTooLarge) exchange.Note(error);
+}
+
 std::vector<GroupAnswer> ReadGroups(const PollContext& poll, std::span<const GroupQuery> queries,
                                     Instant deadline) {
-  return GroupReader(poll, queries, deadline).Read();
+  const auto is_share_group = [](const GroupQuery& query) {
+    return query.kind == GroupKind::kShare;
+  };
+  const Duration for_share_groups =
+      std::ranges::any_of(queries, is_share_group) ? (deadline - poll.Now()) / 4 : Duration(0);
+  std::vector<GroupAnswer> answers = GroupReader(poll, queries, deadline - for_share_groups).Read();
+  ReadShareOffsets(poll, queries, answers, deadline);
+  for (const auto [query, answer] : std::views::zip(queries, answers)) {
+    if (IsOfDoubtfulKind(query, answer)) answer.commits = std::unexpected(Error::kTimedOut);
+    if (!answer.commits) answer.description = std::unexpected(answer.commits.error());
+  }
+  return answers;
 }
 
 }  // namespace lagwatch::poll

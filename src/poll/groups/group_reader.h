@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -16,15 +17,22 @@
 
 namespace lagwatch::poll {
 
-// The request that is likeliest to describe a group. If it finds none, the other is tried.
-enum class DescribeWith : std::uint8_t { kNothing, kDescribeGroups, kConsumerGroupDescribe };
+// Each kind has a request of its own that describes it.
+enum class GroupKind : std::uint8_t { kClassic, kConsumer, kStreams, kShare };
+
+// None for a protocol that no broker has told yet.
+std::optional<GroupKind> KindOf(std::string_view protocol);
+std::string_view ProtocolOf(GroupKind kind);
+const kafka::Api& RequestThatDescribes(GroupKind kind);
 
 struct GroupQuery {
   std::string_view id;
   Maybe<BrokerId> coordinator;  // Asked first.
   Maybe<BrokerId> likeliest;    // Asked next, if that one is down or says that the group has moved.
   bool may_search = true;       // Whether all the rest are asked then.
-  DescribeWith describe = DescribeWith::kNothing;
+  bool describe = false;
+  std::optional<GroupKind> kind;  // As last known. If it is of another now, that is found too.
+  const Commits* last_commits = nullptr;
   std::size_t expected_commits = 0;
   Instant last_answered;  // The oldest go first, so that a slow broker starves none for good.
 };
@@ -36,10 +44,15 @@ struct GroupAnswer {
   Instant asked;                // And when it was asked for them.
   bool searched = false;
 
-  // From the same broker. kGroupIdNotFound says that it is neither a classic nor a consumer group.
+  // The rest is from the same broker. The kind may be known where the description is refused.
+  std::optional<GroupKind> kind;
+  // kGroupIdNotFound says that there is no such group of any kind.
   kafka::Result<std::unique_ptr<GroupDescription>> description =
       std::unexpected(kafka::Error::kTimedOut);
 };
+
+// Has an error about one group counted and logged. One that is too large is logged later, by name.
+void NoteGroupError(kafka::Error error, Exchange& exchange);
 
 // One answer for each query. Blocks until `deadline` at most.
 std::vector<GroupAnswer> ReadGroups(const PollContext& poll, std::span<const GroupQuery> queries,

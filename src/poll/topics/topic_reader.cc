@@ -104,6 +104,12 @@ bool TopicReader::IsGone(std::string_view name) const {
   return IsNoSuchTopic(layout->second.error()) || IsDenied(layout->second.error());
 }
 
+Maybe<PartitionId> TopicReader::PartitionCount(std::string_view name) const {
+  const auto sample = samples_.find(name);
+  if (sample == samples_.end() || sample->second.partitions.empty()) return std::nullopt;
+  return static_cast<PartitionId>(sample->second.partitions.size());
+}
+
 // Whether it is watched for its own sake, if it exists.
 bool TopicReader::IsListed(const std::string& name) const {
   return poll_.ListsCluster() && OwnsTopic(poll_.settings.scope, name);

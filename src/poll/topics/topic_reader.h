@@ -49,6 +49,11 @@ class TopicReader {
   TopicNames AddGroupsTopics(const TopicNames& names);
   void ReadEnds();
 
+  // Whether a broker has said in this poll that the topic does not exist, or may not be described.
+  [[nodiscard]] bool IsGone(std::string_view name) const;
+  // Unknown for a topic that is not watched, or has never been described.
+  [[nodiscard]] Maybe<PartitionId> PartitionCount(std::string_view name) const;
+
   // __consumer_offsets as it was described in this poll; null if it was not.
   [[nodiscard]] const TopicLayout* OffsetsTopic() const;
   // Where those of its `partitions` end whose leaders tell. It asks only for what ReadEnds has not.
@@ -65,7 +70,6 @@ class TopicReader {
   void ReadOffsetsOf(const TopicNames& names, std::int64_t timestamp, Instant deadline,
                      Store store);
 
-  [[nodiscard]] bool IsGone(std::string_view name) const;
   [[nodiscard]] bool IsListed(const std::string& name) const;
 
   const PollContext& poll_;

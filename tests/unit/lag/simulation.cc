@@ -81,6 +81,9 @@ void Log::Answer(Question& question) const {
   question.answered = true;
   if (question.kind == Question::Kind::kStableOffset) {
     question.offset = Offset{open_from.value_or(end)};
+  } else if (question.kind == Question::Kind::kProducer) {
+    question.producer_id = 1000 + std::to_underlying(question.from);
+    question.transactional_id = "checkout-1";
   } else if (question.kind == Question::Kind::kNextReadable) {
     const Run* run = NextReadable(std::to_underlying(question.from));
     if (run != nullptr) question.offset = std::max(question.from, Offset{run->from});
@@ -182,6 +185,7 @@ void Simulation::Answer(Questions& questions) {
       throw std::logic_error("Kafka refuses a request that names a partition twice");
     const Log& log = topics.at(question.topic).partitions.at(question.partition);
     const bool is_peek = question.kind == Question::Kind::kNextReadable;
+    const bool needs_read = is_peek || question.kind == Question::Kind::kProducer;
     if (is_peek && log.open_from && question.from >= Offset{*log.open_from})
       throw std::logic_error("this read would wait for the open transaction");
     probes += question.kind == Question::Kind::kFirstAtTime ? 1 : 0;
@@ -193,7 +197,7 @@ void Simulation::Answer(Questions& questions) {
       SlowRequest& request = sent[question.leader];
       request.polls_left = polls_late();
       log.Answer(request.questions.emplace_back(question));
-    } else if ((may_read || !is_peek) && !(loses_answer && loses_answer())) {
+    } else if ((may_read || !needs_read) && !(loses_answer && loses_answer())) {
       log.Answer(question);
     }
     asked.push_back(question);

@@ -225,12 +225,10 @@ TEST(FirstLook, WhatCannotBeMeasuredIsUnknownAndSaysWhy) {
   Simulation kafka;
   kafka.Partition().Write(5);
   kafka.SetMembers({Owning("a", {0})});
-  kafka.Group("queue").protocol = kShareProtocol;
   kafka.Group("far").reachable = false;
   kafka.Poll();
   EXPECT_EQ(kafka.statuses, Statuses{kUnknown});
   EXPECT_EQ(kafka.Reported().reason, "it reads orders but has not committed");
-  EXPECT_TRUE(kafka.Reported("queue").reason.contains("share group"));
   EXPECT_EQ(kafka.Reported("far").reason, "its commits could not be read");
 }
 

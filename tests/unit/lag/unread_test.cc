@@ -108,11 +108,16 @@ TEST_F(HangingTransaction, BlocksTheGroupAndItsRecordsHaveAnAge) {
   Run(8min, write);
   EXPECT_EQ(statuses, (Statuses{kOk, kBlocked}));
   EXPECT_NEAR(*Lag().seconds, 24 * 60, 30);
-  EXPECT_TRUE(
-      Reported().reason.starts_with("a producer's transaction has been open for at least 2"));
+  EXPECT_TRUE(Reported().reason.starts_with("a transaction has been open for at least 2"));
+  const std::string place = " at orders/0 offset " + std::to_string(*log.open_from);
+  EXPECT_TRUE(Reported().reason.ends_with(place + ", by producer " +
+                                          std::to_string(1000 + *log.open_from) +
+                                          " with transactional id checkout-1"));
 
+  may_read = false;
   Restart();
   EXPECT_LE(RunUntil(kBlocked, write), kInTime);
+  EXPECT_TRUE(Reported().reason.ends_with(place));
   EXPECT_FALSE(statuses.contains(kOk));
   log.open_from.reset();
   Poll(1, keep_up);

@@ -3,10 +3,11 @@
 #include <absl/strings/str_cat.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdlib>
 #include <random>
 
-#include "kafka/protocol/groups.h"
+#include "kafka/protocol/share_groups.h"
 #include "log/log.h"
 #include "stage.h"
 
@@ -17,6 +18,8 @@ constexpr int kGroups = 6;
 constexpr int kTopics = 3;
 constexpr Duration kTroubledTime = 80s;
 constexpr Duration kLongestFault = 25s;
+constexpr std::array kSlowRequests{kafka::OffsetFetch::kApi.key, kafka::ListOffsets::kApi.key,
+                                   kafka::DescribeShareGroupOffsets::kApi.key};
 
 class History {
  public:
@@ -94,7 +97,7 @@ class History {
 
   void CreateGroup(const std::string& id) {
     const Kind classic = OneIn(3) ? Kind::kCommitsOnly : Kind::kClassic;
-    const Kind kind = old_ ? classic : static_cast<Kind>(Between(0, 3));
+    const Kind kind = old_ ? classic : static_cast<Kind>(Between(0, 4));
     cluster_.CreateGroup(id, {.kind = kind, .topics = {"topic-0", AnyTopic()}});
   }
 
@@ -126,8 +129,7 @@ class History {
         broker.throttle = Duration(Between(100, 6000));
         break;
       case 4:
-        broker.delays[OneIn(2) ? kafka::OffsetFetch::kApi.key : kafka::ListOffsets::kApi.key] =
-            Duration(Between(100, 6000));
+        broker.delays[kSlowRequests.at(Between(0, 2))] = Duration(Between(100, 6000));
         break;
       default:
         return network_.CutConnections(id);

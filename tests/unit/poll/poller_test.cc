@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "kafka/protocol/groups.h"
+#include "kafka/protocol/share_groups.h"
 #include "log/log.h"
 #include "stage.h"
 
@@ -482,15 +482,66 @@ TEST_P(BothWaysTest, LoadingCoordinatorGetsOneLine) {
   EXPECT_EQ(sample.groups.size(), 12);
 }
 
-TEST_F(PollerTest, ShareGroupHasItsProtocolAndStateAndNoMembersAreClaimed) {
-  cluster.CreateGroup("workers", {.kind = Kind::kShare, .members = 0});
+TEST_P(BothWaysTest, ShareAndStreamsGroupsAreKnownFromTheFirstPoll) {
+  cluster.groups["group-0"].kind = Kind::kShare;
+  cluster.groups["group-1"].kind = Kind::kStreams;
   Poll();
-  EXPECT_EQ(Reported("workers")->state, GroupState::kEmpty);
-  cluster.Rebalance("workers", 2);
+  EXPECT_EQ(Gaps(), "");
+  EXPECT_EQ(Reported("group-0")->protocol, kShareProtocol);
+  EXPECT_EQ(Reported("group-0")->lag_sum, 6);
+  EXPECT_EQ(Reported("group-1")->protocol, kStreamsProtocol);
+  EXPECT_EQ(Reported("group-1")->topics.at(0).partitions.at(0).owner, 0);
+  EXPECT_THAT(Complaints(), IsEmpty());
+}
+
+TEST_P(BothWaysTest, ShareGroupWhoseStateCannotBeReadIsUnknownAndNotStartedAfresh) {
+  cluster.groups["group-0"].kind = Kind::kShare;
+  Poll(3);
+  cluster.groups["group-0"].state_unreadable = true;
   Poll();
-  EXPECT_EQ(Reported("workers")->protocol, kShareProtocol);
-  EXPECT_EQ(Reported("workers")->state, GroupState::kStable);
-  EXPECT_FALSE(Reported("workers")->membership);
+  EXPECT_EQ(Reported("group-0")->status, Status::kUnknown);
+  EXPECT_EQ(Reported("group-0")->topics.at(0).flagged[std::to_underlying(Flag::kUnknown)], 3);
+  Poll(7);
+  EXPECT_FALSE(Reported("group-0")->lag_sum);
+  cluster.groups["group-0"].state_unreadable = false;
+  Poll();
+  EXPECT_EQ(Reported("group-0")->lag_sum, 6);
+  EXPECT_EQ(Reported("group-0")->rewinds, 0);
+}
+
+TEST_P(BothWaysTest, BrokerThatCannotTellAShareGroupsLagGivesNoNumber) {
+  cluster.newest_versions[kafka::DescribeShareGroupOffsets::kApi.key] = 0;
+  cluster.groups["group-0"].kind = Kind::kShare;
+  Poll(3);
+  const GroupReport& group = *Reported("group-0");
+  EXPECT_FALSE(group.lag_sum || group.seconds);
+  EXPECT_EQ(group.reason, "the broker does not tell its lag on 3 partitions of orders");
+}
+
+TEST_P(BothWaysTest, SlowShareOffsetsHoldUpNoOtherGroup) {
+  cluster.groups["group-0"].kind = Kind::kShare;
+  Poll(2);
+  for (auto& [id, broker] : cluster.brokers)
+    broker.delays[kafka::DescribeShareGroupOffsets::kApi.key] = 30s;
+  for (int poll = 0; poll < 5; ++poll) {
+    Poll();
+    for (const GroupSample& group : sample.groups)
+      EXPECT_EQ(group.commits != nullptr, group.name != "group-0") << group.name;
+    EXPECT_EQ(Gaps(), "group-0 has no commits");
+  }
+}
+
+TEST_P(BothWaysTest, StreamsGroupThatIsNotReadyNamesTheTopicThatItLacks) {
+  cluster.groups["group-0"] = {
+      .kind = Kind::kStreams, .topics = {"orders", "rates"}, .not_ready = true};
+  Poll();
+  EXPECT_EQ(Reported("group-0")->state, GroupState::kNotReady);
+  EXPECT_EQ(Reported("group-0")->status, Status::kUnknown);
+  cluster.groups["group-0"].fixed_commit = Offset{0};
+  cluster.topics["orders"].keeps_all = true;
+  Poll(16);
+  EXPECT_EQ(Reported("group-0")->status, Status::kRebalancing);
+  EXPECT_EQ(Reported("group-0")->reason, "it is not ready, as the topic rates does not exist");
 }
 
 TEST_F(PollerTest, DeniedGroupIsAskedForRarely) {

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "kafka/protocol/groups.h"
+#include "kafka/protocol/share_groups.h"
+#include "kafka/protocol/streams_groups.h"
 #include "simulated_cluster.h"
 
 namespace lagwatch::poll::simulation {
@@ -132,11 +133,13 @@ class Responder {
   }
 
   static std::string_view StateOf(const SimulatedGroup& group) {
+    if (group.not_ready) return "NotReady";
     return group.members > 0 ? "Stable" : "Empty";
   }
 
   static std::string_view ProtocolTypeOf(const SimulatedGroup& group) {
     if (group.kind == Kind::kShare) return "share";
+    if (group.kind == Kind::kStreams) return "streams";
     return group.kind == Kind::kCommitsOnly ? "" : "consumer";
   }
 
@@ -148,6 +151,7 @@ class Responder {
       std::string_view type = "classic";
       if (group.kind == Kind::kConsumer) type = "consumer";
       if (group.kind == Kind::kShare) type = "share";
+      if (group.kind == Kind::kStreams) type = "streams";
       response.groups.push_back({id, ProtocolTypeOf(group), StateOf(group), type});
     }
     return response;
@@ -170,7 +174,7 @@ class Responder {
       const auto group = Find(id);
       auto& answer = response.groups.emplace_back(id);
       answer.error = group.error_or(Error::kNone);
-      if (!group || *group == nullptr) continue;
+      if (!group || *group == nullptr || (*group)->kind == Kind::kShare) continue;
       const LogPartition& partition = cluster_.log.at(cluster_.PartitionOf(std::string(id)));
       const bool behind = cluster_.now < partition.caught_up;
       for (const TopicCommits& topic :
@@ -198,7 +202,8 @@ class Responder {
       const auto found = Find(id);
       auto& answer = response.groups.emplace_back(found.error_or(Error::kNone), id, "Dead");
       const SimulatedGroup* group = found.value_or(nullptr);
-      if (group == nullptr || group->kind == Kind::kConsumer || group->kind == Kind::kShare) {
+      if (group == nullptr ||
+          (group->kind != Kind::kClassic && group->kind != Kind::kCommitsOnly)) {
         if (found && version_ >= 6) answer.error = Error::kGroupIdNotFound;
         continue;
       }
@@ -212,18 +217,68 @@ class Responder {
     return response;
   }
 
-  ConsumerGroupDescribe::Response Answer(const ConsumerGroupDescribe& request) {
-    ConsumerGroupDescribe::Response response;
+  // Calls `assign(described, member)` for each member.
+  template <typename Request>
+  Request::Response DescribeWithEpoch(const Request& request, Kind kind, auto assign) {
+    typename Request::Response response;
     for (const std::string_view id : request.groups) {
       const auto found = Find(id);
       auto& answer = response.groups.emplace_back(found.error_or(Error::kGroupIdNotFound), id);
       const SimulatedGroup* group = found.value_or(nullptr);
-      if (group == nullptr || group->kind != Kind::kConsumer) continue;
+      if (group == nullptr || group->kind != kind) continue;
       answer = {Error::kNone, id, StateOf(*group), group->generation};
       for (const Member& member : cluster_.MembersOf(*group).members) {
-        auto& described = answer.members.emplace_back(Keep(member.id), "", "", Keep(member.host));
-        for (const auto& [topic, partitions] : member.assignments)
-          described.assignment.topics.push_back({Keep(topic), partitions});
+        answer.members.push_back({.id = Keep(member.id), .host = Keep(member.host)});
+        if (!group->not_ready) assign(answer.members.back().assignment, member);
+      }
+    }
+    return response;
+  }
+
+  auto AssignPartitions() {
+    return [this](ConsumerGroupDescribe::Response::Assignment& described, const Member& member) {
+      for (const auto& [topic, partitions] : member.assignments)
+        described.topics.push_back({Keep(topic), partitions});
+    };
+  }
+
+  ConsumerGroupDescribe::Response Answer(const ConsumerGroupDescribe& request) {
+    return DescribeWithEpoch(request, Kind::kConsumer, AssignPartitions());
+  }
+
+  ShareGroupDescribe::Response Answer(const ShareGroupDescribe& request) {
+    return DescribeWithEpoch(request, Kind::kShare, AssignPartitions());
+  }
+
+  // One subtopology reads all the group's topics.
+  StreamsGroupDescribe::Response Answer(const StreamsGroupDescribe& request) {
+    auto response =
+        DescribeWithEpoch(request, Kind::kStreams, [](auto& tasks, const Member& member) {
+          if (!member.assignments.empty()) tasks.active.push_back({"0", {0}});
+        });
+    for (auto& answer : response.groups) {
+      if (answer.error != Error::kNone) continue;
+      const auto& topics = cluster_.groups.find(answer.id)->second.topics;
+      answer.topology.emplace().subtopologies.push_back({"0", {topics.begin(), topics.end()}});
+    }
+    return response;
+  }
+
+  DescribeShareGroupOffsets::Response Answer(const DescribeShareGroupOffsets& request) {
+    DescribeShareGroupOffsets::Response response;
+    for (const auto& [id] : request.groups) {
+      const auto found = Find(id);
+      auto& answer = response.groups.emplace_back(id);
+      answer.error = found.error_or(Error::kNone);
+      const SimulatedGroup* group = found.value_or(nullptr);
+      if (group == nullptr || group->kind != Kind::kShare) continue;
+      for (const TopicCommits& topic : cluster_.CommitsAt(*group, cluster_.now)) {
+        auto& partitions = answer.topics.emplace_back(Keep(topic.topic)).partitions;
+        const Offset end = cluster_.topics.at(topic.topic).End(cluster_.now);
+        for (const auto& [partition, start] : topic.commits | std::views::reverse) {
+          partitions.push_back({std::to_underlying(start), end - start, partition});
+          if (group->state_unreadable) partitions.back() = {.index = partition};
+        }
       }
     }
     return response;
@@ -256,6 +311,12 @@ std::string Respond(const SimulatedCluster& cluster, BrokerId broker, const Api&
       return responder.Serve<DescribeGroups>(request);
     case ConsumerGroupDescribe::kApi.key:
       return responder.Serve<ConsumerGroupDescribe>(request);
+    case ShareGroupDescribe::kApi.key:
+      return responder.Serve<ShareGroupDescribe>(request);
+    case StreamsGroupDescribe::kApi.key:
+      return responder.Serve<StreamsGroupDescribe>(request);
+    case DescribeShareGroupOffsets::kApi.key:
+      return responder.Serve<DescribeShareGroupOffsets>(request);
     default:
       ADD_FAILURE() << "a poll has no use for " << api.name;
       return "";

@@ -4,7 +4,8 @@
 
 #include <memory>
 
-#include "kafka/protocol/groups.h"
+#include "kafka/protocol/share_groups.h"
+#include "kafka/protocol/streams_groups.h"
 #include "model/text.h"
 
 namespace lagwatch::poll::simulation {
@@ -16,6 +17,7 @@ void WriteRecord(SimulatedCluster& cluster, const std::string& id, bool tombston
   EpochEvent event{.group = ValidText(id), .written = WallTime(cluster.now.time_since_epoch())};
   if (group.kind == Kind::kConsumer) event.kind = EpochEvent::Kind::kConsumer;
   if (group.kind == Kind::kShare) event.kind = EpochEvent::Kind::kShare;
+  if (group.kind == Kind::kStreams) event.kind = EpochEvent::Kind::kStreams;
   if (!tombstone) event.epoch = group.generation;
   if (!tombstone && group.kind == Kind::kClassic)
     event.membership = std::make_shared<const Membership>(cluster.MembersOf(group));
@@ -70,7 +72,10 @@ void SimulatedCluster::OfferOldVersions() {
                      {kafka::ListGroups::kApi.key, 1},
                      {kafka::DescribeGroups::kApi.key, 1},
                      {kafka::DescribeConfigs::kApi.key, 0},
-                     {kafka::ConsumerGroupDescribe::kApi.key, -1}};
+                     {kafka::ConsumerGroupDescribe::kApi.key, -1},
+                     {kafka::StreamsGroupDescribe::kApi.key, -1},
+                     {kafka::ShareGroupDescribe::kApi.key, -1},
+                     {kafka::DescribeShareGroupOffsets::kApi.key, -1}};
 }
 
 PartitionId SimulatedCluster::PartitionOf(const std::string& group) const {
@@ -80,7 +85,6 @@ PartitionId SimulatedCluster::PartitionOf(const std::string& group) const {
 
 Commits SimulatedCluster::CommitsAt(const SimulatedGroup& group, Instant time) const {
   Commits commits;
-  if (group.kind == Kind::kShare) return commits;
   for (const std::string& name : group.topics) {
     const auto topic = topics.find(name);
     if (topic == topics.end()) continue;
@@ -95,6 +99,7 @@ Commits SimulatedCluster::CommitsAt(const SimulatedGroup& group, Instant time) c
 // Each generation has new members, and the first of them owns partition 0 of each topic.
 Membership SimulatedCluster::MembersOf(const SimulatedGroup& group) const {
   Membership membership{.state = group.members > 0 ? GroupState::kStable : GroupState::kEmpty};
+  membership.shares_partitions = group.kind == Kind::kShare;
   for (int index = 0; index < group.members; ++index) {
     Member member{.id = absl::StrCat("member-", group.generation, "-", index), .host = "/10.0.0.1"};
     for (const std::string& topic : group.topics) {

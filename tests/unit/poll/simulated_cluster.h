@@ -57,7 +57,7 @@ struct SimulatedTopic {
 };
 
 struct SimulatedGroup {
-  enum class Kind : std::uint8_t { kClassic, kConsumer, kCommitsOnly, kShare };
+  enum class Kind : std::uint8_t { kClassic, kConsumer, kCommitsOnly, kShare, kStreams };
 
   Kind kind = Kind::kClassic;
   std::vector<std::string> topics;
@@ -65,6 +65,8 @@ struct SimulatedGroup {
   std::int32_t generation = 1;
   std::optional<Offset> fixed_commit;  // Otherwise it keeps up.
   bool broken_assignment = false;
+  bool not_ready = false;         // Of a streams group.
+  bool state_unreadable = false;  // Of a share group: the broker that keeps it does not answer.
   bool denied = false;
   int life = 0;  // Differs for a group that is created again.
 };

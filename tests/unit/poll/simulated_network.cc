@@ -4,7 +4,8 @@
 
 #include <deque>
 
-#include "kafka/protocol/groups.h"
+#include "kafka/protocol/share_groups.h"
+#include "kafka/protocol/streams_groups.h"
 
 namespace lagwatch::poll::simulation {
 
@@ -233,7 +234,8 @@ void SimulatedNetwork::Greet(const Socket& socket) {
   Connection::Ready ready{.session_lifetime = cluster_.session_lifetime};
   for (const Api* api :
        {&Metadata::kApi, &ListOffsets::kApi, &DescribeConfigs::kApi, &ListGroups::kApi,
-        &OffsetFetch::kApi, &DescribeGroups::kApi, &ConsumerGroupDescribe::kApi}) {
+        &OffsetFetch::kApi, &DescribeGroups::kApi, &ConsumerGroupDescribe::kApi,
+        &StreamsGroupDescribe::kApi, &ShareGroupDescribe::kApi, &DescribeShareGroupOffsets::kApi}) {
     const auto cap = cluster_.newest_versions.find(api->key);
     const std::int16_t newest = cap == cluster_.newest_versions.end() ? api->newest : cap->second;
     if (newest >= 0) ready.versions.apis.push_back({api->key, 0, newest});

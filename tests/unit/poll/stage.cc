@@ -104,13 +104,10 @@ const SimulatedTopic* Stage::TopicThroughout(const std::string& name) const {
   return same ? &topic->second : nullptr;
 }
 
-// By name, nothing tells a share group from none, nor can a denied group be read.
 bool Stage::IsWatched(const std::string& id, const SimulatedGroup& group) const {
-  const bool named = !settings.scope.group_names.empty();
   const bool log_hidden = cluster.log_state == SimulatedCluster::Log::kHidden;
   const auto partitions = static_cast<PartitionId>(log_hidden ? 50 : cluster.log.size());
-  return WatchesGroup(settings.scope, ValidText(id), partitions) && !group.denied &&
-         !(named && group.kind == Kind::kShare);
+  return WatchesGroup(settings.scope, ValidText(id), partitions) && !group.denied;
 }
 
 void Stage::AuditTopics(const Sample& earlier) const {
@@ -154,7 +151,7 @@ void Stage::AuditGroups(const Sample& earlier) {
 
 void Stage::AuditCommits(const GroupSample& sampled, const SimulatedGroup& group) {
   EXPECT_GE(sampled.commits_read, before_.time);
-  if (group.kind == Kind::kShare) return;
+  if (group.state_unreadable) return;
   // Of a group that it has never read, the poller cannot know that its coordinator is new.
   const LogPartition& home = cluster.log.at(cluster.PartitionOf(sampled.name));
   const Instant first_read = first_read_.try_emplace(group.life, cluster.now).first->second;
@@ -182,10 +179,10 @@ void Stage::AuditCommits(const GroupSample& sampled, const SimulatedGroup& group
 
 void Stage::AuditMembers(const GroupSample& sampled, const SimulatedGroup& group) const {
   const std::int32_t oldest = before_.groups.at(sampled.name).second;
-  if (group.kind == Kind::kConsumer) {
+  if (group.kind != Kind::kClassic && group.kind != Kind::kCommitsOnly) {
     EXPECT_TRUE(sampled.epoch >= oldest && sampled.epoch <= group.generation);
   }
-  if (oldest == group.generation && !group.broken_assignment) {
+  if (oldest == group.generation && !group.broken_assignment && !group.not_ready) {
     EXPECT_TRUE(*sampled.membership == cluster.MembersOf(group));
   }
 }
@@ -208,7 +205,7 @@ std::string Stage::Gaps() const {
     ++watched;
     const GroupSample* sampled = Sampled(ValidText(id));
     if (sampled == nullptr || !sampled->commits) return ValidText(id) + " has no commits";
-    if (group.kind != Kind::kShare && !sampled->membership) return id + " has no members";
+    if (!sampled->membership) return id + " has no members";
   }
   return sample.groups.size() == watched ? "" : "a group is gone";
 }

@@ -47,6 +47,8 @@ final class Administration {
               admin.deleteRecords(r.byPartition("offsets", at -> RecordsToDelete.beforeOffset(at.asLong()))).all();
           case "list_offsets" -> listOffsets(admin, r);
           case "commit" -> commit(admin, r);
+          case "set_share_offsets" ->
+              admin.alterShareGroupOffsets(r.text("group"), r.byPartition("offsets", JsonNode::asLong)).all();
           case "committed" ->
               admin.listConsumerGroupOffsets(r.text("group")).partitionsToOffsetAndMetadata()
                   .thenApply(offsets -> rows(offsets, OffsetAndMetadata::offset));

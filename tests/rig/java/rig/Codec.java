@@ -55,8 +55,8 @@ public final class Codec {
     ApiMessageType api = Arrays.stream(ApiMessageType.values())
         .filter(type -> type.name.equals(command.get("api").asText()))
         .findAny()
-        .orElseThrow();
-    if (version < api.lowestSupportedVersion() || version > api.highestSupportedVersion(true)) return null;
+        .orElse(null);
+    if (api == null || version < api.lowestSupportedVersion() || version > api.highestSupportedVersion(true)) return null;
     if (command.get("do").asText().equals("write_response")) return response(api, version, random);
     return request(api, version, ByteBuffer.wrap(HEX.parseHex(command.get("bytes").asText())));
   }

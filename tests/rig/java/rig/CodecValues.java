@@ -39,6 +39,7 @@ final class CodecValues {
       case "BOOLEAN" -> random.nextBoolean();
       case "INT8" -> (byte) random.nextInt();
       case "INT16" -> (short) random.nextInt();
+      case "UINT16" -> random.nextInt(65_536);
       case "INT32" -> random.nextInt();
       case "INT64" -> random.nextLong();
       case "UUID" -> new Uuid(random.nextLong(), random.nextLong());

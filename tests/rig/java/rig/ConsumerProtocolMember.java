@@ -2,16 +2,13 @@ package rig;
 
 import java.io.IOException;
 import java.util.List;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatRequestData.TopicPartitions;
 import org.apache.kafka.common.message.ConsumerGroupHeartbeatResponseData;
 import org.apache.kafka.common.protocol.Errors;
 
-/** One of a Crowd's members on the consumer protocol. It takes and gives up whatever it is told to. */
-final class ConsumerProtocolMember {
-  final String id = Uuid.randomUuid().toString();
-  int epoch;
+/** On the consumer protocol. */
+final class ConsumerProtocolMember extends CrowdMember {
   private final String group;
   private final List<String> topics;
   private List<TopicPartitions> owned = List.of();
@@ -21,7 +18,7 @@ final class ConsumerProtocolMember {
     this.topics = topics;
   }
 
-  /** The first one joins. */
+  @Override
   void heartbeat(Wire wire) throws IOException {
     var request = new ConsumerGroupHeartbeatRequestData().setGroupId(group).setMemberId(id).setMemberEpoch(epoch)
         .setRebalanceTimeoutMs(300_000).setSubscribedTopicNames(topics).setTopicPartitions(owned);
@@ -35,6 +32,7 @@ final class ConsumerProtocolMember {
     });
   }
 
+  @Override
   int partitionsOwned() {
     return owned.stream().mapToInt(topic -> topic.partitions().size()).sum();
   }

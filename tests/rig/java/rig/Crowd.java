@@ -9,6 +9,7 @@ import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor.Assignment;
 import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor.Subscription;
 import org.apache.kafka.clients.consumer.internals.ConsumerProtocol;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.message.*;
 import org.apache.kafka.common.message.JoinGroupRequestData.*;
@@ -22,7 +23,7 @@ import org.apache.kafka.common.utils.Utils;
 
 /**
  * Thousands of groups and the producers of their topics, on a few connections. The brokers
- * see real joins, records and commits, but nobody fetches. Leaders and coordinators must stay put.
+ * see real joins, records and commits, but only share groups fetch. Leaders and coordinators must stay put.
  */
 final class Crowd implements Actor {
   private static final int SLICES = 20; // A round is spread over its period in this many parts.
@@ -31,7 +32,7 @@ final class Crowd implements Actor {
   private static final int SESSION_MS = 86_400_000; // No heartbeats are sent once a group has formed.
   private static final String OFFSETS_TOPIC = "__consumer_offsets";
 
-  private record Topic(String name, int[] leaders, long[] ends) {}
+  private record Topic(String name, Uuid id, int[] leaders, long[] ends) {}
 
   private static final class Group {
     String name;
@@ -48,11 +49,13 @@ final class Crowd implements Actor {
   private final List<Group> groups = new ArrayList<>();
   private final List<Group> live;
   private final Topic offsetsLog;
+  private final String protocol;
   private Future<?> moving = CompletableFuture.completedFuture(null);
   private long slicesDone;
   private long commitsDone;
 
   Crowd(Request request) throws Exception {
+    protocol = request.text("protocol");
     List<Request> wanted = request.objects("groups");
     survey(wanted.stream().mapToInt(group -> group.integer("members")).max().orElse(0));
     offsetsLog = topics.get(OFFSETS_TOPIC);
@@ -61,7 +64,8 @@ final class Crowd implements Actor {
     live = groups.stream().filter(group -> group.members.length > 0).toList();
     for (var some : chunks(List.copyOf(topics.values()), 10)) produce(some);
     for (var some : chunks(live, IN_FLIGHT)) {
-      if (request.text("protocol").equals("consumer")) {
+      if (protocol.equals("share")) startAtZero(some);
+      if (!protocol.equals("classic")) {
         reconcile(some);
       } else {
         rebalance(some, 1); // A group's first rebalance waits for nobody.
@@ -119,7 +123,7 @@ final class Crowd implements Actor {
     for (var topic : answers.get(0).topics()) {
       int[] leaders = new int[topic.partitions().size()];
       topic.partitions().forEach(partition -> leaders[partition.partitionIndex()] = partition.leaderId());
-      topics.put(topic.name(), new Topic(topic.name(), leaders, new long[leaders.length]));
+      topics.put(topic.name(), new Topic(topic.name(), topic.topicId(), leaders, new long[leaders.length]));
     }
   }
 
@@ -167,6 +171,10 @@ final class Crowd implements Actor {
 
   private void commit(List<Group> all) throws IOException {
     for (var some : chunks(all, IN_FLIGHT)) {
+      if (protocol.equals("share")) {
+        acknowledge(some);
+        continue;
+      }
       for (Group group : some) {
         if (!wires.containsKey(group.coordinator)) continue;
         var request = new OffsetCommitRequestData().setGroupId(group.name).setGenerationIdOrMemberEpoch(group.generation)
@@ -187,12 +195,43 @@ final class Crowd implements Actor {
     }
   }
 
-  /** Joins on the consumer protocol, and sends heartbeats until every partition has found its owner. */
+  private void startAtZero(List<Group> some) throws IOException {
+    for (Group group : some) {
+      for (Topic topic : group.commits.keySet()) ShareSession.startAtZero(group.name, topic.name, topic.ends.length, wire(group, 0));
+    }
+    drain();
+  }
+
+  private void acknowledge(List<Group> some) throws IOException {
+    List<ShareSession> sessions = new ArrayList<>();
+    for (Group group : some) {
+      for (Topic topic : group.commits.keySet()) {
+        for (var broker : wires.entrySet()) {
+          var led = IntStream.range(0, topic.ends.length).filter(index -> topic.leaders[index] == broker.getKey()).boxed().toList();
+          if (led.isEmpty()) continue;
+          sessions.add(new ShareSession(group.name, topic.id, led, group.commits.get(topic), broker.getValue().get(0), random));
+        }
+      }
+    }
+    drain();
+    for (ShareSession session : sessions) session.close();
+    drain();
+  }
+
+  private CrowdMember member(String group, List<String> names) {
+    return switch (protocol) {
+      case "streams" -> new StreamsProtocolMember(group, names);
+      case "share" -> new ShareProtocolMember(group, names);
+      default -> new ConsumerProtocolMember(group, names);
+    };
+  }
+
+  /** Joins, and sends heartbeats until every partition has found its owner. */
   private void reconcile(List<Group> some) throws IOException {
-    Map<Group, List<ConsumerProtocolMember>> unsettled = new HashMap<>();
+    Map<Group, List<CrowdMember>> unsettled = new HashMap<>();
     for (Group group : some) {
       List<String> names = group.commits.keySet().stream().map(Topic::name).toList();
-      unsettled.put(group, Arrays.stream(group.members).map(none -> new ConsumerProtocolMember(group.name, names)).toList());
+      unsettled.put(group, Arrays.stream(group.members).map(none -> member(group.name, names)).toList());
     }
     for (int round = 0; !unsettled.isEmpty(); round++) {
       if (round == MOST_HEARTBEATS) throw new IllegalStateException(unsettled.size() + " groups do not settle");
@@ -202,12 +241,12 @@ final class Crowd implements Actor {
     }
   }
 
-  private static boolean settle(Group group, List<ConsumerProtocolMember> members) {
+  private static boolean settle(Group group, List<CrowdMember> members) {
     group.members[0] = members.get(0).id;
     group.generation = members.get(0).epoch;
     int partitions = group.commits.values().stream().mapToInt(commits -> commits.length).sum();
     return members.stream().allMatch(member -> member.epoch == group.generation && member.partitionsOwned() > 0)
-        && members.stream().mapToInt(ConsumerProtocolMember::partitionsOwned).sum() == partitions;
+        && members.stream().mapToInt(CrowdMember::partitionsOwned).sum() >= partitions;
   }
 
   private void rebalance(List<Group> some, int members) throws IOException {

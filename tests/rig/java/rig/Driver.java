@@ -46,7 +46,7 @@ public final class Driver {
     return switch (op) {
       case "produce" -> Producing.once(request);
       case "read" -> Reading.records(request);
-      case "consumer_groups_tool" -> ConsumerGroupsTool.run(request.texts("args"));
+      case "tool" -> Tools.run(request.text("name"), request.texts("args"));
       case "start" -> {
         ACTORS.put(request.integer("id"), start(request));
         yield request.integer("id");

@@ -2,7 +2,10 @@
 
 #include "kafka/protocol/groups.h"
 #include "kafka/protocol/handshake.h"
+#include "kafka/protocol/share_groups.h"
+#include "kafka/protocol/streams_groups.h"
 #include "kafka/protocol/topics.h"
+#include "kafka/protocol/transactions.h"
 
 namespace lagwatch::kafka {
 
@@ -19,6 +22,11 @@ void ForEachRequest(auto visit) {
   visit(ListOffsets{});
   visit(DescribeConfigs{});
   visit(DescribeLogDirs{});
+  visit(ShareGroupDescribe{});
+  visit(DescribeShareGroupOffsets{});
+  visit(StreamsGroupDescribe{});
+  visit(DescribeProducers{});
+  visit(ListTransactions{});
 }
 
 }  // namespace lagwatch::kafka

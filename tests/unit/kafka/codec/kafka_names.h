@@ -122,7 +122,8 @@ void ForEachField(ConsumerGroupDescribe::Response::Member& message, auto field) 
   field("client_host", message.host);
   field("assignment", message.assignment);
 }
-void ForEachField(ConsumerGroupDescribe::Response::Group& message, auto field) {
+template <typename Member>
+void ForEachField(GroupWithEpoch<Member>& message, auto field) {
   field("error_code", message.error);
   field("group_id", message.id);
   field("group_state", message.state);
@@ -218,6 +219,120 @@ void ForEachField(DescribeLogDirs::Response& message, auto field) {
   field("throttle_time_ms", message.throttle_time_ms);
   field("error_code", message.error);
   field("results", message.directories);
+}
+
+void ForEachField(ShareGroupDescribe& message, auto field) { field("group_ids", message.groups); }
+void ForEachField(ShareGroupDescribe::Response::Member& message, auto field) {
+  field("member_id", message.id);
+  field("client_id", message.client_id);
+  field("client_host", message.host);
+  field("assignment", message.assignment);
+}
+void ForEachField(ShareGroupDescribe::Response& message, auto field) {
+  field("throttle_time_ms", message.throttle_time_ms);
+  field("groups", message.groups);
+}
+
+void ForEachField(DescribeShareGroupOffsets::Group& message, auto field) {
+  field("group_id", message.id);
+}
+void ForEachField(DescribeShareGroupOffsets& message, auto field) {
+  field("groups", message.groups);
+}
+void ForEachField(DescribeShareGroupOffsets::Response::Partition& message, auto field) {
+  field("partition_index", message.index);
+  field("start_offset", message.start_offset);
+  field("lag", message.lag);
+  field("error_code", message.error);
+}
+void ForEachField(DescribeShareGroupOffsets::Response::Topic& message, auto field) {
+  field("topic_name", message.name);
+  field("partitions", message.partitions);
+}
+void ForEachField(DescribeShareGroupOffsets::Response::Group& message, auto field) {
+  field("group_id", message.id);
+  field("topics", message.topics);
+  field("error_code", message.error);
+}
+void ForEachField(DescribeShareGroupOffsets::Response& message, auto field) {
+  field("throttle_time_ms", message.throttle_time_ms);
+  field("groups", message.groups);
+}
+
+void ForEachField(StreamsGroupDescribe& message, auto field) { field("group_ids", message.groups); }
+void ForEachField(StreamsGroupDescribe::Response::InternalTopic& message, auto field) {
+  field("name", message.name);
+}
+void ForEachField(StreamsGroupDescribe::Response::Subtopology& message, auto field) {
+  field("subtopology_id", message.id);
+  field("source_topics", message.source_topics);
+  field("state_changelog_topics", message.changelog_topics);
+  field("repartition_source_topics", message.repartition_source_topics);
+}
+void ForEachField(StreamsGroupDescribe::Response::Topology& message, auto field) {
+  field("subtopologies", message.subtopologies);
+}
+void ForEachField(StreamsGroupDescribe::Response::Tasks& message, auto field) {
+  field("subtopology_id", message.subtopology);
+  field("partitions", message.partitions);
+}
+void ForEachField(StreamsGroupDescribe::Response::Assignment& message, auto field) {
+  field("active_tasks", message.active);
+}
+void ForEachField(StreamsGroupDescribe::Response::Member& message, auto field) {
+  field("member_id", message.id);
+  field("instance_id", message.instance_id);
+  field("client_id", message.client_id);
+  field("client_host", message.host);
+  field("assignment", message.assignment);
+}
+void ForEachField(StreamsGroupDescribe::Response::Group& message, auto field) {
+  field("error_code", message.error);
+  field("group_id", message.id);
+  field("group_state", message.state);
+  field("group_epoch", message.epoch);
+  field("topology", message.topology);
+  field("members", message.members);
+}
+void ForEachField(StreamsGroupDescribe::Response& message, auto field) {
+  field("throttle_time_ms", message.throttle_time_ms);
+  field("groups", message.groups);
+}
+
+void ForEachField(DescribeProducers::Topic& message, auto field) {
+  field("name", message.name);
+  field("partition_indexes", message.partitions);
+}
+void ForEachField(DescribeProducers& message, auto field) { field("topics", message.topics); }
+void ForEachField(DescribeProducers::Response::Producer& message, auto field) {
+  field("producer_id", message.id);
+  field("current_txn_start_offset", message.transaction_start);
+}
+void ForEachField(DescribeProducers::Response::Partition& message, auto field) {
+  field("partition_index", message.index);
+  field("error_code", message.error);
+  field("active_producers", message.producers);
+}
+void ForEachField(DescribeProducers::Response::Topic& message, auto field) {
+  field("name", message.name);
+  field("partitions", message.partitions);
+}
+void ForEachField(DescribeProducers::Response& message, auto field) {
+  field("throttle_time_ms", message.throttle_time_ms);
+  field("topics", message.topics);
+}
+
+void ForEachField(ListTransactions& message, auto field) {
+  field("producer_id_filters", message.producer_ids);
+}
+void ForEachField(ListTransactions::Response::Transaction& message, auto field) {
+  field("transactional_id", message.id);
+  field("producer_id", message.producer_id);
+}
+void ForEachField(ListTransactions::Response& message, auto field) {
+  field("throttle_time_ms", message.throttle_time_ms);
+  field("error_code", message.error);
+  field("transaction_states", message.transactions);
 }
 
 }  // namespace lagwatch::kafka

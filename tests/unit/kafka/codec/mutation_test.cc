@@ -42,6 +42,8 @@ class Inventor {
       value.data = "\0\0\0\0\0\1\0\1t\0\0\0\2\0\0\0\1\0\0\0\0"sv;  // Two partitions of t.
     } else if constexpr (Array<T>) {
       for (auto left = random_() % 4; left > 0; --left) Field(value.emplace_back());
+    } else if constexpr (requires { value.has_value(); }) {
+      if (random_() % 4 != 0) Field(value.emplace());
     } else if constexpr (!std::same_as<T, Uuid>) {
       value.Layout(*this);
     }
