@@ -44,7 +44,7 @@ void RebalanceMembers::Update(const GroupReport& report, Group& group) {
     group.members = std::make_shared<const ByIdentity>(std::move(members));
     group.rebalances = report.recent_rebalances;
   }
-  if (report.membership && (!group.settled || report.membership->state != GroupState::kRebalancing))
+  if (report.membership && (!group.settled || !AwaitsAssignment(report.membership->state)))
     group.settled = report.membership;
 }
 

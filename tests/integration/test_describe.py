@@ -99,6 +99,7 @@ def test_topic_filter_gives_the_topic_and_only_its_readers(kafka, unique, orders
 
 def test_a_share_group_is_described_by_name(kafka, unique, orders):
     group = unique("queue")
+    kafka.start_share_group(group, orders)
     kafka.share_consumer(group, orders)
 
     def check():

@@ -186,11 +186,14 @@ def test_names_stay_text_and_legible_and_each_link_leads_to_its_group(lagwatch, 
     shown = [{"": "(empty name)", " ": "␣"}.get(name, name) for name in ODD_NAMES]
     browser.wait_for(NAMES, [*shown[:-1], "x" * 199 + FAMILY + "…"])
     unharmed = "return window.ran === undefined && !document.querySelector('main script, main img')"
-    for index, link in enumerate(browser.each(NAMES, "e.href")):
-        assert browser.run(unharmed)
-        browser.open(link)
+    for index, name in enumerate(shown):
+        wait_until(
+            lambda index=index: browser.each(f"#groups tr:nth-child({index + 1}) .name", "e.click()"), "the list"
+        )
         browser.wait_for(LAG, [str(10 + index)])
-        assert shown[index].startswith(browser.texts("h1")[0].removesuffix("…"))
+        assert name.startswith(browser.texts("h1")[0].removesuffix("…"))
+        assert browser.run(unharmed)
+        browser.back()
     browser.open(f"{lagwatch.url}/?view=events&search=script")
     browser.wait_for_words("#events", SCRIPT)
     assert browser.run(unharmed)

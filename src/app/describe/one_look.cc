@@ -19,7 +19,7 @@ bool IsSurelyYounger(const TopicLag& topic, Duration limit) {
 }
 
 bool KeepsUp(const GroupReport& group, const config::Thresholds& thresholds) {
-  if (group.state == GroupState::kRebalancing || group.state == GroupState::kNotReady) return false;
+  if (AwaitsAssignment(group.state)) return false;
   const Duration limit =
       std::min(thresholds.stall_after, thresholds.behind_after.value_or(Duration::max()));
   return std::ranges::all_of(group.topics, [&](const TopicLag& topic) {

@@ -2,13 +2,13 @@
 
 #include <absl/cleanup/cleanup.h>
 
-#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
-#include <semaphore>
 #include <utility>
 
 #include "http/page.h"
+#include "http/turns.h"
 #include "render/api.h"
 #include "render/scrape.h"
 
@@ -17,6 +17,7 @@ namespace {
 
 using http::Request;
 using http::Response;
+using http::Turns;
 
 Response Metrics(const Publication& publication, const Request& request) {
   const auto scrape = std::make_shared<const render::Scrape>(publication.Scrape());
@@ -40,13 +41,12 @@ Response Ready(const Publication& publication, const Request& /*request*/) {
 
 // Sorting takes memory in proportion to a list, and a crowd of clients must leave the polls a
 // processor. So only a few answers are made at once; any number may then be on their way.
-constexpr std::ptrdiff_t kMostAnswersInTheMaking = 2;
-using Turns = std::counting_semaphore<kMostAnswersInTheMaking>;
+constexpr std::uint64_t kMostAnswersInTheMaking = 2;
 
 Response Api(const Publication& publication, const std::shared_ptr<Turns>& turns,
              const Request& request) {
-  turns->acquire();
-  const absl::Cleanup end_turn = [&] { turns->release(); };
+  turns->Begin();
+  const absl::Cleanup end_turn = [&] { turns->End(); };
   auto answer = render::AnswerApi(request.path, request.query, publication.Views(), Now());
   return {.status = answer.status,
           .content_type = "application/json",

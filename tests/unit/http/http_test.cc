@@ -25,6 +25,7 @@
 #include "http/protection.h"
 #include "http/route.h"
 #include "http/server.h"
+#include "http/turns.h"
 
 namespace lagwatch::http {
 namespace {
@@ -297,6 +298,26 @@ TEST_F(Endpoint, CrowdThatDoesNotReadMakesRoomForAProbe) {
   probe.Send(Get("/a.b"));
   EXPECT_THAT(probe.ReadToEnd(), StartsWith("HTTP/1.1 200"));
   EXPECT_THAT(Ask(Get("/a.b")), StartsWith("HTTP/1.1 200"));
+}
+
+TEST(Turns, LetEveryoneWorkAndOnlyAFewAtOnce) {
+  Turns turns(2);
+  turns.Begin();  // One of the two is taken throughout.
+  std::atomic<int> working = 0;
+  std::atomic<int> alone = 0;
+  {
+    std::vector<std::jthread> crowd(20);
+    for (std::jthread& thread : crowd) {
+      thread = std::jthread([&] {
+        turns.Begin();
+        alone += ++working == 1;
+        std::this_thread::yield();
+        --working;
+        turns.End();
+      });
+    }
+  }
+  EXPECT_EQ(alone, 20);
 }
 
 TEST(Connections, ClientThatHasHungUpMakesRoomBeforeAnyThatWaits) {
