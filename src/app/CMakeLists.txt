@@ -1,8 +1,8 @@
 find_package(prometheus-cpp REQUIRED)
 
 lagwatch_layer(app
-  PUBLIC lagwatch_config lagwatch_http lagwatch_kafka lagwatch_render
-  PRIVATE lagwatch_outside lagwatch_poll lagwatch_lag prometheus-cpp::core absl::strings
+  PUBLIC lagwatch_config lagwatch_http lagwatch_kafka lagwatch_lag lagwatch_render
+  PRIVATE lagwatch_outside lagwatch_poll prometheus-cpp::core absl::strings
           Threads::Threads)
 
 add_executable(lagwatch main.cc)

@@ -80,7 +80,7 @@ void Calculator::FoldTopics(const Sample& sample, PollTimes times) {
     if (place == topics_.end() || place->first != topic.name || !place->second.IsSameTopic(topic)) {
       place = topics_.insert_or_assign(place, topic.name, TopicLog(topic.name, ++lives_));
     }
-    place->second.Update(topic, times, precision_);
+    place->second.Update(topic, times, precision_, settings_->thresholds);
     return place;
   };
   Merge(topics_, sample.topics, update, [](const std::string&, TopicLog&) {});

@@ -1,5 +1,8 @@
 #include "lag/topic_log.h"
 
+#include "lag/group_settings.h"
+#include "lag/saturate.h"
+
 namespace lagwatch::lag {
 namespace {
 
@@ -31,7 +34,8 @@ bool TopicLog::IsSameTopic(const TopicSample& sample) const {
   return id_ == TopicId{} ? sample.partitions.size() >= partitions_.size() : sample.id == id_;
 }
 
-void TopicLog::Update(const TopicSample& sample, PollTimes times, const Precision& precision) {
+void TopicLog::Update(const TopicSample& sample, PollTimes times, const Precision& precision,
+                      const config::Thresholds& thresholds) {
   exported_ = sample.exported;
   has_backlog = false;
   grown_.reset();
@@ -40,12 +44,21 @@ void TopicLog::Update(const TopicSample& sample, PollTimes times, const Precisio
     described_ = times.began;
   }
   if (sample.partitions.size() > partitions_.size()) partitions_.resize(sample.partitions.size());
+  OffsetCount end_sum = 0;
+  bool all_fresh = !partitions_.empty();
   for (std::size_t i = 0; i < partitions_.size(); ++i) {
     PartitionLog& log = partitions_[i];
     UpdatePartition(
         log, i < sample.partitions.size() ? sample.partitions[i] : PartitionSample{log.placement},
         times, precision);
+    all_fresh &= log.fresh;
+    end_sum = SaturatingSum(end_sum, std::to_underlying(log.end.Or(Offset{0})));
   }
+  activity_.Note({.now = precision.now,
+                  .end_sum = all_fresh ? Maybe(end_sum) : std::nullopt,
+                  .poll_interval = precision.interval,
+                  .first_look = GroupSettings{thresholds}.FirstLook(),
+                  .forget_after = thresholds.inactive_after});
 }
 
 const std::vector<PartitionId>& TopicLog::Grown() {
@@ -64,6 +77,7 @@ void TopicLog::Thin(const Precision& precision) {
 
 TopicReport TopicLog::MakeReport(Instant oldest_shown) const {
   TopicReport report{.name = name_, .exported = exported_, .described = described_ >= oldest_shown};
+  activity_.Describe(report);
   report.partitions.reserve(partitions_.size());
   for (const PartitionLog& log : partitions_) {
     report.partitions.push_back({.placement = log.placement,

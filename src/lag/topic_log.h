@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "config/settings.h"
 #include "lag/timeline.h"
+#include "lag/topic_activity.h"
 #include "model/question.h"
 #include "model/report.h"
 #include "model/sample.h"
@@ -58,7 +60,8 @@ class TopicLog {
   TopicLog(std::string name, std::uint64_t life) : name_(std::move(name)), life_(life) {}
 
   [[nodiscard]] bool IsSameTopic(const TopicSample& sample) const;
-  void Update(const TopicSample& sample, PollTimes times, const Precision& precision);
+  void Update(const TopicSample& sample, PollTimes times, const Precision& precision,
+              const config::Thresholds& thresholds);
   // Call once every reader has been updated.
   void Thin(const Precision& precision);
   [[nodiscard]] TopicReport MakeReport(Instant oldest_shown) const;
@@ -87,6 +90,7 @@ class TopicLog {
   Instant described_ = Instant::min();
   std::vector<PartitionLog> partitions_;
   std::optional<std::vector<PartitionId>> grown_;
+  TopicActivity activity_;
 };
 
 using TopicLogs = std::map<std::string, TopicLog, std::less<>>;

@@ -137,6 +137,12 @@ Maybe<std::int64_t> UnknownPartitions(const TopicReport& topic) {
   return AboveZero(topic.unknown_partitions);
 }
 
+void LastWrite(const TopicReport& topic, SeriesWriter& out) {
+  if (topic.last_write) out.Write(Seconds(topic.last_write->time_since_epoch()));
+}
+
+Maybe<std::int64_t> Silent(const TopicReport& topic) { return AboveZero(topic.silent ? 1 : 0); }
+
 bool UnderReplicated(const Placement& placement) { return placement.in_sync < placement.replicas; }
 
 Maybe<std::int64_t> LostOffsets(const TopicLag& topic) { return AboveZero(topic.lost_offsets); }
@@ -277,6 +283,10 @@ constexpr Metric kMetrics[] = {
      kExporter},
     {"kafka_topic_unknown_partitions", "Partitions whose end the last poll could not read.",
      PerTopic<UnknownPartitions>},
+    {"kafka_topic_last_write_timestamp_seconds", "When an end was last seen to rise.",
+     PerTopic<LastWrite>},
+    {"kafka_topic_silent", "1 if the topic was written steadily, and that has stopped.",
+     PerTopic<Silent>},
     {"kafka_topic_partition_current_offset", "The high watermark.",
      PerTopic<Partitions<&PartitionReport::end>>, Detail::kPartition, kExporter},
     {"kafka_topic_partition_oldest_offset", "The first offset still in the log.",

@@ -1,6 +1,7 @@
 #include "app/serve/cluster_watch.h"
 
 #include "app/inquire.h"
+#include "app/serve/event_log.h"
 #include "kafka/net/network.h"
 #include "lag/calculator.h"
 #include "log/log.h"
@@ -14,23 +15,6 @@ Report Calculate(lag::Calculator& calculator, poll::Poller& poller,
   const Sample sample = poller.Take(settings);
   LearnLateAnswers(calculator, poller);
   return calculator.Fold(sample, settings);
-}
-
-// A gauge may show a loss for only one poll, or not at all. Retention passes abandoned groups all
-// day long, and that is no news.
-void LogMissedOffsets(const std::string& cluster, const Report& report) {
-  for (const GroupReport& group : report.groups) {
-    if (group.status == Status::kInactive) continue;
-    for (const TopicLag& topic : group.topics) {
-      if (topic.ignored || topic.newly_missed == MissedOffsets{}) continue;
-      log::Warn("a group has missed records",
-                {{"cluster", cluster},
-                 {"group", group.name},
-                 {"topic", topic.topic},
-                 {"deleted", std::to_string(topic.newly_missed.deleted)},
-                 {"skipped", std::to_string(topic.newly_missed.skipped)}});
-    }
-  }
 }
 
 }  // namespace
@@ -67,6 +51,7 @@ void ClusterWatch::Run(const std::stop_token& stop) {
                         publication_.CountError(name_, request, error);
                       });
   lag::Calculator calculator;
+  EventLog events(name_);
   config::Cluster settings;
   Instant next = SteadyNow();
   for (;;) {
@@ -78,12 +63,11 @@ void ClusterWatch::Run(const std::stop_token& stop) {
     }
     const Duration interval = settings.poll.interval;
 
-    auto report = std::make_shared<const Report>(Calculate(calculator, poller, settings));
+    auto report = events.Record(Calculate(calculator, poller, settings), settings);
     if (stop.stop_requested()) return;
     log::Debug("polled", {{"cluster", name_},
                           {"groups", std::to_string(report->groups.size())},
                           {"milliseconds", std::to_string(report->poll_duration.count())}});
-    LogMissedOffsets(name_, *report);
     publication_.Publish(settings, std::move(report));
 
     // Polls start on a fixed grid. One that overruns skips the starts that it missed.

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/event.h"
+#include "model/report.h"
+
+namespace lagwatch::lag {
+
+// Tells what happened to the groups between two reports of one cluster. For one thread.
+//
+// A change of status is an event if trouble begins, changes or ends, if a group becomes inactive or
+// wakes, or if it alone can no longer be measured. A start of lagwatch or an outage of Kafka makes
+// every group `unknown` for a while, and that is no news about any of them.
+class EventFinder {
+ public:
+  static constexpr std::size_t kMostPartitions = 8;  // In one event.
+
+  // `same_scope` is whether both reports were to have the same groups. If not, none has vanished.
+  std::vector<Event> Find(const Report& before, const Report& after, bool same_scope);
+
+ private:
+  bool IsNews(const GroupReport& before, const GroupReport& after, bool cluster_answers);
+
+  // Those whose last change of status to be told was for the worse. Their recovery is news too.
+  std::set<std::string, std::less<>> awaiting_recovery_;
+};
+
+}  // namespace lagwatch::lag
