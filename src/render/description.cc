@@ -118,7 +118,7 @@ std::string PartitionTable(std::span<const GroupRow> rows, bool coloured) {
     for (const PartitionRow& row : PartitionsWorstFirst(*group).rows) {
       const auto& [topic, partition, owner, blamed] = row;
       const auto* log = FindPartition(*cluster->report, topic->topic, partition->partition);
-      const Maybe<OffsetCount> lost = LostOffsets(*cluster->report, row);
+      const Maybe<OffsetCount> lost = OffsetsBehindLog(*cluster->report, row);
       table.Add({{cluster->name},
                  Named(group->name),
                  {topic->topic},

@@ -188,7 +188,7 @@ bool SecondsAreLowerBound(const PartitionRow& row) {
   return row.partition->seconds > 0.0F && SecondsAreLowerBound(*row.topic);
 }
 
-Maybe<OffsetCount> LostOffsets(const Report& report, const PartitionRow& row) {
+Maybe<OffsetCount> OffsetsBehindLog(const Report& report, const PartitionRow& row) {
   const PartitionLag& partition = *row.partition;
   if (!partition.flags.Has(Flag::kBehindLog)) return 0;
   const PartitionReport* log = FindPartition(report, row.topic->topic, partition.partition);

@@ -51,6 +51,6 @@ Listed<PartitionRow> PartitionsWorstFirst(const GroupReport& group);
 
 bool SecondsAreLowerBound(const PartitionRow& row);
 // Offsets between its commit and the log's start, if the start has passed the commit.
-Maybe<OffsetCount> LostOffsets(const Report& report, const PartitionRow& row);
+Maybe<OffsetCount> OffsetsBehindLog(const Report& report, const PartitionRow& row);
 
 }  // namespace lagwatch::render

@@ -74,7 +74,7 @@ def kafka():
 def lagwatch(kafka, tmp_path_factory):
     rules = tmp_path_factory.mktemp("page") / "rules.toml"
     rules.write_text('[[group]]\nmatch = "^dead$"\nlabels = { team = "money" }\n')
-    options = ["--status.stall-after=1s", "--status.blocked-after=1s", "--web.telemetry-path=/m", f"--config={rules}"]
+    options = ["--status.stall-after=1s", "--status.blocked-after=1s", f"--config={rules}"]
     with Lagwatch(kafka, *options) as lagwatch:
         statuses = {"stopped": len(ODD_NAMES) + 1, "ok": len(CROWD), "inactive": 1}
         wait_until(lambda: lagwatch.get("/-/ready").status == 200, "the first poll")
@@ -127,7 +127,7 @@ def scoped(kafka, lagwatch):
 
 
 def test_api_gives_the_same_numbers_as_the_metrics(lagwatch):
-    group, page = lagwatch.api("group?name=dead"), lagwatch.get("/m").body.decode()
+    group, page = lagwatch.api("group?name=dead"), lagwatch.get("/metrics").body.decode()
     assert re.search(r'kafka_consumergroup_lag_sum{consumergroup="dead",[^}]*} 1232', page)
     assert (group["lag"], group["lag_max"], group["status"], group["members"]) == (1232, 1192, "stopped", [])
     rows = {row["partition"]: (row["committed"], row["end"], row["lag"], row["flags"]) for row in group["partitions"]}
@@ -157,7 +157,6 @@ def test_groups_come_worst_first_and_inactive_ones_are_folded_away(lagwatch, bro
     assert browser.texts("#groups .status .badge") == ["Stopped"] * 12 + ["OK"] * 38
     assert browser.texts(NAMES)[0] == "dead"
     assert browser.texts(".cluster .badge") == ["Connected"]
-    assert browser.each(".formats a", "e.href")[0] == f"{lagwatch.url}/m"
     assert browser.texts(".fold") == ["Show 1 inactive group"]
     browser.click(".fold")
     browser.wait_for(NAMES, ["retired"])
@@ -447,8 +446,8 @@ def test_a_loss_shows_how_many_where_and_when_also_once_it_is_over(kafka, lagwat
     browser.wait_for_words("#events", "Loss")
 
 
-def test_a_topic_shows_its_readers_its_rate_and_what_nobody_reads(kafka, lagwatch, browser, scoped):
-    kafka.traffic(kafka.create_topic("clicks", 3), 30)
+def test_a_topic_shows_its_readers_its_rate_what_nobody_reads_and_its_silence(kafka, lagwatch, browser, scoped):
+    traffic = kafka.traffic(kafka.create_topic("clicks", 3), 30)
     kafka.consumer("partial", assign=[("clicks", 0)], commit_every=0.1)
     browser.open(f"{lagwatch.url}/?view=topics&search=click")
     browser.wait_for("#topics .lead .badge", ["2 unread"])
@@ -457,6 +456,16 @@ def test_a_topic_shows_its_readers_its_rate_and_what_nobody_reads(kafka, lagwatc
     browser.wait_for("#unread p", ["No group is at work on 1, 2."])
     wait_until(lambda: re.fullmatch(r"[1-9][\d.]*/s", browser.texts(".figures dd")[0]), "the write rate")
     assert [group["name"] for group in lagwatch.api("topic?name=clicks")["groups"]] == ["partial"]
+
+    def falls_silent():
+        # At this stall-after a topic is busy after 5 s and silent after 2 s more. A hiccup means another try.
+        for rate, polls in [(30, 15), (0, 8)]:
+            traffic.set_rate(rate)
+            lagwatch.wait_polls(polls)
+        assert lagwatch.api("topic?name=clicks")["silent"]
+
+    eventually(falls_silent, timeout=180)
+    browser.wait_for("#silence h2", ["The topic has fallen silent"])
     browser.tap("#readers .name")
     browser.wait_for("h1", ["partial"])
 
@@ -475,11 +484,12 @@ def test_old_numbers_are_plainly_old_for_each_of_two_clusters(kafka, tapped, sta
     servers = {"eu": kafka.bootstrap, "us": tapped.bootstrap}
     tables = (f'[[cluster]]\nname = "{name}"\nkafka.server = "{server}"\n' for name, server in servers.items())
     (tmp_path / "clusters.toml").write_text("".join(tables))
-    options = ["--group.filter=^dead$", "--poll.stale-after=10m", "--poll.timeout=2s"]
+    options = ["--group.filter=^dead$", "--poll.stale-after=10m", "--poll.timeout=2s", "--web.telemetry-path=/m"]
     lagwatch = start_lagwatch(None, f"--config={tmp_path}/clusters.toml", *options)
     browser.open(f"{lagwatch.url}/?sort=lag")
     browser.wait_for("#groups td:nth-child(4)", ["1,232", "0"])
     browser.wait_for(".cluster .badge", ["Connected", "Connected"])
+    assert browser.each(".formats a", "e.href")[0] == f"{lagwatch.url}/m"
     assert browser.texts(".cluster .action") == ["Show only this cluster"] * 2
     browser.tap("[data-key='cluster us']")
     browser.wait_for("#groups .tag", ["us"])

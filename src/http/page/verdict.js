@@ -6,13 +6,13 @@ import { ago, clock, count, duration, plural } from "./format.js";
 import { MEMBERS, PARTITIONS } from "./group_lists.js";
 import { host, name, sentence } from "./names.js";
 import { callout } from "./parts.js";
-import { CAUSES, STATUSES, wordsFor } from "./words.js";
+import { CAUSES, NOT_READY, STATUSES, wordsFor } from "./words.js";
 
 export function verdictCallout(group) {
   const { diagnosis, reason } = group;
   if (!diagnosis && !reason) return null;
   const status = wordsFor(STATUSES, group.status);
-  const cause = diagnosis && wordsFor(CAUSES, diagnosis.cause);
+  const cause = diagnosis && (group.state === "not_ready" ? NOT_READY : wordsFor(CAUSES, diagnosis.cause));
   const facts = [...culpritFacts(group), ...blockerFacts(group), neededFact(group)].filter(Boolean);
   const fact = ([term, value]) => h("div", { "data-key": term }, h("dt", null, term), h("dd", null, value));
   return callout(

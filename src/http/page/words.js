@@ -63,6 +63,9 @@ export const CAUSES = {
   undetermined: { label: "Cause undetermined" },
 };
 
+// In place of the cause, for a streams group in that state.
+export const NOT_READY = { label: "Not ready", advice: "See that the topics of its topology exist." };
+
 // A page that was left open may meet a newer lagwatch, with names that it does not know.
 export function wordsFor(table, key) {
   return { label: key.replaceAll("_", " "), tone: "quiet", ...table[key] };

@@ -161,7 +161,7 @@ Json PartitionJson(const Report& report, const PartitionRow& row) {
   json["lag"] = Value(partition.lag);
   json["lag_seconds"] = Value(partition.seconds);
   json["lag_seconds_is_lower_bound"] = SecondsAreLowerBound(row);
-  json["lost_offsets"] = Value(LostOffsets(report, row));
+  json["lost_offsets"] = Value(OffsetsBehindLog(report, row));
   json["flags"] = FlagNames(partition.flags);
   json["owner"] = row.owner != nullptr ? IdentityJson(*row.owner) : Json();
   json["culprit"] = row.blamed;
