@@ -116,7 +116,9 @@ std::string PartitionTable(std::span<const GroupRow> rows, bool coloured) {
                    {"FLAGS"}});
   for (const auto& [cluster, group] : rows) {
     for (const PartitionRow& row : PartitionsWorstFirst(*group).rows) {
-      const auto& [topic, partition, owner, blamed] = row;
+      const TopicLag* topic = row.topic;
+      const PartitionLag* partition = row.partition;
+      const Member* owner = row.owner;
       const auto* log = FindPartition(*cluster->report, topic->topic, partition->partition);
       const Maybe<OffsetCount> lost = OffsetsBehindLog(*cluster->report, row);
       table.Add({{cluster->name},

@@ -51,7 +51,7 @@ bool PartitionTroubleBefore(const PartitionRow& a, const PartitionRow& b) {
   const auto weight = [](const PartitionRow& row) {
     const Flags flags = row.partition->flags;
     return std::tuple(row.blamed, flags.Has(Flag::kBehindLog), flags.Has(Flag::kStalled),
-                      flags.Has(Flag::kUnread));
+                      row.owner_blamed, flags.Has(Flag::kUnread));
   };
   return weight(a) != weight(b) ? weight(a) > weight(b) : PartitionNameBefore(a, b);
 }
@@ -148,8 +148,12 @@ Listed<PartitionRow> ListPartitions(const GroupReport& group,
   for (const TopicLag& topic : group.topics) {
     const auto blamed = BlamesTopic(group, topic) ? group.diagnosis->partition : std::nullopt;
     for (const PartitionLag& partition : topic.partitions) {
-      const PartitionRow row{&topic, &partition, FindOwner(group, partition),
-                             blamed == partition.partition};
+      const Member* owner = FindOwner(group, partition);
+      const PartitionRow row{.topic = &topic,
+                             .partition = &partition,
+                             .owner = owner,
+                             .blamed = blamed == partition.partition,
+                             .owner_blamed = owner != nullptr && BlamesMember(group, *owner)};
       if (PartitionMatches(row, query.search)) rows.push_back(row);
     }
   }

@@ -20,6 +20,7 @@ struct PartitionRow {
   const PartitionLag* partition = nullptr;
   const Member* owner = nullptr;  // May be null.
   bool blamed = false;
+  bool owner_blamed = false;
 };
 
 // Its lag is that of the partitions that it owns, so the members of a share group have none.

@@ -163,6 +163,7 @@ def test_groups_come_worst_first_and_inactive_ones_are_folded_away(lagwatch, bro
     assert browser.texts("#groups td.strong")[0].startswith("14")  # Hours, as in its reason.
     browser.open(f"{lagwatch.url}/?search=retire")
     browser.wait_for(NAMES, ["retired"])
+    assert browser.each("input", "e.value") == ["retire"]
 
 
 def test_search_order_and_filters_are_as_a_person_means_them(lagwatch, browser):
@@ -450,7 +451,7 @@ def test_a_topic_shows_its_readers_its_rate_what_nobody_reads_and_its_silence(ka
     traffic = kafka.traffic(kafka.create_topic("clicks", 3), 30)
     kafka.consumer("partial", assign=[("clicks", 0)], commit_every=0.1)
     browser.open(f"{lagwatch.url}/?view=topics&search=click")
-    browser.wait_for("#topics .lead .badge", ["2 unread"])
+    browser.wait_for("#topics .lead .badge", ["2 partitions unread"])
     browser.tap("#topics .name")
     browser.wait_for("#readers .name", ["partial"])
     browser.wait_for("#unread p", ["No group is at work on 1, 2."])

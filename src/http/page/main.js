@@ -51,6 +51,12 @@ async function refresh() {
 
 function draw(hold) {
   show(main, shown.view.render({ ...shown, clusters: clusters(), cursor }), hold);
+  // Typing changes the address at once, so this never undoes it.
+  const query = new URLSearchParams(location.search);
+  for (const field of main.querySelectorAll("input")) {
+    const value = query.get(field.name) ?? "";
+    if (field.value !== value) field.value = value;
+  }
 }
 
 function redraw() {
@@ -63,10 +69,7 @@ function arrive() {
   document.getElementById("json").href = `api/v1/${view.requests(query).main}`;
   show(document.getElementById("tabs"), tabs(view, query));
   draw();
-  // Typing has nothing to do on arrival, and its field must be left as it is.
-  if (!onArrival) return;
-  for (const field of main.querySelectorAll("input")) field.value = query.get(field.name) ?? "";
-  onArrival();
+  onArrival?.();
   onArrival = null;
 }
 
@@ -87,7 +90,7 @@ function arrivalOf(link) {
   if ("return" in link.dataset) return () => returnTo(here());
   if (link.dataset.reveal) return () => goToFirstRow(link.dataset.reveal);
   // A link that sorts or filters leaves the reader where they are.
-  return link.matches("th a, .chip, .cluster") ? () => {} : goToTop;
+  return link.matches("th a, .chip, .cluster") ? null : goToTop;
 }
 
 document.addEventListener("click", (event) => {
@@ -133,5 +136,5 @@ addEventListener("popstate", () => {
 setInterval(() => showFreshness(clusters(), reachable), 1000);
 
 const [{ type }] = performance.getEntriesByType("navigation");
-if (type === "navigate") navigate(() => {});
+if (type === "navigate") refresh();
 else returnHere();

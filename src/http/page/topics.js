@@ -4,7 +4,7 @@ import { topicLink } from "./address.js";
 import { apiPath } from "./api.js";
 import { clusterCards, clusterTags, emptyNotice, isOld } from "./clusters.js";
 import { h } from "./dom.js";
-import { ago, count, rate } from "./format.js";
+import { ago, count, plural, rate } from "./format.js";
 import { List, numberColumn } from "./list.js";
 import { name } from "./names.js";
 import { badge, listCard, problem, statusBadge } from "./parts.js";
@@ -33,7 +33,7 @@ export function topicBadges(topic) {
   return [
     topic.silent && badge({ label: "Silent", tone: "bad" }),
     !hasReaders && badge({ label: "No readers", tone: "quiet" }),
-    hasReaders && unread > 0 && badge({ label: `${count(unread)} unread`, tone: "warn" }),
+    hasReaders && unread > 0 && badge({ label: `${plural(unread, "partition")} unread`, tone: "warn" }),
   ];
 }
 

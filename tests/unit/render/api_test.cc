@@ -235,6 +235,17 @@ TEST_F(Api, GivesLagByMemberAndMarksTheCulprit) {
   EXPECT_EQ(Get("group", {{"name", "billing"}, {"member_search", "4.8"}}).at("member_matches"), 1);
 }
 
+TEST_F(Api, ListsTheCulpritsPartitionsFirst) {
+  GroupReport group = WithSlowMember();
+  group.diagnosis =
+      std::make_shared<const Diagnosis>(Diagnosis{.client_id = "spare", .client_host = "10.0.4.8"});
+  group.topics[0].partitions[1].owner = 2;
+  Show(group);
+  EXPECT_EQ(Column(Get("group", {{"name", "billing"}, {"sort", "trouble"}}).at("partitions"),
+                   "partition"),
+            "[1,0,2]");
+}
+
 TEST_F(Api, MembersOfAShareGroupHaveNoLagOfTheirOwn) {
   GroupReport queue = Live("queue", 40);
   queue.protocol = kShareProtocol;
