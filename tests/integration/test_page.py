@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
 import pytest
@@ -142,6 +143,12 @@ def test_any_group_id_works_in_a_url(lagwatch):
         for query in [{"id": ids[name]}] + [{"name": name}] * (len(name) < 1000):
             group = lagwatch.api(f"group?{urlencode(query)}")
             assert (group["name"], group["lag"]) == (name, 10 + index)
+
+
+def test_a_hundred_clients_at_once_are_all_served(lagwatch):
+    with ThreadPoolExecutor(100) as clients:
+        answers = clients.map(lagwatch.api, ["groups?history=true"] * 300)
+        assert {len(answer["groups"]) for answer in answers} == {len(ODD_NAMES) + len(CROWD) + 2}
 
 
 def test_errors_are_json(lagwatch):

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import json
 import os
+import shlex
 import shutil
 import signal
 import tempfile
@@ -197,5 +198,9 @@ class Chromium(Browser):
 class Firefox(Browser):
     def _launch(self, port: int, directory: Path) -> tuple[list[str], dict[str, object]]:
         command = [GECKODRIVER, f"--port={port}", f"--websocket-port={free_port()}", f"--profile-root={directory}"]
-        options = {"binary": FIREFOX, "args": ["--headless"], "prefs": _FIREFOX_PREFERENCES}
+        # It must end when its driver does, however that ends.
+        launcher = directory / "firefox"
+        launcher.write_text(f'#!/bin/sh\nexec setpriv --pdeathsig KILL {shlex.quote(FIREFOX)} "$@"\n')
+        launcher.chmod(0o700)
+        options = {"binary": str(launcher), "args": ["--headless"], "prefs": _FIREFOX_PREFERENCES}
         return command, {"moz:firefoxOptions": options}
