@@ -66,7 +66,7 @@ def kafka():
         cluster.commit_many({name: {("orders", 0): 1200, ("orders", 1): 1200} for name in CROWD})
         cluster.produce(cluster.create_topic("odd"), 100)
         cluster.commit_many({name: {("odd", 0): 90 - index} for index, name in enumerate(ODD_NAMES)})
-        cluster.produce(cluster.create_topic("legacy"), timestamps=[int(time.time() - 6 * 86400) * 1000] * 2)
+        cluster.produce(cluster.create_topic("legacy"), timestamps=[int(time.time() - 6 * 86400) * 1000] * 100)
         cluster.commit("retired", {("legacy", 0): 1})
         yield cluster
 
@@ -77,9 +77,14 @@ def lagwatch(kafka, tmp_path_factory):
     rules.write_text('[[group]]\nmatch = "^dead$"\nlabels = { team = "money" }\n')
     options = ["--status.stall-after=1s", "--status.blocked-after=1s", f"--config={rules}"]
     with Lagwatch(kafka, *options) as lagwatch:
-        statuses = {"stopped": len(ODD_NAMES) + 1, "ok": len(CROWD), "inactive": 1}
+
+        def judged():
+            found = lagwatch.api("groups")
+            statuses = {"stopped": len(ODD_NAMES) + 1, "ok": len(CROWD), "inactive": 1}
+            assert found["statuses"] == statuses, {group["name"][:20]: group["reason"] for group in found["groups"]}
+
         wait_until(lambda: lagwatch.get("/-/ready").status == 200, "the first poll")
-        wait_until(lambda: lagwatch.api("groups")["statuses"] == statuses, "the verdicts")
+        eventually(judged)
         yield lagwatch
 
 
