@@ -59,7 +59,8 @@ void SetMechanism(Draft& draft, Text text) {
 void SetDetail(Draft& draft, Text text) {
   using enum Metrics::Detail;
   draft.cluster.metrics.detail = ParseChoice<Metrics::Detail>(
-      text, {{"topic", kTopic}, {"partition", kPartition}, {"full", kFull}});
+      text,
+      {{"topic", kTopic}, {"troubled", kTroubled}, {"partition", kPartition}, {"full", kFull}});
 }
 
 void SetNames(Draft& draft, Text text) {
@@ -253,9 +254,12 @@ std::vector<Option> PollOptions() {
 std::vector<Option> MetricsOptions() {
   return {
     {.name = "metrics.detail", .placeholder = "LEVEL", .default_value = "partition",
-     .help = "topic drops every series with a partition label; partition keeps them; full adds "
-             "each partition's lag in seconds and owner.",
+     .help = "topic serves no series for each partition; troubled only for those that need a "
+             "look; partition for all; full adds each one's lag in seconds and owner.",
      .set = SetDetail},
+    {.name = "metrics.include", .placeholder = "REGEX",
+     .help = "Of the metrics about Kafka, serve only those whose names match.",
+     .set = [](Draft& d, Text t) { d.cluster.metrics.include = ParsePattern(t); }},
     {.name = "metrics.names", .placeholder = "NAMES", .default_value = "kafka_exporter",
      .help = "Whose metric names to serve: kafka_exporter or kafka-lag-exporter.",
      .set = SetNames},

@@ -156,12 +156,13 @@ struct GroupRule {
 };
 
 struct Metrics {
-  enum class Detail : std::uint8_t { kTopic, kPartition, kFull };
+  enum class Detail : std::uint8_t { kTopic, kTroubled, kPartition, kFull };
   enum class Names : std::uint8_t { kKafkaExporter, kKafkaLagExporter };
 
   Detail detail = Detail::kPartition;
   Names names = Names::kKafkaExporter;
-  Labels labels;  // Added to every Kafka series.
+  Labels labels;                   // Added to every Kafka series.
+  std::optional<Pattern> include;  // Of the families about Kafka; without it, all.
 
   bool operator==(const Metrics&) const = default;
 };

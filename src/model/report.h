@@ -89,6 +89,7 @@ struct PartitionLag {
   PartitionId partition = 0;
   Maybe<std::int32_t> owner;  // An index into the group's members. A share group has no owners.
   Flags flags;
+  bool served = true;  // False where --metrics.detail=troubled gives it no series.
 };
 
 // Offsets that a group will never read.

@@ -61,7 +61,10 @@ void Poller::Read(const PollContext& poll, Sample& sample) {
   }
   outside_.Conclude(poll.settings.scope.topics, sample.topics, groups.candidates);
   sample.dropped_groups = groups.dropped;
-  KeepWithinLimits(poll.settings, std::move(groups.candidates), sample);
+  const Instant next_try = poll.Now() + RestTime(poll.settings.poll);
+  for (const std::string& name :
+       KeepWithinLimits(poll.settings, std::move(groups.candidates), sample))
+    groups_.LeaveOut(name, next_try);
   NoteAbsentGroups(poll, std::move(groups.absent), sample);
   log_.Conclude(poll, sample);
   ReportReach(poll, sample.answered);

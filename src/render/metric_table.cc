@@ -66,8 +66,9 @@ void Topics(const GroupReport& group, SeriesWriter& out) {
 
 template <auto Value>
 void Rows(const TopicLag& topic, SeriesWriter& out) {
-  for (const PartitionLag& row : topic.partitions)
-    out.Write(row.partition, std::invoke(Value, row));
+  for (const PartitionLag& row : topic.partitions) {
+    if (row.served) out.Write(row.partition, std::invoke(Value, row));
+  }
 }
 
 template <auto WriteRow>
@@ -75,6 +76,7 @@ void RowsWithOwners(const GroupReport& group, SeriesWriter& out) {
   for (const TopicLag& topic : group.topics) {
     const auto label = out.Label("topic", topic.topic);
     for (const PartitionLag& row : topic.partitions) {
+      if (!row.served) continue;
       WriteRow(row, row.owner ? &group.membership->members[*row.owner] : nullptr, out);
     }
   }
@@ -424,6 +426,14 @@ constexpr Metric kMetrics[] = {
 };
 
 }  // namespace
+
+bool Metric::ServedWith(const config::Metrics& settings) const {
+  if (only_with && only_with != settings.names) return false;
+  if (settings.include && !settings.include->Matches(name)) return false;
+  // Only a group's partition can be in trouble. Those are few, so each has all its series.
+  if (settings.detail == Detail::kTroubled && name.starts_with("kafka_consumergroup")) return true;
+  return settings.detail >= least_detail;
+}
 
 std::span<const Metric> KafkaMetrics() { return kMetrics; }
 

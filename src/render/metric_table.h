@@ -22,9 +22,7 @@ struct Metric {
   [[nodiscard]] std::string_view Type() const {
     return name.ends_with("_total") ? "counter" : "gauge";
   }
-  [[nodiscard]] bool ServedWith(const config::Metrics& settings) const {
-    return settings.detail >= least_detail && only_with.value_or(settings.names) == settings.names;
-  }
+  [[nodiscard]] bool ServedWith(const config::Metrics& settings) const;
 };
 
 std::span<const Metric> KafkaMetrics();

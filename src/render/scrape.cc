@@ -36,7 +36,7 @@ void AppendLittleEndian(std::string& bytes, std::uint32_t value) {
 }  // namespace
 
 Scrape::Scrape(std::vector<std::shared_ptr<const Exposition>> clusters,
-               std::string_view own_metrics) {
+               std::string_view own_metrics, const FamilyNames& only) {
   uLong crc = 0;
   const auto add = [&](const Deflated& piece) {
     blocks_.emplace_back(piece.blocks);
@@ -45,6 +45,7 @@ Scrape::Scrape(std::vector<std::shared_ptr<const Exposition>> clusters,
     crc = crc32_combine(crc, piece.crc, static_cast<z_off_t>(piece.plain_size));
   };
   for (std::size_t family = 0; family < FamilyHeaders().size(); ++family) {
+    if (!only.empty() && !only.contains(KafkaMetrics()[family].name)) continue;
     bool headed = false;
     for (const auto& cluster : clusters) {
       const Deflated& series = cluster->Families()[family];

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,7 +17,11 @@ class Exposition;
 // them alive for as long as it is being sent.
 class Scrape {
  public:
-  Scrape(std::vector<std::shared_ptr<const Exposition>> clusters, std::string_view own_metrics);
+  using FamilyNames = std::set<std::string, std::less<>>;
+
+  // If `only` names any families, the clusters' others are left out.
+  Scrape(std::vector<std::shared_ptr<const Exposition>> clusters, std::string_view own_metrics,
+         const FamilyNames& only = {});
 
   // Each gives the body to `write` piece by piece, and stops with false as soon as `write` does.
   using Sink = std::function<bool(std::string_view)>;

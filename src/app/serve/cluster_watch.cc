@@ -6,6 +6,7 @@
 #include "lag/calculator.h"
 #include "log/log.h"
 #include "poll/poller.h"
+#include "render/troubled_partitions.h"
 
 namespace lagwatch::app {
 namespace {
@@ -52,6 +53,7 @@ void ClusterWatch::Run(const std::stop_token& stop) {
                       });
   lag::Calculator calculator;
   EventLog events(name_);
+  render::TroubledPartitions troubled;
   config::Cluster settings;
   Instant next = SteadyNow();
   for (;;) {
@@ -63,7 +65,9 @@ void ClusterWatch::Run(const std::stop_token& stop) {
     }
     const Duration interval = settings.poll.interval;
 
-    auto report = events.Record(Calculate(calculator, poller, settings), settings);
+    Report calculated = Calculate(calculator, poller, settings);
+    if (settings.metrics.detail == config::Metrics::Detail::kTroubled) troubled.Choose(calculated);
+    auto report = events.Record(std::move(calculated), settings);
     if (stop.stop_requested()) return;
     log::Debug("polled", {{"cluster", name_},
                           {"groups", std::to_string(report->groups.size())},

@@ -115,7 +115,7 @@ std::vector<render::ClusterView> Publication::Views(Instant now) const {
   return views;
 }
 
-render::Scrape Publication::Scrape(Instant now) const {
+render::Scrape Publication::Scrape(Instant now, const render::Scrape::FamilyNames& only) const {
   std::vector<std::shared_ptr<PollResult>> results;
   std::vector<prometheus::MetricFamily> own;
   {
@@ -131,10 +131,12 @@ render::Scrape Publication::Scrape(Instant now) const {
     }
   }
   MergeInto(own, state_->process.Collect());
+  if (!only.empty())
+    std::erase_if(own, [&](const auto& family) { return !only.contains(family.name); });
   std::vector<std::shared_ptr<const render::Exposition>> expositions;
   expositions.reserve(results.size());
   for (const auto& result : results) expositions.push_back(result->At(now).exposition);
-  return {std::move(expositions), prometheus::TextSerializer().Serialize(own)};
+  return {std::move(expositions), prometheus::TextSerializer().Serialize(own), only};
 }
 
 }  // namespace lagwatch::app

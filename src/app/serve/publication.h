@@ -33,7 +33,8 @@ class Publication {
   [[nodiscard]] bool Ready() const;
 
   // Both check the age of each cluster's results at `now`, and flag or withdraw those that are old.
-  [[nodiscard]] render::Scrape Scrape(Instant now = SteadyNow()) const;
+  [[nodiscard]] render::Scrape Scrape(Instant now = SteadyNow(),
+                                      const render::Scrape::FamilyNames& only = {}) const;
   [[nodiscard]] std::vector<render::ClusterView> Views(
       Instant now = SteadyNow()) const;  // By name.
 

@@ -15,7 +15,11 @@ using http::Request;
 using http::Response;
 
 Response Metrics(const Publication& publication, const Request& request) {
-  const auto scrape = std::make_shared<const render::Scrape>(publication.Scrape());
+  render::Scrape::FamilyNames only;
+  for (const auto& [key, value] : request.query) {
+    if (key == "name[]") only.insert(value);
+  }
+  const auto scrape = std::make_shared<const render::Scrape>(publication.Scrape(SteadyNow(), only));
   const bool gzip = request.accepts_gzip;
   Response response{.content_type = "text/plain; version=0.0.4; charset=utf-8",
                     .headers = {{"Vary", "Accept-Encoding"}},

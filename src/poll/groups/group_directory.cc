@@ -33,7 +33,8 @@ void TakeListing(DiscoveredGroup& listing, const KnownTopics& topics, WatchedGro
 
 GroupDirectory::Selection GroupDirectory::Select(const config::Scope& scope,
                                                  const KnownTopics& topics,
-                                                 std::vector<DiscoveredGroup> discovered) {
+                                                 std::vector<DiscoveredGroup> discovered,
+                                                 Instant now) {
   MatchScope(scope, topics.OffsetsPartitions());
   Selection selection;
   std::unordered_map<std::string_view, std::size_t> places;  // By id.
@@ -70,7 +71,22 @@ GroupDirectory::Selection GroupDirectory::Select(const config::Scope& scope,
                       [](const WatchedGroup& group) -> auto& { return group.entry->first; });
   }
   EnforceCap(scope.max_groups, selection);
+  selection.dropped += std::erase_if(selection.groups, [&](const WatchedGroup& group) {
+    const KnownGroup& known = group.entry->second;
+    const bool has_woken = HasMembers(group.listed_state) && !known.left_out_with_members;
+    return now < known.left_out_until && !has_woken;
+  });
   return selection;
+}
+
+void GroupDirectory::LeaveOut(const std::string& name, Instant until) {
+  const auto entry = groups_.find(name);
+  if (entry == groups_.end()) return;  // It keeps its offsets outside Kafka.
+  KnownGroup& known = entry->second;
+  known.left_out_until = until;
+  known.left_out_with_members = known.membership && !known.membership->members.empty();
+  known.commits.reset();
+  known.membership.reset();
 }
 
 void GroupDirectory::MatchScope(const config::Scope& scope, PartitionId log_partitions) {
@@ -80,8 +96,10 @@ void GroupDirectory::MatchScope(const config::Scope& scope, PartitionId log_part
   std::erase_if(groups_, [&](const auto& group) {
     return !WatchesGroup(scope, group.first, log_partitions);
   });
-  for (auto& [name, group] : groups_)
+  for (auto& [name, group] : groups_) {
     group.log_partition = OffsetsPartitionOf(name, log_partitions);
+    group.left_out_until = Instant::min();
+  }
 }
 
 // The last by name go, and those without members first.

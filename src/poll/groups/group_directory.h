@@ -24,11 +24,13 @@ class GroupDirectory {
  public:
   struct Selection {
     std::vector<WatchedGroup> groups;  // By name.
-    std::size_t dropped = 0;           // Left out because of the cap on groups.
+    std::size_t dropped = 0;           // Left out because of a limit.
   };
 
   Selection Select(const config::Scope& scope, const KnownTopics& topics,
-                   std::vector<DiscoveredGroup> discovered);
+                   std::vector<DiscoveredGroup> discovered, Instant now);
+  // Forgets what was read of a group that there is no room for, and selects it again at `until`.
+  void LeaveOut(const std::string& name, Instant until);
   void Forget(KnownGroups::iterator entry) { groups_.erase(entry); }
 
   KnownGroups& Groups() { return groups_; }

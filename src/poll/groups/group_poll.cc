@@ -69,7 +69,8 @@ GroupPoll::GroupPoll(const PollContext& poll, GroupDirectory& directory, const K
       directory_(directory),
       topics_(topics),
       listed_all_(std::move(discovery.listed_all)),
-      selection_(directory.Select(poll.settings.scope, topics, std::move(discovery.groups))),
+      selection_(
+          directory.Select(poll.settings.scope, topics, std::move(discovery.groups), poll.Now())),
       began_(poll.Now()) {}
 
 GroupPoll::Result GroupPoll::Read(TopicReader& topics) && {
@@ -189,6 +190,7 @@ TopicNames GroupPoll::TopicsRead() const {
 
 void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result& result) {
   auto& [name, known] = *group.entry;
+  known.left_out_until = Instant::min();
   if (answer.kind && answer.kind != KindOf(known.protocol))
     known.protocol = ProtocolOf(*answer.kind);
   NoteRefusals(*group.entry, answer);

@@ -115,6 +115,10 @@ struct KnownGroup {
   Refusal commits_refusal;
   Refusal members_refusal;
   Instant next_search = Instant::min();
+
+  // Its series did not fit. Until then it is not asked for, unless it gets its first members.
+  Instant left_out_until = Instant::min();
+  bool left_out_with_members = false;
 };
 
 using KnownGroups = std::map<std::string, KnownGroup, std::less<>>;  // By name.

@@ -9,7 +9,8 @@ namespace {
 
 // About how many series the group has.
 std::size_t SeriesOf(const Candidate& candidate, config::Metrics::Detail detail) {
-  const std::size_t per_commit = std::array<std::size_t, 3>{0, 2, 4}.at(std::to_underlying(detail));
+  const std::size_t per_commit =
+      std::array<std::size_t, 4>{0, 0, 2, 4}.at(std::to_underlying(detail));
   std::size_t series = 14;
   if (candidate.last_commits == nullptr) return series;
   for (const TopicCommits& topic : *candidate.last_commits)
@@ -19,8 +20,8 @@ std::size_t SeriesOf(const Candidate& candidate, config::Metrics::Detail detail)
 
 }  // namespace
 
-void KeepWithinLimits(const config::Cluster& settings, std::vector<Candidate> candidates,
-                      Sample& sample) {
+std::vector<std::string> KeepWithinLimits(const config::Cluster& settings,
+                                          std::vector<Candidate> candidates, Sample& sample) {
   const config::Scope& scope = settings.scope;
   std::vector<bool> kept(candidates.size());
   std::size_t groups = 0;
@@ -36,8 +37,13 @@ void KeepWithinLimits(const config::Cluster& settings, std::vector<Candidate> ca
     }
   }
   sample.groups.reserve(groups);
+  std::vector<std::string> left_out;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    if (kept[i]) sample.groups.push_back(std::move(candidates[i].group));
+    if (kept[i]) {
+      sample.groups.push_back(std::move(candidates[i].group));
+    } else {
+      left_out.push_back(std::move(candidates[i].group.name));
+    }
   }
   sample.dropped_groups += candidates.size() - groups;
   if (sample.dropped_groups > 0) {
@@ -46,6 +52,7 @@ void KeepWithinLimits(const config::Cluster& settings, std::vector<Candidate> ca
         "--limits.max-series",
         {{"cluster", settings.name}});
   }
+  return left_out;
 }
 
 }  // namespace lagwatch::poll

@@ -1,6 +1,7 @@
 // The caps on groups and series.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "config/settings.h"
@@ -9,7 +10,8 @@
 namespace lagwatch::poll {
 
 // Moves into `sample` those that fit, the preferred first, and adds the rest to its dropped groups.
-void KeepWithinLimits(const config::Cluster& settings, std::vector<Candidate> candidates,
-                      Sample& sample);
+// Returns the names of those.
+std::vector<std::string> KeepWithinLimits(const config::Cluster& settings,
+                                          std::vector<Candidate> candidates, Sample& sample);
 
 }  // namespace lagwatch::poll

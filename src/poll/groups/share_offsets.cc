@@ -5,13 +5,15 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "poll/groups/batches.h"
+
 namespace lagwatch::poll {
 namespace {
 
 using kafka::DescribeShareGroupOffsets;
 
-// For each group the coordinator sends requests of its own.
-constexpr std::size_t kShareGroupsPerRequest = 200;
+// The coordinator has each partition's state read, which takes far longer than a commit does.
+constexpr std::size_t kSharePartitionsPerBatch = 500;
 
 struct ShareGroup {
   const GroupQuery* query;
@@ -45,24 +47,28 @@ void TakeShareOffsets(const ShareGroups& groups, const DescribeShareGroupOffsets
 void ReadShareOffsets(const PollContext& poll, std::span<const GroupQuery> queries,
                       std::span<GroupAnswer> answers, Instant deadline) {
   ShareGroups groups;
-  std::map<BrokerId, std::vector<const GroupQuery*>> by_coordinator;
-  for (const auto [query, answer] : std::views::zip(queries, answers)) {
+  std::map<BrokerId, Groups> by_coordinator;
+  for (const auto [place, query] : std::views::enumerate(queries)) {
+    GroupAnswer& answer = answers[place];
     if (!answer.commits || answer.kind.or_else([&] { return query.kind; }) != GroupKind::kShare)
       continue;
     answer.commits = std::unexpected(kafka::Error::kTimedOut);
     groups[query.id] = {&query, &answer};
-    by_coordinator[*answer.coordinator].push_back(&query);
+    by_coordinator[*answer.coordinator].push_back(place);
   }
   if (groups.empty()) return;
 
   ClusterClient& client = poll.session.share_coordinators;
   client.SetBrokers(poll.Client().Addresses());
   for (auto& [broker, coordinated] : by_coordinator) {
-    client.Links().at(broker).GiveNewChance();
-    std::ranges::stable_sort(coordinated, {}, &GroupQuery::last_answered);
-    for (const auto batch : coordinated | std::views::chunk(kShareGroupsPerRequest)) {
+    BrokerLink& link = client.Links().at(broker);
+    link.GiveNewChance();
+    std::ranges::stable_sort(coordinated, {},
+                             [&](std::size_t place) { return queries[place].last_answered; });
+    const std::size_t most = link.BatchSize(kSharePartitionsPerBatch);
+    for (const Groups& batch : InBatches(coordinated, queries, most, most)) {
       DescribeShareGroupOffsets request;
-      for (const GroupQuery* query : batch) request.groups.push_back({query->id});
+      for (const std::size_t place : batch) request.groups.push_back({queries[place].id});
       client.Send<DescribeShareGroupOffsets>(broker, std::move(request),
                                              std::bind_front(TakeShareOffsets, std::cref(groups)));
     }

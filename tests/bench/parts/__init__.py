@@ -3,5 +3,5 @@
 They run in this order. The first few take turns on one cluster, which `down` spoils.
 """
 
-ON_THE_REFERENCE = ["reference", "secured", "distant", "sidecar", "lookups", "down"]
+ON_THE_REFERENCE = ["reference", "secured", "distant", "sidecar", "lookups", "prometheus", "down"]
 OTHERS = ["consumer", "kinds", "tenfold", "abandoned", "wide", "following", "accuracy"]

@@ -544,6 +544,28 @@ TEST_P(BothWaysTest, StreamsGroupThatIsNotReadyNamesTheTopicThatItLacks) {
   EXPECT_EQ(Reported("group-0")->reason, "it is not ready, as the topic rates does not exist");
 }
 
+TEST_F(PollerTest, GroupsBeyondTheLimitOnSeriesAreRarelyAskedFor) {
+  audited = false;
+  for (auto& [id, group] : cluster.groups) group.members = 0;
+  for (auto& [id, broker] : cluster.brokers) broker.time_per_group = 100ms;
+  settings.scope.max_series = 30;
+  EXPECT_GE(Poll().duration, 400ms);
+  for (int poll = 0; poll < 25; ++poll) {
+    EXPECT_LT(Poll().duration, 200ms);
+    EXPECT_EQ(sample.dropped_groups, 11);
+    EXPECT_TRUE(Sampled("group-0"));
+  }
+
+  cluster.Rebalance("group-7", 1);
+  Poll();
+  EXPECT_TRUE(Sampled("group-7"));
+  cluster.DeleteGroup("group-7");
+  cluster.DeleteGroup("group-8");
+  Poll(35);
+  EXPECT_TRUE(Sampled("group-0"));
+  EXPECT_EQ(sample.dropped_groups, 9);
+}
+
 TEST_F(PollerTest, DeniedGroupIsAskedForRarely) {
   cluster.groups["group-0"].denied = true;
   NameAllGroups();

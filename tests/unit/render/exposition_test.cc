@@ -131,6 +131,30 @@ TEST(Exposition, TopicDetailHasNoPartitionLabel) {
       HasSubstr("kafka_consumergroup_lag_sum{consumergroup=\"billing\",topic=\"orders\"} 92\n"));
 }
 
+TEST(Exposition, TroubledDetailHasAllOfAChosenPartitionAndNothingOfTheRest) {
+  Report report = ShopReport();
+  const config::Cluster troubled{.metrics = {.detail = Detail::kTroubled}};
+  const std::string page = Page(report, troubled);
+  for (const char* name : {"_lag{", "_current_offset{", "_partition_lag_seconds{", "_owner_info{"})
+    EXPECT_THAT(page, HasSubstr(name));
+  EXPECT_THAT(page, Not(HasSubstr("kafka_topic_partition_")));
+  report.groups[0].topics[0].partitions[0].served = false;
+  EXPECT_THAT(Page(report, troubled), Not(HasSubstr("partition=")));
+}
+
+TEST(Exposition, FamiliesAreChosenByAPatternOrByName) {
+  const std::string members =
+      "# HELP kafka_consumergroup_members Members of the group.\n"
+      "# TYPE kafka_consumergroup_members gauge\n"
+      "kafka_consumergroup_members{consumergroup=\"billing\"} 1\n";
+  EXPECT_EQ(
+      Page(ShopReport(), {.metrics = {.include = *config::Pattern::Compile("group_members$")}}),
+      members);
+  const Scrape scrape({std::make_shared<Exposition>(ShopReport(), config::Cluster{})}, "",
+                      {"kafka_consumergroup_members", "no_such_family"});
+  EXPECT_EQ(Gunzip(Collect(scrape, &Scrape::WriteGzip), members.size()), members);
+}
+
 TEST(Exposition, ClustersShareEachFamilysHeader) {
   const auto scrape = ScrapeOf(
       ShopReport(), {{.name = "eu"}, {.name = "us", .metrics = {.labels = {{"env", "prod"}}}}});
@@ -180,8 +204,8 @@ TEST(MetricTable, TheDocsListExactlyTheseMetricsWithTheirDetail) {
   }
   std::vector<std::string> served;
   for (const Metric& metric : KafkaMetrics()) {
-    const std::string detail =
-        std::array{"topic", "partition", "full"}.at(std::to_underlying(metric.least_detail));
+    const std::string detail = std::array{"topic", "troubled", "partition", "full"}.at(
+        std::to_underlying(metric.least_detail));
     served.push_back("| `" + std::string(metric.name) + "` | " + detail + " ");
   }
   EXPECT_THAT(documented, testing::UnorderedElementsAreArray(served));
