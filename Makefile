@@ -72,7 +72,7 @@ lint: build/build.ninja
 	ruff check
 	ruff format --check
 	biome ci --error-on-warnings
-	shellcheck .ci/run deploy/*.sh
+	shellcheck .ci/run deploy/*.sh tests/rig/*.sh
 	run-clang-tidy -p build -j $(CMAKE_BUILD_PARALLEL_LEVEL) -quiet
 
 format: $(TOOLS)
@@ -87,3 +87,4 @@ include tests/rig/rig.mk
 include tests/bench/bench.mk
 include tests/fuzz/fuzz.mk
 include tests/days/days.mk
+include tests/shipped/shipped.mk

@@ -5,6 +5,7 @@ channels:
 dependencies:
   # Building
   - gxx=15.3
+  - sysroot_linux-64=2.28 # The oldest glibc that the program is to run on.
   - cmake=4.4
   - ninja
   - ccache

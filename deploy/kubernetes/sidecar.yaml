@@ -16,6 +16,13 @@ spec:
       containers:
         - name: application
           image: registry.example/fraud-check:1.0.0
+          securityContext:
+            runAsNonRoot: true
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop: [ALL]
+            seccompProfile:
+              type: RuntimeDefault
       initContainers:
         - name: lagwatch
           image: registry.example/lagwatch:0.1.0

@@ -14,7 +14,10 @@ Exposition::Exposition(const Report& report, const config::Cluster& cluster) {
   SeriesWriter out;
   for (const Metric& metric : KafkaMetrics()) {
     out.BeginFamily(metric.name, labels);
-    if (metric.ServedWith(cluster.metrics)) metric.write(report, out);
+    const bool brief = metric.write_briefly != nullptr &&
+                       cluster.metrics.detail < config::Metrics::Detail::kPartition;
+    const auto write = brief ? metric.write_briefly : metric.write;
+    if (metric.ServedWith(cluster.metrics)) write(report, out);
     families_.push_back(out.EndFamily());
   }
 }

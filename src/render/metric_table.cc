@@ -165,9 +165,11 @@ void FlaggedPartitions(const TopicLag& topic, SeriesWriter& out) {
   }
 }
 
+template <OffsetCount Least>
 void Missed(const TopicLag& topic, SeriesWriter& out) {
   for (const auto& [cause, count] :
        {std::pair("deleted", topic.missed.deleted), std::pair("skipped", topic.missed.skipped)}) {
+    if (count < Least) continue;
     const auto reason = out.Label("reason", cause);
     out.Write(count);
   }
@@ -246,6 +248,13 @@ void StateOfGroup(const GroupReport& group, SeriesWriter& out) {
 void StatusOfGroup(const GroupReport& group, SeriesWriter& out) {
   const auto status = out.Label("status", Name(group.status));
   out.Write(1);
+}
+
+// PromQL can add labels that it cannot name only to a series with the same group and topic.
+void TopicInfo(const GroupReport& group, SeriesWriter& out) {
+  if (!group.labels) return;
+  const auto labels = out.Label(group.labels.get());
+  Topics<[](const TopicLag&) { return 1; }>(group, out);
 }
 
 void DiagnosisInfo(const GroupReport& group, SeriesWriter& out) {
@@ -339,7 +348,7 @@ constexpr Metric kMetrics[] = {
      PerGroup<Topics<LostOffsets>>},
     {"kafka_consumergroup_missed_offsets_total",
      "Offsets that were deleted unread, or that the commit very probably jumped over.",
-     PerGroup<Topics<Missed>>},
+     PerGroup<Topics<Missed<0>>>, Detail::kTopic, std::nullopt, PerGroup<Topics<Missed<1>>>},
     {"kafka_consumergroup_late_seconds", "The lag in seconds, while it is above the group's limit.",
      PerGroup<Topics<LateSeconds>>},
     {"kafka_consumergroup_blocking_transaction_offset",
@@ -347,6 +356,8 @@ constexpr Metric kMetrics[] = {
      PerGroup<Topics<BlockingTransaction>>},
     {"kafka_consumergroup_flagged_partitions", "Partitions whose numbers are missing or need care.",
      PerGroup<Topics<FlaggedPartitions>>},
+    {"kafka_consumergroup_topic_info", "The labels set for the group, on each of its topics.",
+     PerGroup<TopicInfo>},
     {"kafka_consumergroup_topic_ignored", "1 if the group's status leaves this topic out.",
      PerGroup<Topics<Ignored>>},
     {"kafka_consumergroup_topic_left", "1 if that is because the group no longer reads it.",

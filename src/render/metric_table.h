@@ -18,6 +18,8 @@ struct Metric {
   void (*write)(const Report&, SeriesWriter&);
   config::Metrics::Detail least_detail = config::Metrics::Detail::kTopic;
   std::optional<config::Metrics::Names> only_with;  // For a name that another exporter coined.
+  // In place of `write` below the detail `partition`, where each series counts. May be null.
+  void (*write_briefly)(const Report&, SeriesWriter&) = nullptr;
 
   [[nodiscard]] std::string_view Type() const {
     return name.ends_with("_total") ? "counter" : "gauge";

@@ -1,5 +1,6 @@
 """What `make install` and `make package` produce, run from another place than it was installed in."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -40,6 +41,21 @@ def test_no_file_names_the_checkout(bundle):
     files = [file for file in bundle.rglob("*") if not file.is_dir()]
     assert [file for file in files if file.is_symlink() or any(map(file.read_bytes().__contains__, paths))] == []
     assert "librdkafka-" in (bundle / "share/doc/lagwatch/libraries.txt").read_text()
+
+
+def test_it_asks_for_no_glibc_newer_than_2_28_and_runs_on_that(secured, connect, bundle, tmp_path):
+    files = [bundle / "bin/lagwatch", *(bundle / "lib").rglob("*.so*")]
+    symbols = subprocess.run(["objdump", "--dynamic-syms", *files], capture_output=True, text=True, check=True).stdout
+    assert max(int(minor) for minor in re.findall(r"GLIBC_2\.(\d+)", symbols)) <= 28
+
+    [glibc] = TOOLCHAIN.glob("*/sysroot/lib64/libc-2.28.so")
+    wrapper = tmp_path / "lagwatch"
+    loader = f'"{glibc.parent}/ld-2.28.so" --library-path "{glibc.parent}"'
+    wrapper.write_text(f'#!/bin/sh\nexec {loader} "{bundle}/bin/lagwatch" "$@"\n')
+    wrapper.chmod(0o755)
+    lagwatch = connect("TLS", "--tls.enabled", f"--tls.ca-file={secured.ca.cert}", binary=wrapper, env=BARE)
+    secured.assert_both_kinds_read(lagwatch)
+    assert glibc in libraries_of(lagwatch)
 
 
 def test_kerberos_over_tls_needs_nothing_but_glibc(secured, connect, bundle):

@@ -1,34 +1,46 @@
-"""lagwatch beside kafka_exporter 1.9, whose path is in $KAFKA_EXPORTER_BINARY, on one cluster."""
+"""lagwatch against what kafka_exporter 1.9.0 served for one cluster, as recorded in kafka_exporter/.
+
+With its path in $KAFKA_EXPORTER_BINARY, it runs beside lagwatch and is held to the recording too. A recording that is
+absent is then written.
+"""
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 
 from rig import Cluster, Process, eventually, free_port, web
 
 PEER = os.environ.get("KAFKA_EXPORTER_BINARY")
-pytestmark = pytest.mark.skipif(not PEER, reason="KAFKA_EXPORTER_BINARY is not set")
+RECORDINGS = Path(__file__).parent / "kafka_exporter"
 
 GROUP = "kafka_consumergroup_"
 
 
-def series(url):
+def lines(url):
+    """Without what differs from run to run: ports, and where Kafka puts __consumer_offsets and what it writes there."""
+    page = re.sub(r'address="[^"]*"', 'address="ADDRESS"', web.get(f"{url}/metrics").body.decode())
+    varying = ("kafka_topic_partition_current_offset", "kafka_topic_partition_leader{")
+    kept = [line for line in page.splitlines() if not (line.startswith(varying) and "__consumer_offsets" in line)]
+    return "".join(f"{line}\n" for line in sorted(kept) if line.startswith("kafka_") and "_build_info" not in line)
+
+
+def series(text):
     """Read here, since the rig's parser refuses the peer's negative values."""
-    found = re.findall(r"^(kafka_\w+)(?:\{(.*)\})? (\S+)$", web.get(f"{url}/metrics").body.decode(), re.MULTILINE)
+    found = re.findall(r"^(\w+)(?:\{(.*)\})? (\S+)$", text, re.MULTILINE)
     return {
         (name, frozenset(re.findall(r'(\w+)="((?:[^"\\]|\\.)*)"', labels))): float(value)
         for name, labels, value in found
-        if name != "kafka_exporter_build_info"
     }
 
 
 @pytest.fixture(scope="module")
 def cluster():
     with Cluster(2, controllers=1) as kafka:
-        kafka.create_topic("orders", 3, replicas=2)
-        kafka.create_topic("payments", 2)
-        kafka.create_topic("silent")
+        kafka.create_topic("orders", placement=[[1, 2], [2, 1], [1, 2]])
+        kafka.create_topic("payments", placement=[[1], [2]])
+        kafka.create_topic("silent", placement=[[2]])
         kafka.produce("orders", 100, partition=None)
         kafka.produce("payments", 20, partition=None)
         kafka.delete_records({("orders", 2): 30})
@@ -64,30 +76,46 @@ def stated_differences(theirs, extra_labels, show_all):
     return {name: values for name, values in differences.items() if name in theirs}
 
 
-@pytest.mark.parametrize(
-    ("flags", "labels", "least"),
-    [
-        ([], {}, 130),
-        (["--topic.filter=^(ord|pay)", "--topic.exclude=ments", "--group.filter=l", "--group.exclude=^idle$"], {}, 30),
-        (["--no-offset.show-all", "--kafka.labels=site=east,tier=1"], {"site": "east", "tier": "1"}, 80),
-    ],
-    ids=["defaults", "filters", "connected-only"],
-)
-def test_every_series_of_kafka_exporter_is_served_alike(cluster, start_lagwatch, tmp_path, flags, labels, least):
-    port = free_port()
-    flags = [*flags, *(f"--kafka.server={broker.address()}" for broker in cluster.brokers)]
-    lagwatch = start_lagwatch(None, *flags)
-    with Process([PEER, f"--web.listen-address=127.0.0.1:{port}", *flags], tmp_path / "peer.log") as peer:
+CASES = {
+    "defaults": [],
+    "filters": ["--topic.filter=^(ord|pay)", "--topic.exclude=ments", "--group.filter=l", "--group.exclude=^idle$"],
+    "connected-only": ["--no-offset.show-all", "--kafka.labels=site=east,tier=1"],
+}
+
+
+def flags_for(case, cluster):
+    return [*CASES[case], *(f"--kafka.server={broker.address()}" for broker in cluster.brokers)]
+
+
+@pytest.mark.skipif(not PEER, reason="KAFKA_EXPORTER_BINARY is not set")
+@pytest.mark.parametrize("case", CASES)
+def test_kafka_exporter_serves_what_is_recorded(cluster, tmp_path, case):
+    port, recording = free_port(), RECORDINGS / f"{case}.prom"
+    command = [PEER, f"--web.listen-address=127.0.0.1:{port}", *flags_for(case, cluster)]
+    with Process(command, tmp_path / "peer.log") as peer:
         peer.wait_for_port(port)
+        if not recording.exists():
+            recording.write_text(lines(f"http://127.0.0.1:{port}"))
 
-        def compare():
-            theirs, ours = series(f"http://127.0.0.1:{port}"), series(lagwatch.url)
-            assert len(theirs) >= least
-            unequal = {key: (value, ours.get(key)) for key, value in theirs.items() if ours.get(key) != value}
-            assert unequal == stated_differences(theirs, labels, "--no-offset.show-all" not in flags)
-            names = {name for name, _ in theirs}
-            assert {key for key in ours.keys() - theirs.keys() if key[0] in names} == set()
-            return len(theirs), len(unequal)
+        def agrees():
+            assert lines(f"http://127.0.0.1:{port}") == recording.read_text()
 
-        print("series, and stated differences among them:", eventually(compare))
+        eventually(agrees)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_every_series_of_kafka_exporter_is_served_alike(cluster, start_lagwatch, case):
+    lagwatch = start_lagwatch(None, *flags_for(case, cluster))
+    theirs = series((RECORDINGS / f"{case}.prom").read_text())
+    assert len(theirs) >= 30
+    show_all = case != "connected-only"
+    differences = stated_differences(theirs, {} if show_all else {"site": "east", "tier": "1"}, show_all)
+
+    def compare():
+        ours = series(lines(lagwatch.url))
+        assert {key: (value, ours.get(key)) for key, value in theirs.items() if ours.get(key) != value} == differences
+        names = {name for name, _ in theirs}
+        assert {key for key in ours.keys() - theirs.keys() if key[0] in names} == set()
+
+    eventually(compare)
     assert lagwatch.metrics().select("kafka_exporter_build_info")

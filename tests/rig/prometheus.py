@@ -1,4 +1,4 @@
-"""A real Prometheus. Debian's is used where .ci/run has unpacked it, or else the one on PATH."""
+"""A real Prometheus. Debian's is used where `make test` has unpacked it, or else the one on PATH."""
 
 import json
 import os

@@ -8,6 +8,7 @@ PYTEST := pytest --numprocesses=$(TEST_WORKERS) --dist=loadfile
 
 # make integration-test TESTS=tests/faults; by default, all of them.
 integration-test: all
+	tests/rig/fetch-alert-tools.sh .cache/debian
 	cmake --build --preset release --target codec_probe days_generator
 	$(PYTEST) $(TESTS)
 

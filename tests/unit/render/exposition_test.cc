@@ -19,6 +19,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using Detail = config::Metrics::Detail;
+using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -126,6 +127,8 @@ TEST(Exposition, LagExporterNamesMatchTheGoldenPage) {
 TEST(Exposition, TopicDetailHasNoPartitionLabel) {
   const std::string page = Page(ShopReport(), {.metrics = {.detail = Detail::kTopic}});
   EXPECT_THAT(page, Not(HasSubstr("partition=")));
+  EXPECT_THAT(page,
+              AllOf(HasSubstr("reason=\"deleted\"} 7"), Not(HasSubstr("reason=\"skipped\""))));
   EXPECT_THAT(
       page,
       HasSubstr("kafka_consumergroup_lag_sum{consumergroup=\"billing\",topic=\"orders\"} 92\n"));
