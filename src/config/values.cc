@@ -19,10 +19,11 @@
 namespace lagwatch::config {
 namespace {
 
-constexpr std::array<std::string_view, 17> kOwnLabels{
-    "consumergroup", "group",     "topic",       "partition",   "id",          "address",
-    "reason",        "state",     "status",      "protocol",    "change",      "client_id",
-    "client_host",   "member_id", "member_host", "consumer_id", "cluster_name"};
+constexpr std::array<std::string_view, 20> kOwnLabels{
+    "consumergroup", "group",        "topic",       "partition",   "id",
+    "address",       "reason",       "state",       "status",      "protocol",
+    "change",        "client_id",    "client_host", "member_id",   "member_host",
+    "consumer_id",   "cluster_name", "cause",       "producer_id", "transactional_id"};
 
 [[noreturn]] void Refuse(std::string_view text, std::string_view problem) {
   throw Error(absl::StrCat("\"", text, "\" ", problem));

@@ -25,7 +25,7 @@ ClusterSession::ClusterSession(EventLoop& loop, Faults& faults,
       timeout(patience),
       bootstrap(loop, {login, &faults, Role::kBootstrap, patience}),
       brokers(loop, {login, &faults, Role::kPolling, patience}),
-      share_coordinators(loop, {login, &faults, Role::kLookUps, patience}) {
+      share_coordinators(loop, {login, &faults, Role::kLookUps, 2 * patience}) {
   BrokerAddresses servers;
   for (std::int32_t place = 0; const config::Address& server : credentials.Servers())
     servers[BrokerId{place++}] = server;

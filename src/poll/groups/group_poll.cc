@@ -191,6 +191,7 @@ TopicNames GroupPoll::TopicsRead() const {
 void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result& result) {
   auto& [name, known] = *group.entry;
   known.left_out_until = Instant::min();
+  if (answer.held_up_others) known.last_answered = poll_.Now();
   if (answer.kind && answer.kind != KindOf(known.protocol))
     known.protocol = ProtocolOf(*answer.kind);
   NoteRefusals(*group.entry, answer);

@@ -8,7 +8,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "poll/groups/batches.h"
 #include "poll/groups/share_offsets.h"
 
 namespace lagwatch::poll {
@@ -30,6 +29,7 @@ constexpr std::size_t kCommitsPerBatch = 20'000;
 constexpr std::size_t kGroupsPerBatchOfOldBroker = 50;
 
 using Group = std::size_t;  // A place among the queries.
+using Groups = std::vector<Group>;
 using GroupsByBroker = std::map<BrokerId, Groups>;
 
 class GroupReader {
@@ -133,7 +133,19 @@ class GroupReader {
     const BrokerLink& link = client_.Links().at(broker);
     const std::size_t most_groups =
         IsOld(broker) ? kGroupsPerBatchOfOldBroker : link.BatchSize(kGroupsPerBatch);
-    return InBatches(groups, queries_, most_groups, link.BatchSize(kCommitsPerBatch));
+    const std::size_t most_commits = link.BatchSize(kCommitsPerBatch);
+    std::vector<Groups> batches;
+    std::size_t commits = 0;
+    for (const Group group : groups) {
+      const std::size_t size = std::min(queries_[group].expected_commits, most_commits + 1);
+      commits += size;
+      if (batches.empty() || batches.back().size() == most_groups || commits > most_commits) {
+        batches.emplace_back();
+        commits = size;
+      }
+      batches.back().push_back(group);
+    }
+    return batches;
   }
 
   // None for an id that was not asked about.

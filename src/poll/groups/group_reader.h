@@ -43,6 +43,7 @@ struct GroupAnswer {
   Maybe<BrokerId> coordinator;  // Who gave the commits.
   Instant asked;                // And when it was asked for them.
   bool searched = false;
+  bool held_up_others = false;  // Its request got no answer, so it should go last next time.
 
   // The rest is from the same broker. The kind may be known where the description is refused.
   std::optional<GroupKind> kind;

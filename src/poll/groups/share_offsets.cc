@@ -1,79 +1,72 @@
 #include "poll/groups/share_offsets.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <ranges>
-#include <unordered_map>
-
-#include "poll/groups/batches.h"
+#include <vector>
 
 namespace lagwatch::poll {
 namespace {
 
 using kafka::DescribeShareGroupOffsets;
 
-// The coordinator has each partition's state read, which takes far longer than a commit does.
-constexpr std::size_t kSharePartitionsPerBatch = 500;
-
 struct ShareGroup {
   const GroupQuery* query;
   GroupAnswer* answer;
 };
 
-using ShareGroups = std::unordered_map<std::string_view, ShareGroup>;  // By id.
-
-void TakeShareOffsets(const ShareGroups& groups, const DescribeShareGroupOffsets& asked,
+void TakeShareOffsets(ShareGroup group, const DescribeShareGroupOffsets& /*asked*/,
                       kafka::Result<DescribeShareGroupOffsets::Response>& response,
                       Exchange& exchange) {
-  if (!response) {
-    for (const auto& [id] : asked.groups)
-      groups.at(id).answer->commits = std::unexpected(response.error());
-    return NoteGroupError(response.error(), exchange);
+  kafka::Result<Commits> commits =
+      std::unexpected(response.error_or(kafka::Error::kMalformedAnswer));
+  if (response && response->groups.size() == 1 && response->groups.front().id == group.query->id)
+    commits = ToCommits(response->groups.front(), group.query->last_commits);
+  group.answer->asked = exchange.asked;
+  if (commits) {
+    group.answer->commits = std::make_shared<const Commits>(std::move(*commits));
+  } else {
+    group.answer->commits = std::unexpected(commits.error());
+    NoteGroupError(commits.error(), exchange);
   }
-  for (const DescribeShareGroupOffsets::Response::Group& described : response->groups) {
-    const auto group = groups.find(described.id);
-    if (group == groups.end()) continue;
-    const auto& [query, answer] = group->second;
-    answer->asked = exchange.asked;
-    answer->commits = ToCommits(described, query->last_commits).transform([](Commits commits) {
-      return std::make_shared<const Commits>(std::move(commits));
-    });
-    if (!answer->commits) NoteGroupError(answer->commits.error(), exchange);
-  }
+}
+
+bool IsUnanswered(const ShareGroup& group) {
+  return group.answer->commits.error_or(kafka::Error::kNone) == kafka::Error::kTimedOut;
 }
 
 }  // namespace
 
 void ReadShareOffsets(const PollContext& poll, std::span<const GroupQuery> queries,
                       std::span<GroupAnswer> answers, Instant deadline) {
-  ShareGroups groups;
-  std::map<BrokerId, Groups> by_coordinator;
-  for (const auto [place, query] : std::views::enumerate(queries)) {
-    GroupAnswer& answer = answers[place];
-    if (!answer.commits || answer.kind.or_else([&] { return query.kind; }) != GroupKind::kShare)
-      continue;
+  std::map<BrokerId, std::vector<ShareGroup>> by_coordinator;
+  for (const auto [query, answer] : std::views::zip(queries, answers)) {
+    const std::optional<GroupKind> kind = answer.kind ? answer.kind : query.kind;
+    if (!answer.commits || kind != GroupKind::kShare) continue;
     answer.commits = std::unexpected(kafka::Error::kTimedOut);
-    groups[query.id] = {&query, &answer};
-    by_coordinator[*answer.coordinator].push_back(place);
+    by_coordinator[*answer.coordinator].push_back({&query, &answer});
   }
-  if (groups.empty()) return;
+  if (by_coordinator.empty()) return;
 
   ClusterClient& client = poll.session.share_coordinators;
   client.SetBrokers(poll.Client().Addresses());
-  for (auto& [broker, coordinated] : by_coordinator) {
-    BrokerLink& link = client.Links().at(broker);
-    link.GiveNewChance();
-    std::ranges::stable_sort(coordinated, {},
-                             [&](std::size_t place) { return queries[place].last_answered; });
-    const std::size_t most = link.BatchSize(kSharePartitionsPerBatch);
-    for (const Groups& batch : InBatches(coordinated, queries, most, most)) {
-      DescribeShareGroupOffsets request;
-      for (const std::size_t place : batch) request.groups.push_back({queries[place].id});
-      client.Send<DescribeShareGroupOffsets>(broker, std::move(request),
-                                             std::bind_front(TakeShareOffsets, std::cref(groups)));
+  for (auto& [broker, groups] : by_coordinator) {
+    client.Links().at(broker).GiveNewChance();
+    std::ranges::stable_sort(groups, {},
+                             [](ShareGroup group) { return group.query->last_answered; });
+    // One group a request. Kafka 4.4 works on a request's groups at once, fails those that find its
+    // connection to a leader in use, and tries them again only after two seconds, then four.
+    for (const ShareGroup group : groups) {
+      client.Send<DescribeShareGroupOffsets>(broker, {.groups = {{group.query->id}}},
+                                             std::bind_front(TakeShareOffsets, group));
     }
   }
   client.Await(deadline);
+  for (const auto& [broker, groups] : by_coordinator) {
+    const auto first_unanswered = std::ranges::find_if(groups, IsUnanswered);
+    if (first_unanswered != groups.end()) first_unanswered->answer->held_up_others = true;
+  }
 }
 
 }  // namespace lagwatch::poll

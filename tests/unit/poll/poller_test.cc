@@ -531,6 +531,17 @@ TEST_P(BothWaysTest, SlowShareOffsetsHoldUpNoOtherGroup) {
   }
 }
 
+TEST_P(BothWaysTest, OneSlowShareGroupHoldsUpTheOthersOnlyOnce) {
+  for (auto& [id, group] : cluster.groups) group.kind = Kind::kShare;
+  Poll(2);
+  cluster.groups["group-0"].share_offsets_delay = 30s;
+  Poll();
+  for (int poll = 0; poll < 5; ++poll) {
+    for (const GroupSample& group : Poll().groups)
+      EXPECT_EQ(group.commits != nullptr, group.name != "group-0") << group.name;
+  }
+}
+
 TEST_P(BothWaysTest, StreamsGroupThatIsNotReadyNamesTheTopicThatItLacks) {
   cluster.groups["group-0"] = {
       .kind = Kind::kStreams, .topics = {"orders", "rates"}, .not_ready = true};

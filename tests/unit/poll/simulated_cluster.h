@@ -67,6 +67,7 @@ struct SimulatedGroup {
   bool broken_assignment = false;
   bool not_ready = false;         // Of a streams group.
   bool state_unreadable = false;  // Of a share group: the broker that keeps it does not answer.
+  Duration share_offsets_delay{};
   bool denied = false;
   int life = 0;  // Differs for a group that is created again.
 };

@@ -205,6 +205,12 @@ Duration SimulatedNetwork::TimeFor(const SimulatedSocket& socket) const {
     const auto request = kafka::Decode<kafka::ListOffsets>(*api, version, body);
     if (request->topics.at(0).partitions.at(0).timestamp >= 0) return broker.time_look_up_delay;
   }
+  if (api->key == kafka::DescribeShareGroupOffsets::kApi.key) {
+    const auto request = kafka::Decode<kafka::DescribeShareGroupOffsets>(*api, version, body);
+    const auto group = cluster_.groups.find(request->groups.at(0).id);
+    if (group != cluster_.groups.end() && group->second.share_offsets_delay > 0ms)
+      return group->second.share_offsets_delay;
+  }
   if (api->key == kafka::OffsetFetch::kApi.key && broker.time_per_group > 0ms) {
     return broker.time_per_group *
            std::ssize(kafka::Decode<kafka::OffsetFetch>(*api, version, body)->groups);
