@@ -10,7 +10,10 @@
 namespace lagwatch::app {
 
 Setup ReadSetup(const config::Assignments& flags) {
-  config::Configuration configuration = config::Load(flags, config::ProcessEnvironment());
+  return CheckSetup(config::Load(flags, config::ProcessEnvironment()));
+}
+
+Setup CheckSetup(config::Configuration configuration) {
   std::vector<std::string> login_warnings;
   for (const config::Cluster& cluster : configuration.clusters) {
     if (const auto supported = outside::CheckSupported(cluster.outside); !supported)

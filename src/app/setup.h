@@ -16,8 +16,10 @@ struct Setup {
   std::vector<std::string> login_warnings;  // Logged on connecting.
 };
 
-// Merges `flags` with the environment and the TOML file, and checks every file that they name.
-// Throws config::Error.
+// Checks every file that the settings name. Throws config::Error.
+Setup CheckSetup(config::Configuration configuration);
+
+// The same, after merging `flags` with the environment and the TOML files.
 Setup ReadSetup(const config::Assignments& flags);
 
 }  // namespace lagwatch::app

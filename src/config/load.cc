@@ -7,8 +7,9 @@
 #include <chrono>
 #include <span>
 
+#include "config/captures.h"
+#include "config/config_files.h"
 #include "config/error.h"
-#include "config/toml_file.h"
 
 namespace lagwatch::config {
 namespace {
@@ -126,9 +127,14 @@ void FinishOutside(Draft& draft) {
   }
 }
 
-void AddRules(std::span<const RuleTable> tables, Cluster& cluster) {
+void AddRules(std::span<const RuleTable> tables, Draft& draft) {
+  Cluster& cluster = draft.cluster;
   for (const auto& [origin, rule] : tables) {
     for (const auto& [name, value] : rule.labels) {
+      if (const auto unknown = UnknownCapture(value, rule.match)) {
+        draft.warnings.push_back(absl::StrCat(origin, ": match has no capture for ", *unknown,
+                                              "; add (parentheses), or write a plain $ as $$"));
+      }
       if (cluster.metrics.labels.contains(name)) {
         throw Error(origin, absl::StrCat("kafka.labels already puts \"", name,
                                          "\" on every series; rename one of the two labels"));
@@ -159,8 +165,8 @@ Cluster FinishCluster(const Stack& stack, const OptionTable& top, const OptionTa
   }
   FinishPoll(stack, draft);
   FinishOutside(draft);
-  AddRules(top.rules, cluster);
-  AddRules(own.rules, cluster);
+  AddRules(top.rules, draft);
+  AddRules(own.rules, draft);
   for (std::string& warning : draft.warnings) AddOnce(warnings, std::move(warning));
   return std::move(cluster);
 }
@@ -185,12 +191,33 @@ void CheckDistinct(const Stack& overrides, const TomlFile& file,
 
 }  // namespace
 
+std::vector<std::string> ConfigPaths(const Assignments& flags, const Environment& environment) {
+  const Assignments variables = ReadEnvironment(environment);
+  const Assignment* named = Stack{&variables, &flags}.Find("config");
+  if (named == nullptr) return {};
+  std::vector<std::string> paths = named->values;
+  std::erase(paths, "");
+  return paths;
+}
+
 Configuration Load(const Assignments& flags, const Environment& environment) {
+  std::vector<TomlFile> files;
+  for (const auto& [place, text] : ReadConfigFiles(ConfigPaths(flags, environment))) {
+    if (!text) throw Error(text.error());
+    files.push_back(ParseTomlFile(place.path, *text));
+  }
+  return Merge(flags, environment, files);
+}
+
+Configuration Merge(const Assignments& flags, const Environment& environment,
+                    const std::vector<TomlFile>& files) {
   const Assignments variables = ReadEnvironment(environment);
   const Stack overrides{&variables, &flags};
   TomlFile file;
-  if (const Assignment* path = overrides.Find("config"); path && !path->values.front().empty()) {
-    file = ReadTomlFile(path->values.front());
+  for (const TomlFile& each : files) {
+    file.top.assignments.append_range(each.top.assignments);
+    file.top.rules.append_range(each.top.rules);
+    file.clusters.append_range(each.clusters);
   }
   if (file.clusters.empty()) file.clusters.emplace_back();
 

@@ -121,8 +121,8 @@ WebAccess& AccessOf(Draft& draft) { return draft.process.web.access; }
 // clang-format off
 std::vector<Option> GeneralOptions() {
   return {
-    {.name = "config", .kind = kPath, .placeholder = "FILE",
-     .help = "TOML file of options, clusters and group rules.",
+    {.name = "config", .kind = kList, .placeholder = "PATH",
+     .help = "TOML file of options, clusters and group rules, or a folder of such files.",
      .set = [](Draft&, Text) { /* Load reads it before it applies any option. */ }},
     {.name = "log.level", .placeholder = "LEVEL", .default_value = "info",
      .help = "debug, info, warn or error.",
@@ -310,6 +310,9 @@ std::vector<Option> SaslOptions() {
     {.name = "sasl.password-file", .kind = kPath, .placeholder = "FILE",
      .help = "Holds the password, and is read again when it changes.",
      .set = [](Draft& d, Text t) { SaslOf(d).password_file = t; }},
+    {.name = "sasl.jaas-file", .kind = kPath, .placeholder = "FILE",
+     .help = "JAAS file whose KafkaClient section holds the login.",
+     .set = [](Draft& d, Text t) { SaslOf(d).jaas_file = t; }},
     {.name = "sasl.handshake", .kind = kBoolean, .default_value = "true",
      .help = "Start with Kafka's SASL handshake.",
      .set = [](Draft& d, Text t) { SaslOf(d).handshake = ParseBoolean(t); }},
@@ -325,7 +328,8 @@ std::vector<Option> SaslOptions() {
      .help = "Holds an OAuth token that something else renews.",
      .set = [](Draft& d, Text t) { SaslOf(d).oauth_token_file = t; }},
     {.name = "sasl.aws-region", .placeholder = "REGION",
-     .help = "Region of an Amazon MSK cluster. By default AWS_REGION.",
+     .help = "Region of an Amazon MSK cluster. "
+             "By default that in the brokers' names, or AWS_REGION.",
      .set = [](Draft& d, Text t) { SaslOf(d).aws_region = t; }},
     {.name = "sasl.service-name", .placeholder = "NAME",
      .help = "The brokers' Kerberos service.",
@@ -455,7 +459,8 @@ std::vector<RuleKey> MakeRuleKeys() {
      .help = "Topics that match are reported as usual, but left out of the status.",
      .set = [](GroupRule& r, Text t) { r.ignore_topics = ParsePattern(t); }},
     {.name = "labels", .kind = kPairs,
-     .help = "Table of labels for kafka_consumergroup_info, such as a team.",
+     .help = "Table of labels for kafka_consumergroup_info, such as a team. "
+             "$1 or ${name} in a value is what match captured.",
      .set = [](GroupRule& r, Text t) { r.labels.insert(ParseLabel(t)); }},
   };
 }

@@ -1,6 +1,9 @@
 #include "config/pattern.h"
 
+#include <absl/strings/numbers.h>
 #include <re2/re2.h>
+
+#include <vector>
 
 namespace lagwatch::config {
 
@@ -11,6 +14,20 @@ std::expected<Pattern, std::string> Pattern::Compile(std::string_view expression
 }
 
 bool Pattern::Matches(std::string_view text) const { return RE2::PartialMatch(text, *compiled_); }
+
+std::optional<std::string_view> Pattern::Capture(std::string_view text,
+                                                 const std::string& name) const {
+  int number = 0;
+  const auto& named = compiled_->NamedCapturingGroups();
+  if (const auto found = named.find(name); found != named.end()) {
+    number = found->second;
+  } else if (!absl::SimpleAtoi(name, &number) || number > compiled_->NumberOfCapturingGroups()) {
+    return std::nullopt;
+  }
+  std::vector<std::string_view> parts(number + 1);
+  if (!compiled_->Match(text, 0, text.size(), RE2::UNANCHORED, parts.data(), number + 1)) return "";
+  return parts.back();
+}
 
 const std::string& Pattern::Expression() const { return compiled_->pattern(); }
 

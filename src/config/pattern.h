@@ -19,6 +19,10 @@ class Pattern {
   static std::expected<Pattern, std::string> Compile(std::string_view expression);
 
   [[nodiscard]] bool Matches(std::string_view text) const;
+  // The part of `text` that a group captures, by its number or name; empty if it takes no part in
+  // a match. None if the expression has no such group.
+  [[nodiscard]] std::optional<std::string_view> Capture(std::string_view text,
+                                                        const std::string& name) const;
   [[nodiscard]] const std::string& Expression() const;
   // The one name that it is written for, as in ^orders\.v1$. None unless it has both anchors.
   [[nodiscard]] std::optional<std::string> Literal() const;

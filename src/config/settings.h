@@ -52,6 +52,7 @@ struct Sasl {
   std::string username;  // Also the OAuth client id and the Kerberos user.
   Secret password;       // Also the OAuth client secret.
   std::string password_file;
+  std::string jaas_file;
   std::string aws_region;
   std::string oauth_token_url;
   std::vector<std::string> oauth_scopes;

@@ -1,5 +1,6 @@
 #include "config/toml_file.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
@@ -10,7 +11,6 @@
 #include <toml.hpp>
 
 #include "config/error.h"
-#include "config/text_file.h"
 #include "model/text.h"
 
 namespace lagwatch::config {
@@ -56,12 +56,10 @@ std::string_view LikelyFix(std::string_view problem, std::string_view line) {
   return R"(write key = "value", with text and durations in straight quotes)";
 }
 
-toml::value Parse(const std::string& path) {
-  auto text = ReadTextFile(path);
-  if (!text) throw Error(text.error());
-  if (ValidText(*text) != *text) throw Error(path, "it is not UTF-8; save it as UTF-8 text");
-  CheckShape(path, *text);
-  auto parsed = toml::try_parse_str(*std::move(text));
+toml::value Parse(const std::string& path, const std::string& text) {
+  if (ValidText(text) != text) throw Error(path, "it is not UTF-8; save it as UTF-8 text");
+  CheckShape(path, text);
+  auto parsed = toml::try_parse_str(text);
   if (parsed.is_ok()) return std::move(parsed.unwrap());
 
   // toml11's own report quotes the line, which may hold a password.
@@ -91,8 +89,9 @@ class Reader {
  public:
   explicit Reader(std::string path) : path_(std::move(path)) {}
 
-  TomlFile Read() && {
-    Walk("", Parse(path_), file_.top);
+  TomlFile Read(const std::string& text) && {
+    file_.text = text;
+    Walk("", Parse(path_, text), file_.top);
     return std::move(file_);
   }
 
@@ -244,6 +243,20 @@ class Reader {
 
 }  // namespace
 
-TomlFile ReadTomlFile(const std::string& path) { return Reader(path).Read(); }
+TomlFile ParseTomlFile(const std::string& path, const std::string& text) {
+  return Reader(path).Read(text);
+}
+
+bool HoldsOnlyRules(std::string_view text) {
+  bool in_rule = false;
+  for (std::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {
+    line = absl::StripAsciiWhitespace(line);
+    if (line.empty() || line.starts_with('#')) continue;
+    static const RE2 kHeading(R"(^(\[\[\s*group\s*(\]|$)|\[\s*group\.labels))", RE2::Latin1);
+    if (line.starts_with('[')) in_rule = RE2::PartialMatch(line, kHeading);
+    if (!in_rule) return false;
+  }
+  return true;
+}
 
 }  // namespace lagwatch::config

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "config/assignment.h"
@@ -22,9 +23,14 @@ struct OptionTable {
 struct TomlFile {
   OptionTable top;
   std::vector<OptionTable> clusters;
+  std::string text;  // What it was read from.
 };
 
 // Throws Error with the line of the first fault, and never quotes that line.
-TomlFile ReadTomlFile(const std::string& path);
+TomlFile ParseTomlFile(const std::string& path, const std::string& text);
+
+// Whether the text, valid or not, can hold nothing but [[group]] rules: it begins with such a
+// heading, and has no heading of another kind.
+bool HoldsOnlyRules(std::string_view text);
 
 }  // namespace lagwatch::config

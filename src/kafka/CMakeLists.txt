@@ -10,7 +10,7 @@ pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka>=2.14)
 
 lagwatch_layer(kafka
   PUBLIC lagwatch_model lagwatch_config absl::inlined_vector
-  PRIVATE lagwatch_log PkgConfig::rdkafka re2::re2 absl::strings absl::hash Threads::Threads
+  PRIVATE lagwatch_log PkgConfig::rdkafka re2::re2 absl::strings absl::hash absl::time Threads::Threads
           AWS::aws-c-auth CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::SSL
           PkgConfig::kerberos PkgConfig::sasl simdutf::simdutf ${CMAKE_DL_LIBS})
 target_include_directories(lagwatch_kafka SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})

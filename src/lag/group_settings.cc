@@ -1,7 +1,22 @@
 #include "lag/group_settings.h"
 
+#include "config/captures.h"
+
 namespace lagwatch::lag {
 namespace {
+
+void AddRuleLabels(const config::GroupRule& rule, const std::string& group,
+                   GroupSettings& settings) {
+  if (rule.labels.empty()) return;
+  // A pattern that stands in for a missing group has nothing to capture.
+  const bool stands_in = group == rule.match.Expression() && rule.expected == true;
+  Labels labels = settings.labels ? *settings.labels : Labels{};
+  for (const auto& [name, value] : rule.labels) {
+    const std::string_view source = stands_in ? std::string_view() : group;
+    if (const auto filled = config::FillCaptures(value, rule.match, source)) labels[name] = *filled;
+  }
+  if (!labels.empty()) settings.labels = std::make_shared<const Labels>(std::move(labels));
+}
 
 void Apply(const config::GroupRule& rule, GroupSettings& settings) {
   config::Thresholds& thresholds = settings.thresholds;
@@ -13,10 +28,6 @@ void Apply(const config::GroupRule& rule, GroupSettings& settings) {
   settings.expected = rule.expected.value_or(settings.expected);
   if (rule.ignore_topics) settings.ignored_topics = rule.ignore_topics;
   if (rule.partial_topics) settings.partial_topics = rule.partial_topics;
-  if (rule.labels.empty()) return;
-  Labels labels = rule.labels;
-  if (settings.labels) labels.insert_range(*settings.labels);  // Keeps the later table's values.
-  settings.labels = std::make_shared<const Labels>(std::move(labels));
 }
 
 }  // namespace
@@ -31,6 +42,7 @@ std::shared_ptr<const GroupSettings> GroupSettingsSource::For(const std::string&
     if (!rule.match.Matches(group) && rule.match.Expression() != group) continue;
     if (!own) own = std::make_shared<GroupSettings>(*plain_);
     Apply(rule, *own);
+    AddRuleLabels(rule, group, *own);
   }
   return own ? own : plain_;
 }

@@ -1,6 +1,6 @@
 # libFuzzer comes with clang, so this builds the decoders' few sources apart from the rest.
 
-.PHONY: fuzz fuzz-codec fuzz-offsets_record
+.PHONY: fuzz fuzz-codec fuzz-offsets_record fuzz-jks
 
 FUZZ_SECONDS ?= 60
 FUZZ_CXX := $(ENV)/bin/clang++ -std=c++23 -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
@@ -21,9 +21,12 @@ build/fuzz/offsets_record: $(call fuzz_objects,tests/fuzz/offsets_record_fuzz sr
 build/fuzz/codec: $(call fuzz_objects,tests/fuzz/codec_fuzz src/kafka/error src/kafka/protocol/api \
   src/poll/groups/group_answers src/poll/topics/metadata)
 
-fuzz: fuzz-codec fuzz-offsets_record
+build/fuzz/jks: $(call fuzz_objects,tests/fuzz/jks_fuzz src/kafka/login/jks)
+	$(FUZZ_CXX) $^ $$(pkg-config --libs libcrypto simdutf) -Wl,-rpath,$(ENV)/lib -o $@
 
-fuzz-codec fuzz-offsets_record: fuzz-%: build/fuzz/%
+fuzz: fuzz-codec fuzz-offsets_record fuzz-jks
+
+fuzz-codec fuzz-offsets_record fuzz-jks: fuzz-%: build/fuzz/%
 	mkdir -p $<-corpus
 	$< -dict=tests/fuzz/$*.dict -max_total_time=$(FUZZ_SECONDS) -timeout=5 -malloc_limit_mb=16 \
 	  -artifact_prefix=$<- $<-corpus

@@ -36,7 +36,7 @@ def test_bad_configuration_is_status_2_with_the_place_and_the_fix(command, nobod
     path.write_text('[poll]\n\nstale_after = "1m"\n')
     for args, env, expected in [
         ([f"--config={path}"], {}, f"{path}:3: poll.stale_after: unknown key; did you mean poll.stale-after?"),
-        ([], {"LAGWATCH_CONFIG": str(tmp_path)}, f"{tmp_path}: Is a directory"),
+        ([], {"LAGWATCH_CONFIG": str(tmp_path)}, f"{path}:3: poll.stale_after"),
         ([], {"LAGWATCH_LOG_LEVL": "warn"}, "did you mean LAGWATCH_LOG_LEVEL?"),
         (["--group.filter=\x1b[2J("], {}, r"\x1b[2J("),
         (["--tls.enabled", f"--tls.ca-file={tmp_path}/ca.pem"], {}, f"{tmp_path}/ca.pem"),
@@ -79,7 +79,7 @@ def test_check_config_looks_at_the_whole_login(nobody, tmp_path):
     oauth.append(f"--sasl.oauthbearer-token-url=https://{nobody}/")
     assert check(*oauth).returncode == 0
     assert "https.ca.location" in check(*oauth, f"--kafka.property=https.ca.location={tmp_path}/none").stderr
-    assert "--sasl.password" in check("--sasl.password=p").stderr
+    assert "note: --sasl.password has no effect" in check("--sasl.password=p").stdout
     assert "note: " in check("--tls.enabled", "--tls.insecure-skip-tls-verify").stdout
 
     file = tmp_path / "client.properties"

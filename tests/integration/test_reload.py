@@ -1,11 +1,13 @@
-"""Several clusters in one process, and SIGHUP."""
+"""Several clusters in one process, and changes to the TOML files."""
 
+import itertools
+import shutil
 import signal
 import socket
 
 import pytest
 
-from rig import free_port, wait_until
+from rig import free_port, run_lagwatch, wait_until
 
 
 @pytest.fixture
@@ -141,3 +143,72 @@ def test_reload_changes_the_log_and_says_what_needs_a_restart(configured):
     assert 'only after a restart" option=web.telemetry-path' in logged
     assert [lagwatch.get(path).status for path in ("/metrics", "/other")] == [200, 404]
     wait_until(lambda: "level=debug" in lagwatch.log, "a debug line")
+
+
+class ConfigMap:
+    """A folder that is laid out and updated as the kubelet does it."""
+
+    def __init__(self, folder, **files):
+        self.folder = folder
+        self._versions = itertools.count()
+        folder.mkdir()
+        self.update(**files)
+
+    def update(self, **files):
+        old = list(self.folder.glob("..2027*"))
+        version = self.folder / f"..2027_{next(self._versions)}"
+        version.mkdir()
+        for name, text in files.items():
+            (version / f"{name}.toml").write_text(text)
+        (self.folder / "..data_tmp").symlink_to(version.name)
+        (self.folder / "..data_tmp").rename(self.folder / "..data")
+        for link in self.folder.glob("*.toml"):
+            if link.stem not in files:
+                link.unlink()
+        for name in files:
+            if not (link := self.folder / f"{name}.toml").is_symlink():
+                link.symlink_to(f"..data/{name}.toml")
+        for each in old:
+            shutil.rmtree(each)
+
+
+def rule(match, **labels):
+    return "\n".join(["[[group]]", f"match = '{match}'", *(f"labels.{k} = '{v}'" for k, v in labels.items()), ""])
+
+
+def test_each_team_changes_its_own_configmap_unasked(kafka, backlog, start_lagwatch, tmp_path):
+    group, _ = backlog
+    payments = ConfigMap(tmp_path / "payments", rules=rule("^([a-z]+)-", team="$1"))
+    search = ConfigMap(tmp_path / "search", rules=rule(".", tier="one"))
+    lagwatch = start_lagwatch(kafka, f"--group={group}", f"--config={payments.folder}", f"--config={search.folder}")
+    lagwatch.wait_for("kafka_consumergroup_info", 1, team="billing", tier="one")
+
+    payments.update(rules="[[group]]\nmatch = '('")
+    search.update(renamed=rule(".", tier="two"))
+    lagwatch.wait_for("kafka_consumergroup_info", 1, team="billing", tier="two")
+    lagwatch.wait_for("lagwatch_config_last_reload_successful", 0)
+    wait_until(lambda: f"{payments.folder}/rules.toml:2: match" in lagwatch.log, "the broken file to be named")
+
+    payments.update()
+    lagwatch.wait_for("lagwatch_config_last_reload_successful", 1)
+    lagwatch.wait_for("kafka_consumergroup_info", None, team="billing")
+
+
+def test_teams_broken_rules_fail_the_check_but_not_a_start(kafka, backlog, start_lagwatch, tmp_path):
+    teams = ConfigMap(tmp_path / "teams", good=rule(".", team="pay"), bad="[[group]]\nmatch = oops")
+    flags = [f"--group={backlog[0]}", f"--config={teams.folder}"]
+    checked = run_lagwatch("check-config", f"--kafka.server={kafka.bootstrap}", *flags)
+    assert (checked.returncode, "bad.toml:2" in checked.stderr) == (2, True)
+
+    lagwatch = start_lagwatch(kafka, *flags)
+    page = lagwatch.wait_for("kafka_consumergroup_info", 1, team="pay")
+    assert page.value("lagwatch_config_last_reload_successful") == 0
+    assert any("bad.toml:2" in line for line in lagwatch.complaints())
+
+
+def test_refused_file_is_taken_up_once_the_file_that_it_names_arrives(configured, tmp_path):
+    old = cluster("old", f"127.0.0.1:{free_port()}", 'poll.timeout = "100ms"')
+    lagwatch = configured(old)
+    assert "reload failed" in lagwatch.reload(old.replace("old", "new") + 'kafka.properties-file = "late"')
+    (tmp_path / "late").write_text("client.id=late")
+    lagwatch.wait_for("lagwatch_up", 0, cluster_name="new")

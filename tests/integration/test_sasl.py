@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from rig import free_port, run_lagwatch, wait_until
+from rig import client_files, free_port, run_lagwatch, wait_until
 from rig.identity import AWS_REGION, JWT_BEARER
 from rig.kdc import REALM
 from rig.pki import openssl
@@ -384,3 +384,62 @@ def test_msk_follows_a_containers_changing_credentials(secured, connect, tmp_pat
 def test_missing_aws_credentials_are_named(secured, connect, tmp_path):
     lagwatch = connect("SASL", *sasl("awsiam"), f"--sasl.aws-region={AWS_REGION}", env=aws_environment(tmp_path))
     secured.assert_refused(lagwatch, "no AWS credentials")
+
+
+@pytest.mark.parametrize("make", client_files.APACHE, ids=lambda make: make.__name__)
+def test_file_that_logs_kafkas_tool_in_logs_lagwatch_in_as_the_same_user(secured, connect, tmp_path, make):
+    file = make(secured, tmp_path)
+    path = file.prepare(secured, tmp_path)
+    arguments = ["--bootstrap-server", secured.kafka.address(file.listener), "--command-config", str(path), "--list"]
+    assert file.group in secured.kafka.driver.call("consumer_groups_tool", args=arguments).split()
+    by_tool = secured.identity.forms.pop(file.user, {})
+
+    file.assert_logged_in(secured, connect(file.listener, f"--kafka.properties-file={path}", *TRACE, env=file.env))
+    assert secured.identity.forms.get(file.user, {}).keys() == by_tool.keys()
+
+
+@pytest.mark.parametrize("make", client_files.VENDORS, ids=lambda make: make.__name__)
+def test_file_for_strimzis_or_amazons_module_logs_in(secured, connect, tmp_path, make):
+    """tests/frameworks gives the same files to Kafka's tool."""
+    file = make(secured, tmp_path)
+    flag = f"--kafka.properties-file={file.prepare(secured, tmp_path)}"
+    file.assert_logged_in(secured, connect(file.listener, flag, *TRACE, env=file.env))
+
+
+def test_assertion_beside_kafkas_handler_may_still_be_a_grant(secured, connect, tmp_path):
+    (tmp_path / "assertion").write_text(secured.identity.issue("either"))
+    flag = properties_file(
+        tmp_path,
+        security_protocol="SASL_PLAINTEXT",
+        sasl_mechanism="OAUTHBEARER",
+        sasl_login_callback_handler_class=f"{MODULES}.oauthbearer.OAuthBearerLoginCallbackHandler",
+        sasl_oauthbearer_token_endpoint_url=f"{secured.identity.url}/assertion",
+        sasl_oauthbearer_assertion_file=tmp_path / "assertion",
+    )
+    secured.assert_both_kinds_read(connect("SASL", flag))
+
+
+def pod_on_eks(secured, folder, role):
+    """It has a web identity, and its node's role within reach."""
+    secured.identity.aws_keys["ASIANODE"] = ("s3cret", "s3cret")
+    node = {"AWS_CONTAINER_CREDENTIALS_FULL_URI": f"{secured.identity.url}/aws/ASIANODE"}
+    return client_files.amazon(secured, folder, "", {}, **client_files.web_identity(secured, folder, role), **node).env
+
+
+def test_web_identity_keeps_one_session_name(secured, connect, tmp_path):
+    sts = secured.identity.sts
+    sts.seconds["steady"] = 1
+    lagwatch = connect("RELOGIN", *sasl("awsiam"), *TRACE, env=pod_on_eks(secured, tmp_path, "steady"))
+
+    def sessions():
+        return [user for user in list(sts.users.values()) if user.startswith("steady/")]
+
+    wait_until(lambda: len(sessions()) >= 2, "the keys to be renewed")
+    secured.assert_both_kinds_read(lagwatch)
+    assert set(sessions()) == {"steady/lagwatch"}
+
+
+def test_refused_web_identity_does_not_fall_through_to_the_nodes_role(secured, connect, tmp_path):
+    variables = pod_on_eks(secured, tmp_path, "distrusted")
+    del secured.identity.sts.trusts["distrusted"]
+    secured.assert_refused(connect("SASL", *sasl("awsiam"), env=variables), "role/distrusted", "AccessDenied")

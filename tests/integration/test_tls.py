@@ -1,11 +1,15 @@
 """TLS and mutual TLS against a real broker."""
 
-import subprocess
+import contextlib
+import select
+import socket
+import socketserver
+import threading
 
 import pytest
 
 from rig import run_lagwatch
-from rig.pki import Certificate, openssl
+from rig.pki import Certificate, keytool, openssl
 from rig.secured import SERVER_NAME
 
 
@@ -13,10 +17,6 @@ from rig.secured import SERVER_NAME
 def librdkafka_may_read(secured):
     with secured.offsets_topic_open_to_all():
         yield
-
-
-def keytool(*args):
-    subprocess.run(["keytool", "-J-XX:TieredStopAtLevel=1", "-noprompt", *args], check=True, capture_output=True)
 
 
 def test_private_ca_is_not_trusted_by_default(secured, connect):
@@ -127,33 +127,84 @@ def test_flags_as_strimzi_passes_them(secured, connect, tmp_path):
     assert client.key.read_text().splitlines()[1] not in lagwatch.log
 
 
-def test_jks_is_refused_with_a_command_that_makes_it_work(secured, connect, tmp_path):
-    truststore = tmp_path / "trust.jks"
-    keytool(
-        "-importcert", "-file", secured.ca.cert, "-keystore", truststore, "-storetype", "JKS", "-storepass", "s3cret"
-    )
-    # With the ciphers that Java 8 wrote.
-    keystore = Certificate(tmp_path, "java", secured.ca).pkcs12("s3cret-key", "-legacy")
+def test_jceks_key_is_refused_with_a_command_that_makes_it_work(secured, connect, tmp_path):
+    keystore = Certificate(tmp_path, "java", secured.ca).java_key_store("s3cret", "s3cret", kind="JCEKS")
     properties = tmp_path / "client.properties"
     properties.write_text(f"""
         security.protocol=SSL
-        ssl.truststore.location={truststore}
-        ssl.truststore.password=s3cret
-        ssl.keystore.type=PKCS12
+        ssl.truststore.location={secured.ca.cert}
         ssl.keystore.location={keystore}
-        ssl.keystore.password=s3cret-key
-        ssl.key.password=s3cret-key
+        ssl.keystore.password=s3cret
     """)
     flag = f"--kafka.properties-file={properties}"
 
     refusal = run_lagwatch("check-config", "--kafka.server=127.0.0.1:1", flag)
     assert refusal.returncode == 2
     assert "s3cret" not in refusal.stdout + refusal.stderr
-    advice = refusal.stderr.partition("convert it with: keytool")[2].splitlines()[0]
-    keytool(*advice.replace("'", "").split(), "-srcstorepass", "s3cret", "-deststorepass", "s3cret")
+    advice = refusal.stderr.partition("by: keytool")[2].splitlines()[0].split()
+    paths = {"OLD": keystore, "NEW": f"{keystore}.p12"}
+    keytool(*(paths.get(word, word) for word in advice), "-srcstorepass", "s3cret", "-deststorepass", "s3cret")
 
-    properties.write_text(properties.read_text().replace(".jks", ".jks.p12"))
+    properties.write_text(properties.read_text().replace(".jceks", ".jceks.p12"))
     secured.assert_both_kinds_read(connect("MUTUAL", flag))
+
+
+def test_tls_1_3_alone_does_not_settle_for_1_2(secured, connect, tmp_path):
+    properties = tmp_path / "client.properties"
+    properties.write_text("security.protocol=SSL\nssl.enabled.protocols=TLSv1.3\n")
+    flags = [f"--kafka.properties-file={properties}", f"--tls.ca-file={secured.ca.cert}"]
+    secured.assert_refused(connect("ONECIPHER", *flags), "handshake failure", "ssl.enabled.protocols")
+
+
+def test_canonical_name_of_a_bootstrap_server_is_the_one_checked(secured, connect, tmp_path):
+    properties = tmp_path / "client.properties"
+    properties.write_text("security.protocol=SSL\nclient.dns.lookup=resolve_canonical_bootstrap_servers_only\n")
+    # 127.0.0.1 is called localhost, and the certificate holds only the address.
+    lagwatch = connect("TLS", f"--kafka.properties-file={properties}", f"--tls.ca-file={secured.ca.cert}")
+    secured.assert_refused(lagwatch, "hostname mismatch")
+
+
+class Forwarder(socketserver.BaseRequestHandler):
+    """From [::1] to the same port of 127.0.0.1, as the rig's brokers have only IPv4."""
+
+    def handle(self):
+        with socket.create_connection(("127.0.0.1", self.server.server_address[1])) as broker:
+            other = {broker: self.request, self.request: broker}
+            with contextlib.suppress(OSError):
+                while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+
+class Ipv6Server(socketserver.ThreadingTCPServer):
+    address_family = socket.AF_INET6
+    daemon_threads = True
+
+
+def test_ipv6_address_in_brackets_is_checked_against_the_certificate(secured, start_lagwatch):
+    port = secured.kafka.broker(1).ports["IPV6"]
+    try:
+        server = Ipv6Server(("::1", port), Forwarder)
+    except OSError:
+        pytest.skip("this machine has no IPv6 loopback")
+    with server:
+        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+        try:
+            lagwatch = start_lagwatch(f"[::1]:{port}", "--tls.enabled", f"--tls.ca-file={secured.ca.cert}")
+            secured.assert_both_kinds_read(lagwatch)
+        finally:
+            server.shutdown()
+
+
+def test_kafka_exporters_idle_login_and_absent_pair_only_get_warnings(secured, connect):
+    folder = secured.ca.cert.parent
+    lagwatch = connect(
+        "TLS",
+        *("--tls.enabled", f"--tls.ca-file={secured.ca.cert}", "--sasl.username=alice", "--sasl.password=s3cret"),
+        *(f"--tls.cert-file={folder}/user.crt", f"--tls.key-file={folder}/user.key"),
+    )
+    secured.assert_both_kinds_read(lagwatch)
+    for flag in ("--sasl.username", "--sasl.password", "--tls.cert-file"):
+        assert any(flag in line for line in lagwatch.complaints())
 
 
 def test_java_file_can_switch_off_the_name_check_alone(secured, connect, tmp_path):

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import hmac
 import json
 import secrets
 import ssl
@@ -15,20 +14,22 @@ from typing import Any, Self
 from urllib.parse import parse_qsl, quote, unquote_plus, urlsplit
 
 from rig.pki import Certificate, is_signed_by
+from rig.sts import Sts, signature_v4
 
 AWS_REGION = "eu-west-1"
 JWT_BEARER = "urn:ietf:params:oauth:grant-type:jwt-bearer"
 
 
 class IdentityProvider:
-    """Serves `url` and, with TLS, `tls_url`. Tests fill the dictionaries.
+    """Serves `url`, with TLS `tls_url`, and to clients of `authority` `mutual_url`. Tests fill the dictionaries.
 
     POST /token is OAuth's client credentials grant; /token-in-body refuses basic authentication.
     POST /assertion is the JWT bearer grant. GET /azure answers as Azure's metadata service does.
+    POST /oidc takes every grant that Java's clients know, and gives tokens that they can read. POST /sts is AWS's STS.
     GET /aws/ID gives that key as a container's credentials. POST /judge is for RemoteValidator.java.
     """
 
-    def __init__(self, certificate: Certificate) -> None:
+    def __init__(self, certificate: Certificate, authority: Certificate) -> None:
         self.clients: dict[str, str] = {}  # Secrets by client id.
         self.token_seconds: dict[str, int] = {}  # By client id; an hour if absent.
         self.scopes: dict[str, str | None] = {}  # What each client last asked for.
@@ -37,12 +38,17 @@ class IdentityProvider:
         self.aws_keys: dict[str, tuple[str, str]] = {}  # Secret and session token by key id.
         self.valid: dict[str, tuple[str, float]] = {}  # User and expiry by token or password.
         self.logins: Counter[str] = Counter()  # Accepted ones, by token or password.
-        self._servers = [ThreadingHTTPServer(("127.0.0.1", 0), _Handler) for _ in range(2)]
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(certificate.cert, certificate.key)
-        self._servers[1].socket = context.wrap_socket(self._servers[1].socket, server_side=True)
+        self.forms: dict[str, dict[str, str]] = {}  # The last one that /oidc granted, by user.
+        self.sts = Sts(self.aws_keys, self.user_of)
+        self._servers = [ThreadingHTTPServer(("127.0.0.1", 0), _Handler) for _ in range(3)]
+        for server, clients in zip(self._servers[1:], [ssl.CERT_NONE, ssl.CERT_REQUIRED], strict=True):
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate.cert, certificate.key)
+            context.load_verify_locations(authority.cert)
+            context.verify_mode = clients
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         self.url = f"http://127.0.0.1:{self._servers[0].server_port}"
-        self.tls_url = f"https://127.0.0.1:{self._servers[1].server_port}"
+        self.tls_url, self.mutual_url = (f"https://127.0.0.1:{server.server_port}" for server in self._servers[1:])
 
     def __enter__(self) -> Self:
         for server in self._servers:
@@ -60,6 +66,31 @@ class IdentityProvider:
         token = f"s3cret-{secrets.token_hex(12)}"
         self.valid[token] = (user, time.time() + seconds)
         return token
+
+    def issue_jwt(self, user: str) -> str:
+        """The same as a JWT. Nobody checks its signature."""
+        now = int(time.time())
+        parts = [{"alg": "RS256"}, {"sub": user, "iat": now, "exp": now + 3600, "scope": "lag"}, self.issue(user)]
+        token = ".".join(base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") for part in parts)
+        self.valid[token] = (user, now + 3600)
+        return token
+
+    def user_of(self, secret: str) -> str | None:
+        return (self.valid.get(secret) or self._judge_assertion(secret) or [None])[0]
+
+    def grant_any(self, basic: tuple[str, str], form: dict[str, str]) -> tuple[int, object]:
+        """As strict as servers get: a secret counts only in the header, and is not decoded."""
+        client, secret = basic
+        if form.get("client_assertion_type") == "urn:ietf:params:oauth:client-assertion-type:jwt-bearer":
+            client = self.user_of(form["client_assertion"])
+        elif form["grant_type"] != JWT_BEARER and self.clients.get(client or form.get("client_id")) != secret:
+            return 401, {"error": "invalid_client"}
+        proof = {"password": "password", "refresh_token": "refresh_token", JWT_BEARER: "assertion"}
+        user = self.user_of(form[proof[form["grant_type"]]]) if form["grant_type"] in proof else client
+        if not user or form.get("username", user) != user:
+            return 400, {"error": "invalid_grant"}
+        self.forms[user] = form
+        return 200, {"access_token": self.issue_jwt(user), "token_type": "Bearer", "expires_in": 3600}
 
     def grant(self, client: str, secret: str, form: dict[str, str]) -> tuple[int, object]:
         if self.clients.get(client) != secret or form.get("grant_type") != "client_credentials":
@@ -119,14 +150,15 @@ class IdentityProvider:
         ordered = "&".join(f"{name}={quote(value, safe='')}" for name, value in sorted(query.items()))
         host = f"kafka.{AWS_REGION}.amazonaws.com"
         request = f"GET\n/\n{ordered}\nhost:{host}\n\nhost\n{hashlib.sha256().hexdigest()}"
-        signed = f"AWS4-HMAC-SHA256\n{date}\n{'/'.join(scope)}\n{hashlib.sha256(request.encode()).hexdigest()}"
-        key = f"AWS4{secret}".encode()
-        for part in [*scope, signed]:
-            key = hmac.digest(key, part.encode(), "sha256")
         found = (signature, url.netloc, query["Action"], query.get("X-Amz-Security-Token", ""))
-        if "=" in token or found != (key.hex(), host, "kafka-cluster:Connect", session):
+        if "=" in token or found != (
+            signature_v4(secret, date, scope, request),
+            host,
+            "kafka-cluster:Connect",
+            session,
+        ):
             return None
-        return key_id, time.time() + int(query["X-Amz-Expires"])
+        return self.sts.users.get(key_id, key_id), time.time() + int(query["X-Amz-Expires"])
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -143,12 +175,17 @@ class _Handler(BaseHTTPRequestHandler):
         provider = self.server.provider
         body = self.rfile.read(int(self.headers["Content-Length"])).decode()
         form = dict(parse_qsl(body))
+        scheme, _, encoded = self.headers.get("Authorization", "").partition(" ")
+        client, _, secret = base64.b64decode(encoded if scheme == "Basic" else "").decode().partition(":")
         if self.path == "/judge":
             self._answer(*provider.judge(body))
         elif self.path == "/token":
-            pair = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
-            client, _, secret = pair.partition(":")
             self._answer(*provider.grant(unquote_plus(client), unquote_plus(secret), form))
+        elif self.path == "/oidc":
+            self._answer(*provider.grant_any((client, secret), form))
+        elif self.path.startswith("/sts"):
+            status, xml = provider.sts.answer(self.path, self.headers, body)
+            self._send(status, "text/xml", xml.encode())
         elif self.path == "/assertion":
             self._answer(*provider.grant_for_assertion(form))
         elif self.path == "/token-in-body":
@@ -160,9 +197,11 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def _answer(self, status: int, value: object) -> None:
-        body = json.dumps(value).encode()
+        self._send(status, "application/json", json.dumps(value).encode())
+
+    def _send(self, status: int, content_type: str, body: bytes) -> None:
         self.send_response(status)
-        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

@@ -9,6 +9,10 @@ def openssl(*args: str | Path) -> None:
     subprocess.run(["openssl", *args], check=True, capture_output=True)
 
 
+def keytool(*args: str | Path) -> None:
+    subprocess.run(["keytool", "-J-XX:TieredStopAtLevel=1", "-noprompt", *args], check=True, capture_output=True)
+
+
 def is_signed_by(public_key: Path, algorithm: str, text: bytes, signature: bytes) -> bool:
     """For a JWT's RS256 or ES256."""
     with tempfile.TemporaryDirectory() as folder:
@@ -86,5 +90,21 @@ class Certificate:
             "-out",
             path,
             *options,
+        )
+        return path
+
+    def trust_store(self, path: Path, password: str, kind: str = "JKS") -> Path:
+        """Adds the certificate to a Java store, which is made if need be."""
+        store = ("-keystore", path, "-storetype", kind, "-storepass", password)
+        keytool("-importcert", "-alias", self.cert.stem, "-file", self.cert, *store)
+        return path
+
+    def java_key_store(self, password: str, key_password: str, *options: str | Path, kind: str = "JKS") -> Path:
+        """options: for `openssl pkcs12`, such as -certfile with the issuers."""
+        path = self.cert.with_suffix(f".{kind.lower()}")
+        keytool(
+            *("-importkeystore", "-srckeystore", self.pkcs12("interim", "-name", "client", *options)),
+            *("-srcstorepass", "interim", "-srcalias", "client", "-destkeystore", path, "-deststoretype", kind),
+            *("-deststorepass", password, "-destkeypass", key_password),
         )
         return path

@@ -1,6 +1,7 @@
 """One broker with the authorizer on and a listener for each way to log in."""
 
 import contextlib
+import socket
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from rig.pki import Certificate
 PASSWORD = "s3cret pä=ss,w#rd"
 ODD_USER = "cn=bob,ou=pay"  # SCRAM must escape both signs. It has the same password, for SCRAM-SHA-256.
 SERVER_NAME = "kafka.lagwatch.test"
+JAVA_MAY_READ = ("token", "assertion", "assertion.key", "template.json")
 
 _LISTENERS = {
     "TLS": "SSL",
@@ -23,6 +25,7 @@ _LISTENERS = {
     "NAMED": "SSL",  # Its certificate holds only SERVER_NAME, and comes from an intermediate CA.
     "EXPIRED": "SSL",
     "ONECIPHER": "SSL",  # TLS 1.2 with AES-128 alone.
+    "IPV6": "SSL",  # It advertises [::1], with the port that it has on 127.0.0.1.
     "SASL": "SASL_PLAINTEXT",
     "SASLTLS": "SASL_SSL",
     "DELEGATED": "SASL_PLAINTEXT",  # The identity provider judges PLAIN too.
@@ -42,6 +45,7 @@ class Secured:
     broker: Certificate
     kdc: Kdc
     identity: IdentityProvider
+    directory: Path  # Java reads jaas.conf here, and only those token files that are in JAVA_MAY_READ.
 
     def assert_reads(self, lagwatch: Lagwatch) -> None:
         __tracebackhide__ = True
@@ -84,10 +88,10 @@ class Secured:
 def secured_cluster(directory: Path) -> Iterator[Secured]:
     ca = Certificate(directory, "ca", authority=True)
     intermediate = Certificate(directory, "intermediate", ca, authority=True)
-    broker = Certificate(directory, "broker", ca, names="IP:127.0.0.1")
+    broker = Certificate(directory, "broker", ca, names="IP:127.0.0.1,IP:::1")
     named = Certificate(directory, "named", intermediate, names=f"DNS:{SERVER_NAME}")
     expired = Certificate(directory, "expired", ca, names="IP:127.0.0.1", expired=True)
-    with Kdc(directory) as kdc, IdentityProvider(broker) as identity:
+    with Kdc(directory) as kdc, IdentityProvider(broker, ca) as identity:
         properties = {
             "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
             "super.users": "User:ANONYMOUS",
@@ -107,7 +111,10 @@ def secured_cluster(directory: Path) -> Iterator[Secured]:
             **_sasl_settings(kdc.add_keytab("kafka/127.0.0.1")),
         }
         options = [f"-Djava.security.krb5.conf={kdc.config}", f"-Drig.judge={identity.url}/judge"]
-        with Cluster(properties=properties, listeners=_LISTENERS, jvm_options=options) as kafka:
+        clients = java_client_options(directory, kdc, identity)
+        kafka = Cluster(properties=properties, listeners=_LISTENERS, jvm_options=options, driver_jvm_options=clients)
+        kafka.broker(1).advertised["IPV6"] = f"[::1]:{kafka.broker(1).ports['IPV6']}"
+        with kafka:
             for mechanism in ("SCRAM-SHA-256", "SCRAM-SHA-512"):
                 kafka.set_scram_password("alice", PASSWORD, mechanism)
             kafka.set_scram_password(ODD_USER, PASSWORD)
@@ -115,7 +122,21 @@ def secured_cluster(directory: Path) -> Iterator[Secured]:
                 kafka.create_acl("User:*", "describe", kind, "readable")
             kafka.produce(kafka.create_topic("readable"), 50)
             kafka.commit("readable", {("readable", 0): 8})
-            yield Secured(kafka, ca, intermediate, broker, kdc, identity)
+            yield Secured(kafka, ca, intermediate, broker, kdc, identity, directory)
+
+
+def java_client_options(directory: Path, kdc: Kdc, identity: IdentityProvider) -> list[str]:
+    files = [directory / name for name in JAVA_MAY_READ]
+    urls = [f"{url}/oidc" for url in (identity.url, identity.tls_url, identity.mutual_url)]
+    # Java would look up a name for 127.0.0.1, and ask for that one's Kerberos ticket.
+    (directory / "hosts").write_text(f"127.0.0.2 localhost {socket.gethostname()}\n")
+    return [
+        f"-Djdk.net.hosts.file={directory}/hosts",
+        f"-Djava.security.krb5.conf={kdc.config}",
+        f"-Djava.security.auth.login.config={directory}/jaas.conf",
+        f"-Dorg.apache.kafka.sasl.oauthbearer.allowed.files={','.join(map(str, files))}",
+        f"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls={','.join(urls)},file:{files[0]}",
+    ]
 
 
 def _sasl_settings(keytab: Path) -> Settings:

@@ -40,6 +40,8 @@ add_executable(mutation_test kafka/codec/mutation_test.cc ../fuzz/codec_fuzz.cc)
 target_link_libraries(mutation_test PRIVATE lagwatch_poll simdutf::simdutf GTest::gtest_main)
 add_test(NAME mutation COMMAND mutation_test)
 
-# Only `make fuzz` links and runs this. Here it is kept compiling, and shown to clang-tidy.
+# Only `make fuzz` links and runs these. Here they are kept compiling, and shown to clang-tidy.
 add_library(offsets_record_fuzz OBJECT ../fuzz/offsets_record_fuzz.cc)
 target_link_libraries(offsets_record_fuzz PRIVATE lagwatch_kafka simdutf::simdutf)
+add_library(jks_fuzz OBJECT ../fuzz/jks_fuzz.cc)
+target_link_libraries(jks_fuzz PRIVATE lagwatch_kafka simdutf::simdutf)

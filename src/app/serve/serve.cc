@@ -4,8 +4,10 @@
 #include <chrono>
 #include <cstdlib>
 #include <exception>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "app/commands.h"
 #include "app/serve/fleet.h"
@@ -13,6 +15,8 @@
 #include "app/serve/routes.h"
 #include "app/serve/signals.h"
 #include "app/setup.h"
+#include "config/live_files.h"
+#include "config/load.h"
 #include "http/server.h"
 #include "log/log.h"
 
@@ -20,6 +24,9 @@ namespace lagwatch::app {
 namespace {
 
 constexpr Duration kUpkeepInterval = std::chrono::seconds(1);
+constexpr Duration kRetryInterval = std::chrono::seconds(5);
+
+using Refusals = config::LiveFiles::Refusals;
 
 class Service {
  public:
@@ -33,18 +40,13 @@ class Service {
                             {"version", LAGWATCH_VERSION}});
   }
 
-  void Reload(const config::Assignments& flags) {
-    // Numbered, so that a second failure of the same kind is not folded away.
-    const log::Field attempt{"reload", std::to_string(++reloads_)};
-    try {
-      Apply(ReadSetup(flags));
-    } catch (const std::exception& error) {
-      publication_.CountReload(false);
-      log::Error("reload failed; the old settings stay", {attempt, {"error", error.what()}});
-      return;
+  // The files that are not in force as they are now.
+  void Report(const Refusals& refusals, const log::Field& attempt) {
+    publication_.CountReload(refusals.empty());
+    for (const auto& [path, error] : refusals) {
+      log::Error("reload failed; the file's last good settings stay, if it had any",
+                 {attempt, {"file", path}, {"error", error}});
     }
-    publication_.CountReload(true);
-    log::Info("reloaded", {attempt});
   }
 
   void Upkeep() {
@@ -54,7 +56,6 @@ class Service {
     log::WriteDueRepeats();
   }
 
- private:
   void Apply(Setup setup) {
     const config::Configuration& configuration = setup.configuration;
     const config::Process& process = configuration.process;
@@ -74,6 +75,7 @@ class Service {
     fleet_.Match(configuration.clusters);
   }
 
+ private:
   static void NeedsRestart(const char* option) {
     log::Warn("a changed option takes effect only after a restart", {{"option", option}});
   }
@@ -89,7 +91,73 @@ class Service {
   http::Protection protection_;
   Fleet fleet_{publication_};
   http::Server server_;  // Stops first, so that no scrape sees the clusters vanish.
+};
+
+// Keeps a Service in step with the files of --config.
+class Reloader {
+ public:
+  // Throws config::Error if there is nothing to start with.
+  explicit Reloader(const config::Assignments& flags)
+      : files_(config::ConfigPaths(flags, config::ProcessEnvironment()),
+               [this, &flags](const std::vector<config::TomlFile>& files) {
+                 checked_ = CheckSetup(config::Merge(flags, config::ProcessEnvironment(), files));
+               }),
+        refusals_(files_.Start()),
+        service_(*std::exchange(checked_, std::nullopt)) {
+    service_.Report(refusals_, {"change", "0"});
+  }
+
+  // Call it every kUpkeepInterval, and at once when a reload is `asked` for.
+  void Upkeep(bool asked) {
+    const FileState state = files_.Look();
+    // Numbered, so that a second failure of the same kind is not folded away.
+    if (asked) {
+      Reload({"reload", std::to_string(++reloads_)});
+    } else if (state == FileState::kChanged) {
+      Reload({"change", std::to_string(++changes_)});
+    } else if (state == FileState::kSame && !refusals_.empty() && SteadyNow() >= next_retry_) {
+      Retry();
+    }
+    service_.Upkeep();
+  }
+
+ private:
+  using FileState = config::LiveFiles::State;
+
+  void Reload(const log::Field& attempt) {
+    refusals_ = TakeUpFiles();
+    Announce(attempt);
+  }
+
+  // A certificate or a password that a refused file names may have arrived since.
+  void Retry() {
+    const Refusals before = std::exchange(refusals_, TakeUpFiles());
+    if (refusals_ != before) Announce({"change", std::to_string(++changes_)});
+  }
+
+  Refusals TakeUpFiles() {
+    checked_.reset();
+    next_retry_ = SteadyNow() + kRetryInterval;
+    try {
+      return files_.TakeUp();
+    } catch (const std::exception& error) {
+      return {{.error = error.what()}};
+    }
+  }
+
+  void Announce(const log::Field& attempt) {
+    if (checked_) service_.Apply(*std::exchange(checked_, std::nullopt));
+    service_.Report(refusals_, attempt);
+    if (refusals_.empty()) log::Info("reloaded", {attempt});
+  }
+
+  std::optional<Setup> checked_;  // Of the files in force, until the service has it.
+  config::LiveFiles files_;
+  Refusals refusals_;
+  Service service_;
+  Instant next_retry_;
   int reloads_ = 0;
+  int changes_ = 0;
 };
 
 }  // namespace
@@ -97,11 +165,9 @@ class Service {
 int Serve(const config::CommandLine& line) {
   CatchSignals();
   {
-    Service service(ReadSetup(line.flags));
-    for (Signal signal{}; signal != Signal::kStop; signal = WaitForSignal(kUpkeepInterval)) {
-      if (signal == Signal::kReload) service.Reload(line.flags);
-      service.Upkeep();
-    }
+    Reloader reloader(line.flags);
+    for (Signal signal{}; signal != Signal::kStop; signal = WaitForSignal(kUpkeepInterval))
+      reloader.Upkeep(signal == Signal::kReload);
     log::Flush();
     log::Info("stopping");
   }

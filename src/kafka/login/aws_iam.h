@@ -6,26 +6,20 @@
 #include <stop_token>
 #include <string>
 
+#include "kafka/login/aws_keys.h"
 #include "kafka/login/oauth.h"
 
 namespace lagwatch::kafka {
 
 struct AwsIam {
   std::string region;
-  std::string profile;  // Empty for AWS_PROFILE, or the default.
+  AwsIdentity identity;
 
   bool operator==(const AwsIam&) const = default;
 };
 
-// Signs with the first credentials in AWS's default chain. Blocks for up to kTokenTimeout, or until
-// `stop`.
+// Blocks as FindAwsKeys does.
 std::expected<Token, std::string> FetchToken(const AwsIam& iam, const std::stop_token& stop);
-
-struct AwsKeys {
-  std::string id;
-  std::string secret;
-  std::string session_token;
-};
 
 struct AwsRequest {
   std::string host;

@@ -6,13 +6,16 @@
 #include <openssl/provider.h>
 #include <re2/re2.h>
 
+#include <cstdint>
 #include <format>
 #include <map>
 #include <mutex>
 #include <utility>
 #include <vector>
 
+#include "kafka/login/jks.h"
 #include "kafka/owned.h"
+#include "model/text.h"
 
 namespace lagwatch::kafka {
 namespace {
@@ -64,7 +67,7 @@ Contents ParsePkcs12(const Store& store) {
   [[maybe_unused]] static const OSSL_PROVIDER* const legacy =
       OSSL_PROVIDER_try_load(nullptr, "legacy", /*retain_fallbacks=*/1);
   const Owned<PKCS12, PKCS12_free> archive(d2i_PKCS12_bio(Reader(store.content).get(), nullptr));
-  if (!archive) Refuse(store, "is neither PEM nor PKCS#12, or is cut short");
+  if (!archive) Refuse(store, "is not PEM, PKCS#12 or JKS, or is cut short");
   EVP_PKEY* key = nullptr;
   X509* leaf = nullptr;
   STACK_OF(X509)* others = nullptr;
@@ -78,16 +81,51 @@ Contents ParsePkcs12(const Store& store) {
   return contents;
 }
 
-Contents Parse(const Store& store) {
-  const std::string& bytes = store.content;
-  if (bytes.starts_with("\xFE\xED\xFE\xED") || bytes.starts_with("\xCE\xCE\xCE\xCE")) {
-    Refuse(store,
-           std::format("is in a format that only Java reads (JKS or JCEKS); convert it with: "
-                       "keytool -importkeystore -srckeystore '{0}' -destkeystore '{0}.p12' "
-                       "-deststoretype PKCS12",
-                       store.source.value));
+Certificate FromDer(const Store& store, std::string_view der) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(der.data());
+  Certificate certificate(d2i_X509(nullptr, &bytes, std::ssize(der)));
+  if (!certificate) Refuse(store, "holds a damaged certificate");
+  return certificate;
+}
+
+// Java also trusts the certificate of each key in a trust store.
+Contents JksAuthorities(const Store& store, const std::vector<JksEntry>& entries) {
+  Contents contents;
+  for (const JksEntry& entry : entries) {
+    if (!entry.chain.empty()) contents.certificates.push_back(FromDer(store, entry.chain.front()));
   }
-  return bytes.contains("-----BEGIN ") ? ParsePem(store) : ParsePkcs12(store);
+  return contents;
+}
+
+Contents JksIdentity(const Store& store, std::vector<JksEntry> entries) {
+  std::erase_if(entries, [](const JksEntry& entry) { return entry.protected_key.empty(); });
+  if (entries.empty()) return {};
+  if (entries.size() > 1) {
+    // Java picks one for each broker. A guess here could log in as somebody else.
+    Refuse(store, std::format("holds {} keys, such as {} and {}; copy the one that logs in to a "
+                              "store of its own: keytool -importkeystore -srckeystore OLD "
+                              "-srcalias ALIAS -destkeystore NEW",
+                              entries.size(), ValidText(entries[0].alias.substr(0, 64)),
+                              ValidText(entries[1].alias.substr(0, 64))));
+  }
+  const std::string& password = store.key_password.empty() ? store.password : store.key_password;
+  const auto der = RecoverJksKey(entries.front().protected_key, password);
+  if (!der) Refuse(store, der.error());
+  Contents contents{.key = Key(d2i_PrivateKey_bio(Reader(*der).get(), nullptr))};
+  if (!contents.key) Refuse(store, "holds a key that OpenSSL cannot read");
+  for (const std::string_view each : entries.front().chain)
+    contents.certificates.push_back(FromDer(store, each));
+  return contents;
+}
+
+enum class StoreUse : std::uint8_t { kTrust, kIdentity };
+
+Contents Parse(const Store& store, StoreUse use) {
+  const std::string& bytes = store.content;
+  if (!IsJks(bytes)) return bytes.contains("-----BEGIN ") ? ParsePem(store) : ParsePkcs12(store);
+  const auto entries = ParseJks(bytes, store.password);
+  if (!entries) Refuse(store, entries.error());
+  return use == StoreUse::kTrust ? JksAuthorities(store, *entries) : JksIdentity(store, *entries);
 }
 
 std::string Written(const Bio& writer) {
@@ -104,7 +142,7 @@ std::string CertificatesAsPem(const Store& store, const Contents& contents) {
 }
 
 Key ParseKey(const Store& store, std::string_view password_setting) {
-  Key key = Parse(store).key;
+  Key key = Parse(store, StoreUse::kIdentity).key;
   if (!key) {
     Refuse(store, store.content.contains("ENCRYPTED")
                       ? std::format("is encrypted, and its password ({}) is missing or wrong",
@@ -135,16 +173,22 @@ auto Remembered(const Input& input, const Compute& compute) {
 }  // namespace
 
 std::string ReadAuthorities(const Store& store) {
-  return Remembered(store, [&] { return CertificatesAsPem(store, Parse(store)); });
+  return Remembered(store,
+                    [&] { return CertificatesAsPem(store, Parse(store, StoreUse::kTrust)); });
 }
 
 std::string ReadKey(const Store& store, std::string_view password_setting) {
   return Remembered(store, [&] { return KeyAsPem(ParseKey(store, password_setting)); });
 }
 
+bool HoldsOnlyAuthorities(const Store& store) {
+  if (store.content.contains("-----BEGIN ")) return false;  // It may be half written.
+  return Remembered(store, [&] { return !Parse(store, StoreUse::kIdentity).key; });
+}
+
 Identity ReadIdentity(const Store& chain, const Store& key) {
   return Remembered(std::pair(chain, key), [&] {
-    const Contents certificates = Parse(chain);
+    const Contents certificates = Parse(chain, StoreUse::kIdentity);
     Identity identity{.chain = CertificatesAsPem(chain, certificates)};
     const Key secret = ParseKey(key, "--tls.key-password-file or ssl.key.password");
     if (X509_check_private_key(certificates.certificates.front().get(), secret.get()) != 1) {

@@ -9,11 +9,12 @@
 
 namespace lagwatch::kafka {
 
-// The content of a PEM or PKCS#12 file, or PEM given in place.
+// The content of a PEM, PKCS#12 or JKS file, or PEM given in place.
 struct Store {
   Setting source;  // The value is the path, or empty.
   std::string content;
   std::string password;
+  std::string key_password;  // In JKS a key may have its own; empty for the store's.
 
   auto operator<=>(const Store&) const = default;
 };
@@ -28,6 +29,9 @@ std::string ReadAuthorities(const Store& store);
 
 // Not encrypted. An error names `password_setting` if the password is to blame.
 std::string ReadKey(const Store& store, std::string_view password_setting);
+
+// True of a whole PKCS#12 or JKS store without a key.
+bool HoldsOnlyAuthorities(const Store& store);
 
 // The key must belong to the first certificate. The two stores may be the same.
 Identity ReadIdentity(const Store& chain, const Store& key);

@@ -52,17 +52,23 @@ std::string ClientSettings::TakeEither(std::string_view shared, std::string_view
   return first.empty() ? second : first;
 }
 
-void ClientSettings::PassOn(std::string_view prefix) {
+std::map<std::string, Setting> ClientSettings::TakeAll(std::string_view prefix) {
+  std::map<std::string, Setting> taken;
   while (HasPrefix(prefix)) {
-    const auto node = settings_.extract(settings_.lower_bound(prefix));
-    library[node.key()] = node.mapped().value;
+    auto node = settings_.extract(settings_.lower_bound(prefix));
+    taken[node.key().substr(prefix.size())] = std::move(node.mapped());
   }
+  return taken;
+}
+
+void ClientSettings::PassOn(std::string_view prefix) {
+  for (const auto& [rest, setting] : TakeAll(prefix))
+    library[std::string(prefix) + rest] = setting.value;
 }
 
 void ClientSettings::RefuseRest(std::string_view prefix, const std::string& reason) {
-  while (HasPrefix(prefix)) {
-    const auto node = settings_.extract(settings_.lower_bound(prefix));
-    if (!node.mapped().may_go_unused) throw BadSetting(node.mapped(), reason);
+  for (const auto& [rest, setting] : TakeAll(prefix)) {
+    if (!setting.may_go_unused) throw BadSetting(setting, reason);
   }
 }
 

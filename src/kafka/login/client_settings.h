@@ -24,6 +24,19 @@ inline constexpr std::string_view kKerberosAuthType = "sasl.kerberos.auth.type";
 inline constexpr std::string_view kTokenFile = "sasl.oauthbearer.token.file";
 inline constexpr std::string_view kAwsRegion = "sasl.aws.region";
 inline constexpr std::string_view kAwsProfile = "sasl.aws.profile";
+// Java's own settings, until the step that deals with them.
+inline constexpr std::string_view kTlsVersions = "ssl.enabled.protocols";
+inline constexpr std::string_view kJaasConfig = "sasl.jaas.config";
+inline constexpr std::string_view kJaasFile = "sasl.jaas.file";
+inline constexpr std::string_view kSaslByFile = "sasl.by.file";  // The properties file asks for it.
+inline constexpr std::string_view kJavaTemplateFile = "sasl.oauthbearer.assertion.template.file";
+// What only a JAAS entry can say. login_modules.cc has the plainer ones.
+inline constexpr std::string_view kTicketCache = "sasl.kerberos.ticket.cache";
+inline constexpr std::string_view kAwsJavaOrder = "sasl.aws.java.order";
+inline constexpr std::string_view kHttpsAnyName = "https.any.name";
+inline constexpr std::string_view kAssertionProvesClient = "sasl.oauthbearer.client.by.assertion";
+inline constexpr std::string_view kExtensionPrefix = "sasl.oauthbearer.extension.";
+inline constexpr std::string_view kUnsignedPrefix = "sasl.oauthbearer.unsigned.";
 // A value of sasl.mechanisms.
 inline constexpr std::string_view kAwsMechanism = "AWS_MSK_IAM";
 
@@ -57,6 +70,8 @@ class ClientSettings {
   std::string TakeValue(std::string_view key);
   // The value of a flag that several mechanisms share, or else of one mechanism's own property.
   std::string TakeEither(std::string_view shared, std::string_view own);
+  // The settings that begin with `prefix`, by the rest of their names.
+  std::map<std::string, Setting> TakeAll(std::string_view prefix);
   // Moves the settings that begin with `prefix` to `library`.
   void PassOn(std::string_view prefix);
   // Drops the settings that begin with `prefix`; throws for one that may not go unused.

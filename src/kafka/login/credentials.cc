@@ -62,6 +62,20 @@ void RequireProtocolForFile(const config::Connection& connection, const ClientSe
   }
 }
 
+// kafka_exporter ignores its login flags while SASL is off, and launchers rely on that. Those that
+// name a file are lagwatch's own.
+void DropIdleLogin(ClientSettings& settings) {
+  const std::string reason = "SASL is off; add --sasl.enabled, or remove this";
+  for (const auto& [name, setting] : settings.TakeAll("sasl.")) {
+    if (setting.origin.starts_with("--sasl.") && !setting.origin.ends_with("-file")) {
+      settings.warnings.push_back(setting.origin + " has no effect: " + reason);
+    } else if (!setting.may_go_unused) {
+      throw BadSetting(setting, reason);
+    }
+  }
+  settings.RefuseRest("enable.sasl.", reason);
+}
+
 ClientSettings Gather(const config::Connection& connection) {
   ClientSettings settings;
   settings.Set("client.id", {"lagwatch"});
@@ -89,9 +103,7 @@ Credentials::Credentials(const config::Connection& connection) {
   for (const char* prefix : {"ssl.", "enable.ssl."}) {
     settings.RefuseRest(prefix, "TLS is off; add --tls.enabled, or remove this");
   }
-  for (const char* prefix : {"sasl.", "enable.sasl."}) {
-    settings.RefuseRest(prefix, "SASL is off; add --sasl.enabled, or remove this");
-  }
+  DropIdleLogin(settings);
   settings.RefuseRest("https.", "only a token server is reached by HTTPS; remove this");
   settings.PassOn("");
   properties_ = std::move(settings.library);

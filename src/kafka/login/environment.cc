@@ -18,11 +18,6 @@ bool Exists(const std::string& path) {
   return std::filesystem::exists(path, error);
 }
 
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 // Sets the variable even if no candidate exists, so that the build prefix is never used.
 void SetDefault(const char* name, const std::vector<std::string>& candidates) {
   if (!Variable(name).empty()) return;
@@ -45,6 +40,12 @@ void SetDefault(const char* name, const std::vector<std::string>& candidates) {
 }
 
 }  // namespace
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);
+  const std::string_view text = value == nullptr ? "" : value;
+  return std::string(text.substr(0, text.find_last_not_of("\r\n") + 1));
+}
 
 SystemTrust FindSystemTrust() {
   const std::string file = Variable("SSL_CERT_FILE");

@@ -7,6 +7,9 @@
 
 namespace lagwatch::kafka {
 
+// Empty if it is not set. Without the line ending that a Secret made with echo leaves on it.
+std::string Variable(const char* name);
+
 // Each is empty if it does not exist.
 struct SystemTrust {
   std::string file;         // SSL_CERT_FILE

@@ -31,16 +31,16 @@ void AddSecretFile(std::string_view key, const Setting& path, ClientSettings& se
   if (!path.value.empty()) settings.Set(key, {SecretOf(path), path.origin});
 }
 
-// kafka_exporter's Helm chart names tls.crt and tls.key beside the CA even when its secret holds
-// the CA alone. Any other missing file is a mistake.
+// kafka_exporter's Helm chart names a certificate and a key beside the CA, even when its secret
+// holds the CA alone. Any other missing file is a mistake.
 bool NamesChartsAbsentPair(const config::Tls& tls) {
-  const auto absent = [&](const std::string& path, const char* name) {
+  const auto absent = [&](const std::filesystem::path& path) {
     std::error_code error;
-    return path == std::filesystem::path(tls.ca_file).replace_filename(name) &&
+    return !path.empty() &&
+           path.parent_path() == std::filesystem::path(tls.ca_file).parent_path() &&
            !std::filesystem::exists(path, error) && !error;
   };
-  return !tls.ca_file.empty() && absent(tls.cert_file, "tls.crt") &&
-         absent(tls.key_file, "tls.key");
+  return !tls.ca_file.empty() && absent(tls.cert_file) && absent(tls.key_file);
 }
 
 void AddTlsFlags(const config::Tls& tls, ClientSettings& settings) {
@@ -66,7 +66,7 @@ void AddSaslFlags(const config::Sasl& sasl, ClientSettings& settings) {
   }
   if (!sasl.handshake) settings.Set(kNoHandshake, {"true", "--sasl.handshake=false"});
   settings.Set("sasl.username", {sasl.username, "--sasl.username"});
-  // These three may come from variables that were set for something else, such as another cluster.
+  // These two may come from variables that were set for something else, such as another cluster.
   const auto set = [&](std::string_view key, const std::string& value, const char* flag,
                        const char* variable, std::string_view synonym = {}) {
     const bool given = settings.Find(key) != nullptr || settings.Find(synonym) != nullptr;
@@ -75,9 +75,12 @@ void AddSaslFlags(const config::Sasl& sasl, ClientSettings& settings) {
   };
   set("sasl.password", sasl.password.value, "--sasl.password", "SASL_USER_PASSWORD",
       "sasl.oauthbearer.client.secret");
-  set(kAwsRegion, sasl.aws_region, "--sasl.aws-region", "AWS_REGION");
   set("sasl.oauthbearer.token.endpoint.url", sasl.oauth_token_url, "--sasl.oauthbearer-token-url",
       "SASL_OAUTHBEARER_TOKEN_URL");
+  // AWS_REGION says where lagwatch runs, so the brokers' names come before it.
+  if (!sasl.fallback_variables.contains("AWS_REGION"))
+    settings.Set(kAwsRegion, {sasl.aws_region, "--sasl.aws-region", sasl.enabled});
+  settings.Set(kJaasFile, {sasl.jaas_file, "--sasl.jaas-file"});
   AddSecretFile("sasl.password", {sasl.password_file, "--sasl.password-file"}, settings);
   settings.Set("sasl.oauthbearer.scope",
                {absl::StrJoin(sasl.oauth_scopes, " "), "--sasl.oauthbearer-scopes"});

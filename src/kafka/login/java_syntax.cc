@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 #include <simdutf.h>
 
+#include <algorithm>
 #include <format>
 #include <optional>
 #include <vector>
@@ -47,12 +48,74 @@ bool Continues(std::string_view line) {
   return backslashes % 2 == 1;
 }
 
+std::string FromUtf8OrLatin1(std::string_view text) {
+  if (simdutf::validate_utf8(text.data(), text.size())) return std::string(text);
+  std::string utf8(text.size() * 2, '\0');
+  utf8.resize(simdutf::convert_latin1_to_utf8(text.data(), text.size(), utf8.data()));
+  return utf8;
+}
+
+// Consumes `token`, and the spaces and comments before it. A failure consumes only those.
+template <typename... Parts>
+bool ConsumeJaas(std::string_view& text, const RE2& token, Parts*... parts) {
+  static const RE2 gap(R"((?:\s+|//[^\r\n]*|/\*(?s:.*?)\*/)*)");
+  RE2::Consume(&text, gap);
+  return RE2::Consume(&text, token, parts...);
+}
+
+std::optional<std::string> ConsumeJaasValue(std::string_view& text) {
+  static const RE2 value(R"re("((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|([^\s"';]+))re");
+  std::string double_quoted;
+  std::string single_quoted;
+  std::string bare;
+  if (!ConsumeJaas(text, value, &double_quoted, &single_quoted, &bare)) return std::nullopt;
+  // JAAS has no \u escape: the backslash is dropped like that before any other letter.
+  const std::string quoted =
+      absl::StrReplaceAll(double_quoted + single_quoted, {{"\\\\", "\\\\"}, {"\\u", "u"}});
+  return *Unescape(quoted) + bare;
+}
+
+// Up to its semicolon. On failure `text` is left at the fault.
+std::optional<JaasEntry> ConsumeJaasEntry(std::string_view& text) {
+  static const RE2 java_class(R"((?:[\w$]+\.)*([\w$]+))");
+  static const RE2 flag(R"((?i:required|requisite|sufficient|optional)\b)");
+  static const RE2 option_name(R"re("?([\w.$-]+)"?)re");
+  static const RE2 equals("=");
+  JaasEntry entry;
+  if (!ConsumeJaas(text, java_class, &entry.login_module)) return std::nullopt;
+  if (!ConsumeJaas(text, flag)) return std::nullopt;
+  for (std::string name; ConsumeJaas(text, option_name, &name);) {
+    if (!ConsumeJaas(text, equals)) return std::nullopt;
+    const auto value = ConsumeJaasValue(text);
+    if (!value) return std::nullopt;
+    entry.options[name] = *value;
+  }
+  return entry;
+}
+
+// From after a section's name to its end.
+std::optional<std::vector<JaasEntry>> ConsumeJaasEntries(std::string_view& text) {
+  static const RE2 opening(R"(\{)");
+  static const RE2 closing(R"(\})");
+  static const RE2 semicolon(";");
+  if (!ConsumeJaas(text, opening)) return std::nullopt;
+  std::vector<JaasEntry> entries;
+  while (!ConsumeJaas(text, closing)) {
+    auto entry = ConsumeJaasEntry(text);
+    if (!entry || !ConsumeJaas(text, semicolon)) return std::nullopt;
+    entries.push_back(*std::move(entry));
+  }
+  ConsumeJaas(text, semicolon);
+  return entries;
+}
+
 }  // namespace
 
 std::expected<std::map<std::string, std::string>, std::string> ParseJavaProperties(
     std::string_view text) {
   static const RE2 key_and_separator(R"(((?:[^\\=:\s]|\\.)*)\s*[=:]?\s*)", RE2::Latin1);
-  const std::string unified = absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}}) + "\n";
+  const std::string unified =
+      absl::StrReplaceAll(FromUtf8OrLatin1(text), {{"\r\n", "\n"}, {"\r", "\n"}}) + "\n";
   std::map<std::string, std::string> properties;
   std::string joined;
   int number = 0;
@@ -81,29 +144,41 @@ std::expected<std::map<std::string, std::string>, std::string> ParseJavaProperti
 }
 
 std::expected<JaasEntry, std::string> ParseJaasEntry(std::string_view text) {
-  static const RE2 head(
-      R"(\s*(?:[\w$]+\.)*([\w$]+)\s+(?i:required|requisite|sufficient|optional)\b)");
-  static const RE2 option(
-      R"re(\s*([\w.$-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s"';]+)))re");
-  static const RE2 end(R"(\s*;?\s*)");
-  const auto malformed = std::unexpected<std::string>(
+  static const RE2 semicolon(";");
+  static const RE2 end("$");
+  auto entry = ConsumeJaasEntry(text);
+  ConsumeJaas(text, semicolon);
+  if (entry && ConsumeJaas(text, end)) return *std::move(entry);
+  return std::unexpected(
       R"(expected one entry such as LoginModule required username="..." password="..."; )"
       R"(with a \ at the end of each line but its last)");
+}
 
-  JaasEntry entry;
-  if (!RE2::Consume(&text, head, &entry.login_module)) return malformed;
-  std::string name;
-  std::string double_quoted;
-  std::string single_quoted;
-  std::string bare;
-  while (RE2::Consume(&text, option, &name, &double_quoted, &single_quoted, &bare)) {
-    // JAAS has no \u escape: the backslash is dropped like that before any other letter.
-    const std::string quoted =
-        absl::StrReplaceAll(double_quoted + single_quoted, {{"\\\\", "\\\\"}, {"\\u", "u"}});
-    entry.options[name] = *Unescape(quoted) + bare;
+std::expected<std::vector<JaasEntry>, std::string> ParseJaasSection(std::string_view text,
+                                                                    std::string_view section) {
+  static const RE2 section_name(R"re("?([\w.$*-]+)"?)re");
+  static const RE2 end("$");
+  if (!simdutf::validate_utf8(text.data(), text.size()))
+    return std::unexpected("it is not UTF-8; save it as UTF-8 text");
+  std::vector<JaasEntry> wanted;
+  std::string_view rest = text;
+  while (!ConsumeJaas(rest, end)) {
+    std::string name;
+    std::optional<std::vector<JaasEntry>> entries;
+    if (ConsumeJaas(rest, section_name, &name)) entries = ConsumeJaasEntries(rest);
+    if (!entries) {
+      const auto line = std::ranges::count(text.substr(0, text.size() - rest.size()), '\n') + 1;
+      return std::unexpected(
+          std::format(R"(line {} is not JAAS; write {} {{ LoginModule required name="value"; }};)",
+                      line, section));
+    }
+    if (name != section) continue;
+    if (!wanted.empty()) return std::unexpected(std::format("it has {} twice; keep one", section));
+    wanted = *std::move(entries);
   }
-  if (!RE2::FullMatch(text, end)) return malformed;
-  return entry;
+  if (wanted.empty())
+    return std::unexpected(std::format("it has no login in a section {} {{ ... }};", section));
+  return wanted;
 }
 
 }  // namespace lagwatch::kafka

@@ -5,10 +5,12 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lagwatch::kafka {
 
-// Reads UTF-8 text as java.util.Properties does. The last of a repeated key wins.
+// Reads text as java.util.Properties does, except that valid UTF-8 is taken as that and not as
+// Latin-1. The last of a repeated key wins.
 std::expected<std::map<std::string, std::string>, std::string> ParseJavaProperties(
     std::string_view text);
 
@@ -19,5 +21,10 @@ struct JaasEntry {
 
 // Reads a value of sasl.jaas.config: `a.b.LoginModule required key="value" ...;`.
 std::expected<JaasEntry, std::string> ParseJaasEntry(std::string_view text);
+
+// Reads a JAAS file of sections such as `KafkaClient { ... };`, and gives the entries of one: at
+// least one entry.
+std::expected<std::vector<JaasEntry>, std::string> ParseJaasSection(std::string_view text,
+                                                                    std::string_view section);
 
 }  // namespace lagwatch::kafka

@@ -64,9 +64,11 @@ std::optional<std::string> Sign(std::string text, const SignedAssertion& asserti
 
 std::expected<std::string, std::string> MakeJwt(const SignedAssertion& assertion) {
   json parts = {{"header", json::object()}, {"payload", json::object()}};
-  if (!assertion.json_template.empty())
-    parts = json::parse(assertion.json_template, nullptr, /*allow_exceptions=*/false);
-  if (!parts.is_object() || !parts["header"].is_object() || !parts["payload"].is_object()) {
+  const json given = assertion.json_template.empty() ? parts
+                                                     : json::parse(assertion.json_template, nullptr,
+                                                                   /*allow_exceptions=*/false);
+  if (given.is_object()) parts.update(given);
+  if (!given.is_object() || !parts["header"].is_object() || !parts["payload"].is_object()) {
     return std::unexpected(
         "sasl.oauthbearer.assertion.jwt.template.file must be JSON with the objects header and "
         "payload");
@@ -80,9 +82,13 @@ std::expected<std::string, std::string> MakeJwt(const SignedAssertion& assertion
   claims["iat"] = now.count();
   claims["nbf"] = (now - assertion.valid_before).count();
   claims["exp"] = (now + assertion.valid_for).count();
-  if (!assertion.subject.empty()) claims["sub"] = assertion.subject;
-  if (!assertion.issuer.empty()) claims["iss"] = assertion.issuer;
-  if (!assertion.audience.empty()) claims["aud"] = assertion.audience;
+  const auto state = [&](const char* claim, const std::string& value) {
+    if (!value.empty() && !(assertion.template_wins && claims.contains(claim)))
+      claims[claim] = value;
+  };
+  state("sub", assertion.subject);
+  state("iss", assertion.issuer);
+  state("aud", assertion.audience);
   if (assertion.with_id) {
     std::string random(16, '\0');
     RAND_bytes(Raw(random), static_cast<int>(random.size()));
@@ -104,6 +110,8 @@ std::string MakeJwt(const UnsignedToken& token) {
                  {"iat", now.count()},
                  {"exp", (now + token.lifetime).count()}};
   if (!token.scopes.empty()) claims[token.scope_claim] = token.scopes;
+  for (const auto& [name, value] : token.other_claims)
+    claims[name] = std::visit([](const auto& each) { return json(each); }, value);
   return Encoded({{"alg", "none"}}) + "." + Encoded(claims) + ".";
 }
 

@@ -3,7 +3,9 @@
 
 #include <chrono>
 #include <expected>
+#include <map>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace lagwatch::kafka {
@@ -19,6 +21,7 @@ struct SignedAssertion {
   std::chrono::seconds valid_before{};
   std::chrono::seconds valid_for{};
   bool with_id = false;
+  bool template_wins = false;  // Over the three above, as in Kafka's Java client.
 
   bool operator==(const SignedAssertion&) const = default;
 };
@@ -30,6 +33,7 @@ struct UnsignedToken {
   std::string scope_claim = "scope";
   std::vector<std::string> scopes;
   std::chrono::seconds lifetime{3600};
+  std::map<std::string, std::variant<std::string, double, std::vector<std::string>>> other_claims;
 
   bool operator==(const UnsignedToken&) const = default;
 };

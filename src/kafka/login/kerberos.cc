@@ -98,9 +98,11 @@ TicketCache::~TicketCache() { DestroyCache(name_); }
 
 std::expected<seconds, std::string> TicketCache::Renew() const { return LogIn(login_, name_); }
 
-void TicketCache::UseOnThisThread() const {
+void TicketCache::UseOnThisThread() const { UseTicketCacheOnThisThread(name_); }
+
+void UseTicketCacheOnThisThread(const std::string& name) {
   OM_uint32 minor = 0;
-  gss_krb5_ccache_name(&minor, name_.c_str(), nullptr);
+  gss_krb5_ccache_name(&minor, name.c_str(), nullptr);
 }
 
 }  // namespace lagwatch::kafka

@@ -11,8 +11,9 @@ struct KerberosLogin {
   std::string principal;  // Empty for the keytab's first.
   std::string password;
   std::string keytab_path;
-  std::string keytab;       // The content, so that a rotation shows.
-  std::string config_path;  // Empty for the system's.
+  std::string keytab;        // The content, so that a rotation shows.
+  std::string config_path;   // Empty for the system's.
+  std::string ticket_cache;  // The one that kinit keeps; empty for KRB5CCNAME, or the default.
 
   bool operator==(const KerberosLogin&) const = default;
 };
@@ -38,5 +39,8 @@ class TicketCache {
   const KerberosLogin login_;
   const std::string name_;
 };
+
+// The same for a cache that another program keeps.
+void UseTicketCacheOnThisThread(const std::string& name);
 
 }  // namespace lagwatch::kafka

@@ -120,6 +120,17 @@ std::string EffectiveValue(const Properties& properties, const char* name) {
   return value.substr(0, value.find('\0'));
 }
 
+bool IsLibraryProperty(const std::string& key) {
+  const Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> conf(rd_kafka_conf_new());
+  return SetProperty(conf.get(), key, "0") != RD_KAFKA_CONF_UNKNOWN;
+}
+
+std::string TakeOrDefault(ClientSettings& settings, const char* name) {
+  Properties given;
+  if (const auto setting = settings.Take(name)) given[name] = setting->value;
+  return EffectiveValue(given, name);
+}
+
 void AddLibraryProperty(std::string_view key, Setting setting, ClientSettings& settings) {
   if (IsInForceAnyway(key, setting)) return;
   RefuseIfHarmful(key, setting);

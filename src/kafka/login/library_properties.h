@@ -20,6 +20,11 @@ std::expected<void, std::string> SetProperties(rd_kafka_conf_s* conf, const Prop
 // What the library makes of `name` among `properties`: its default, or the value as it spells it.
 std::string EffectiveValue(const Properties& properties, const char* name);
 
+// Takes a setting, and gives the same of it.
+std::string TakeOrDefault(ClientSettings& settings, const char* name);
+
+bool IsLibraryProperty(const std::string& key);
+
 // Adds a user's property under its main name. Throws BadSetting if the library does not know it, if
 // it would make lagwatch write or read wrongly, or if lagwatch's own connections cannot honour it.
 void AddLibraryProperty(std::string_view key, Setting setting, ClientSettings& settings);

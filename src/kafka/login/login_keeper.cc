@@ -67,7 +67,12 @@ std::string LoginKeeper::HideSecrets(std::string_view text) const {
 }
 
 void LoginKeeper::UseTicketOnThisThread() const {
-  if (tickets_) tickets_->UseOnThisThread();
+  const auto& kerberos = credentials_.Sasl().kerberos;
+  if (tickets_) {
+    tickets_->UseOnThisThread();
+  } else if (kerberos && !kerberos->ticket_cache.empty()) {
+    UseTicketCacheOnThisThread(kerberos->ticket_cache);
+  }
 }
 
 void LoginKeeper::KeepRenewing(const std::stop_token& stop) {

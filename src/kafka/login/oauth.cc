@@ -2,122 +2,41 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
-#include <curl/curl.h>
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <format>
 #include <nlohmann/json.hpp>
-#include <optional>
 
 #include "config/text_file.h"
-#include "kafka/login/environment.h"
-#include "kafka/owned.h"
 
 namespace lagwatch::kafka {
 namespace {
 
 using std::chrono::seconds;
 
-constexpr std::size_t kMaxResponseBytes = std::size_t{256} << 10;
 constexpr seconds kFileLifetime{2};
 constexpr seconds kUnstatedLifetime{60};
 // A token can be revoked long before it expires.
 constexpr seconds kMaxLifetime{900};
 
-struct Response {
-  long status = 0;
-  std::string body;
-};
-
-struct Request {
-  std::string form;  // With none, it is a GET.
-  std::optional<ClientCredentials> basic_auth;
-  const char* header = "Accept: application/json";
-  bool never_by_proxy = false;
-};
+using ServerAnswer = std::expected<WebResponse, std::string>;
 
 bool IsToken(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, absl::ascii_isgraph);
 }
 
-std::string FormEncoded(const std::string& text) {
-  const Owned<char, curl_free> encoded(
-      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
-  return encoded.get();
-}
-
-std::size_t Append(const char* data, std::size_t /*size*/, std::size_t count, void* target) {
-  auto& body = *static_cast<std::string*>(target);
-  if (body.size() + count > kMaxResponseBytes) return CURL_WRITEFUNC_ERROR;
-  body.append(data, count);
-  return count;
-}
-
-int AbortIfStopped(void* stop, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
-  return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
-}
-
-void SetTrust(CURL* curl, const TokenServer& server) {
-  SystemTrust trust;
-  std::error_code error;
-  if (!server.ca_pem.empty()) {
-    std::string pem = server.ca_pem;
-    curl_blob blob{.data = pem.data(), .len = pem.size(), .flags = CURL_BLOB_COPY};
-    curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB, &blob);
-  } else if (server.ca_location.empty() || server.ca_location == "probe") {
-    trust = FindSystemTrust();
-  } else if (std::filesystem::is_directory(server.ca_location, error)) {
-    trust.directories = server.ca_location;
-  } else {
-    trust.file = server.ca_location;
-  }
-  const auto or_null = [](const std::string& path) {
-    return path.empty() ? nullptr : path.c_str();
-  };
-  curl_easy_setopt(curl, CURLOPT_CAINFO, or_null(trust.file));
-  curl_easy_setopt(curl, CURLOPT_CAPATH, or_null(trust.directories));
-}
-
-std::expected<Response, std::string> Send(const TokenServer& server, const Request& request,
-                                          const std::stop_token& stop) {
-  const Owned<CURL, curl_easy_cleanup> owner(curl_easy_init());
-  CURL* curl = owner.get();
-  if (request.basic_auth) {
-    curl_easy_setopt(curl, CURLOPT_USERNAME, FormEncoded(request.basic_auth->id).c_str());
-    curl_easy_setopt(curl, CURLOPT_PASSWORD, FormEncoded(request.basic_auth->secret).c_str());
-  }
-  if (request.never_by_proxy) curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
-  if (!request.form.empty()) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.form.c_str());
-  const Owned<curl_slist, curl_slist_free_all> headers(curl_slist_append(nullptr, request.header));
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-  Response response;
-  curl_easy_setopt(curl, CURLOPT_URL, server.url.c_str());
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, "lagwatch");
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT, static_cast<long>(kTokenTimeout.count()));
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, Append);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response.body);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, AbortIfStopped);
-  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &stop);
-  SetTrust(curl, server);
-
-  const CURLcode result = curl_easy_perform(curl);
-  if (result == CURLE_WRITE_ERROR) {
-    return std::unexpected(
-        std::format("the token server's answer is larger than {} KiB", kMaxResponseBytes >> 10));
-  }
-  if (result != CURLE_OK) {
-    return std::unexpected(
-        std::format("no answer from the token server: {}; {}", curl_easy_strerror(result),
-                    result == CURLE_PEER_FAILED_VERIFICATION
-                        ? "give its CA in SSL_CERT_FILE or --kafka.property=https.ca.location=FILE"
-                        : "check --sasl.oauthbearer-token-url"));
-  }
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
-  return response;
+ServerAnswer Send(const TokenServer& server, WebRequest request, const std::stop_token& stop) {
+  request.url = server.url;
+  request.tls = server.tls;
+  request.headers.emplace_back("Accept: application/json");
+  return SendWebRequest(request, stop).transform_error([](const WebFailure& failure) {
+    return std::format(
+        "no answer from the token server: {}; {}", failure.cause,
+        failure.untrusted
+            ? "give its CA in SSL_CERT_FILE or --kafka.property=https.ca.location=FILE"
+            : "check --sasl.oauthbearer-token-url");
+  });
 }
 
 // A member as text: some servers send expires_in as a string.
@@ -128,7 +47,7 @@ std::string Member(const nlohmann::json& object, const char* name) {
   return found->is_string() ? found->get<std::string>() : "";
 }
 
-std::expected<Token, std::string> TokenIn(const Response& response) {
+std::expected<Token, std::string> TokenIn(const WebResponse& response) {
   const auto answer = nlohmann::json::parse(response.body, nullptr, /*allow_exceptions=*/false);
   if (response.status != 200) {
     // The rest of the answer may quote the request, secret and all.
@@ -152,47 +71,87 @@ std::expected<Token, std::string> TokenIn(const Response& response) {
 }
 
 std::string GrantForm(const TokenServer& server, std::string_view grant_type) {
-  std::string form = std::format("grant_type={}", grant_type);
-  if (!server.scope.empty()) form += "&scope=" + FormEncoded(server.scope);
-  return form;
+  return "grant_type=" + FormEncoded(grant_type) + FormField("scope", server.scope) +
+         FormField("audience", server.audience);
 }
 
-std::expected<Response, std::string> Ask(const TokenServer& server, const ClientCredentials& client,
-                                         const std::stop_token& stop) {
-  std::string form = GrantForm(server, "client_credentials");
-  auto response = Send(server, {.form = form, .basic_auth = client}, stop);
-  if (!response || (response->status != 400 && response->status != 401)) return response;
-  // The RFC allows both ways to authenticate, and many servers take only one.
-  form += std::format("&client_id={}&client_secret={}", FormEncoded(client.id),
-                      FormEncoded(client.secret));
-  return Send(server, {.form = form}, stop);
+// Whether another way of asking may do better. A user's wrong password is not sent again, since
+// that could lock the account.
+bool RefusesTheClient(const ServerAnswer& answer) {
+  if (!answer || (answer->status != 400 && answer->status != 401)) return false;
+  const auto body = nlohmann::json::parse(answer->body, nullptr, /*allow_exceptions=*/false);
+  return Member(body, "error") != "invalid_grant";
 }
 
-std::expected<Response, std::string> SendAssertion(const TokenServer& server,
-                                                   const std::string& assertion,
-                                                   const std::stop_token& stop) {
+// The RFC allows a header and the form, and many servers take only one. Some want the header's
+// parts as they are, which is how Kafka's Java client sends them.
+ServerAnswer AskAsClient(const TokenServer& server, const ClientCredentials& client,
+                         const std::string& form, const std::stop_token& stop) {
+  const WebRequest in_header{
+      .form = form, .user = FormEncoded(client.id), .password = FormEncoded(client.secret)};
+  const WebRequest in_form{.form = form + FormField("client_id", client.id) +
+                                   FormField("client_secret", client.secret)};
+  const WebRequest unencoded{.form = form, .user = client.id, .password = client.secret};
+  const bool encoding_matters = in_header.user != client.id || in_header.password != client.secret;
+
+  ServerAnswer answer = Send(server, client.secret.empty() ? in_form : in_header, stop);
+  if (RefusesTheClient(answer))
+    answer = Send(server, client.secret.empty() ? in_header : in_form, stop);
+  if (RefusesTheClient(answer) && encoding_matters) answer = Send(server, unencoded, stop);
+  return answer;
+}
+
+std::expected<Token, std::string> ReadProof(const Proof& proof, const std::stop_token& stop) {
+  return std::visit([&](const auto& source) { return FetchToken(source, stop); }, proof);
+}
+
+ServerAnswer Ask(const TokenServer& server, const ClientCredentials& client,
+                 const std::stop_token& stop) {
+  return AskAsClient(server, client, GrantForm(server, server.client_grant_type), stop);
+}
+
+ServerAnswer Ask(const TokenServer& server, const PasswordGrant& grant,
+                 const std::stop_token& stop) {
+  const std::string form = GrantForm(server, "password") + FormField("username", grant.user) +
+                           FormField("password", grant.password);
+  return AskAsClient(server, grant.client, form, stop);
+}
+
+ServerAnswer Ask(const TokenServer& server, const RefreshGrant& grant,
+                 const std::stop_token& stop) {
+  const auto token = ReadProof(grant.token, stop);
+  if (!token) return std::unexpected(token.error());
+  const std::string form =
+      GrantForm(server, "refresh_token") + FormField("refresh_token", token->value);
+  return AskAsClient(server, grant.client, form, stop);
+}
+
+ServerAnswer Ask(const TokenServer& server, const AssertionGrant& grant,
+                 const std::stop_token& stop) {
+  const auto assertion = ReadProof(grant.assertion, stop);
+  if (!assertion) return std::unexpected(assertion.error());
   const std::string form = GrantForm(server, "urn:ietf:params:oauth:grant-type:jwt-bearer");
-  return Send(server, {.form = form + "&assertion=" + FormEncoded(assertion)}, stop);
+  return Send(server, {.form = form + FormField("assertion", assertion->value)}, stop);
 }
 
-std::expected<Response, std::string> Ask(const TokenServer& server, const AssertionFile& file,
-                                         const std::stop_token& stop) {
-  return FetchToken(TokenFile{file.path}, stop).and_then([&](const Token& assertion) {
-    return SendAssertion(server, assertion.value, stop);
-  });
+ServerAnswer Ask(const TokenServer& server, const ClientAssertion& client,
+                 const std::stop_token& stop) {
+  const auto assertion = ReadProof(client.assertion, stop);
+  if (!assertion) return std::unexpected(assertion.error());
+  const std::string form = GrantForm(server, server.client_grant_type) +
+                           FormField("client_id", client.id) +
+                           FormField("client_assertion_type", client.type) +
+                           FormField("client_assertion", assertion->value);
+  ServerAnswer answer = Send(server, {.form = form}, stop);
+  if (!client.or_as_grant || !answer || answer->status / 100 != 4) return answer;
+  ServerAnswer other = Ask(server, AssertionGrant{client.assertion}, stop);
+  return other && other->status == 200 ? other : answer;
 }
 
-std::expected<Response, std::string> Ask(const TokenServer& server, const SignedAssertion& recipe,
-                                         const std::stop_token& stop) {
-  return MakeJwt(recipe).and_then(
-      [&](const std::string& assertion) { return SendAssertion(server, assertion, stop); });
-}
-
-std::expected<Response, std::string> Ask(const TokenServer& server,
-                                         const AzureManagedIdentity& /*identity*/,
-                                         const std::stop_token& stop) {
+ServerAnswer Ask(const TokenServer& server, const AzureManagedIdentity& /*identity*/,
+                 const std::stop_token& stop) {
   // Through a proxy, it would be the proxy's machine that asks.
-  return Send(server, {.header = "Metadata: true", .never_by_proxy = true}, stop);
+  return Send(server, {.headers = {"Metadata: true"}, .never_by_proxy = true}, stop);
 }
 
 }  // namespace
@@ -201,6 +160,18 @@ std::expected<Token, std::string> FetchToken(const TokenServer& server,
                                              const std::stop_token& stop) {
   const auto ask = [&](const auto& grant) { return Ask(server, grant, stop); };
   return std::visit(ask, server.grant).and_then(TokenIn);
+}
+
+std::expected<Token, std::string> FetchToken(const FixedToken& token,
+                                             const std::stop_token& /*stop*/) {
+  if (!IsToken(token.value)) return std::unexpected("a token cannot hold spaces or line breaks");
+  return Token{.value = token.value, .lifetime = kMaxLifetime};
+}
+
+std::expected<Token, std::string> FetchToken(const SignedAssertion& recipe,
+                                             const std::stop_token& /*stop*/) {
+  return MakeJwt(recipe).transform(
+      [&](const std::string& jwt) { return Token{.value = jwt, .lifetime = recipe.valid_for}; });
 }
 
 std::expected<Token, std::string> FetchToken(const UnsignedToken& recipe,

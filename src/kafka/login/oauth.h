@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "kafka/login/jwt.h"
+#include "kafka/login/web_request.h"
 
 namespace lagwatch::kafka {
 
@@ -17,34 +18,6 @@ struct Token {
   std::chrono::milliseconds lifetime;
 };
 
-inline constexpr std::chrono::seconds kTokenTimeout{10};
-
-// Ways to prove to a token server who is asking.
-struct ClientCredentials {  // RFC 6749
-  std::string id;
-  std::string secret;
-
-  bool operator==(const ClientCredentials&) const = default;
-};
-struct AssertionFile {  // RFC 7523, with an assertion that another program keeps fresh.
-  std::string path;
-
-  bool operator==(const AssertionFile&) const = default;
-};
-struct AzureManagedIdentity {  // The machine's own, through its metadata service.
-  bool operator==(const AzureManagedIdentity&) const = default;
-};
-
-struct TokenServer {
-  std::string url;
-  std::variant<ClientCredentials, AssertionFile, SignedAssertion, AzureManagedIdentity> grant;
-  std::string scope;
-  std::string ca_location;  // A file or a folder. With neither of these, the system's trust store.
-  std::string ca_pem;
-
-  bool operator==(const TokenServer&) const = default;
-};
-
 // A token that another program keeps fresh.
 struct TokenFile {
   std::string path;
@@ -52,10 +25,74 @@ struct TokenFile {
   bool operator==(const TokenFile&) const = default;
 };
 
-// Blocks for up to twice kTokenTimeout, or until `stop`.
+// A token that is written in the settings.
+struct FixedToken {
+  std::string value;
+
+  bool operator==(const FixedToken&) const = default;
+};
+
+// An assertion or a refresh token. It is read or made anew for each request.
+using Proof = std::variant<FixedToken, TokenFile, SignedAssertion>;
+
+// Ways to prove to a token server who is asking. The first three are RFC 6749's.
+struct ClientCredentials {
+  std::string id;
+  std::string secret;  // May be empty in the next two.
+
+  bool operator==(const ClientCredentials&) const = default;
+};
+struct PasswordGrant {
+  ClientCredentials client;
+  std::string user;
+  std::string password;
+
+  bool operator==(const PasswordGrant&) const = default;
+};
+struct RefreshGrant {
+  ClientCredentials client;
+  Proof token;
+
+  bool operator==(const RefreshGrant&) const = default;
+};
+struct AssertionGrant {  // RFC 7523, section 2.1.
+  Proof assertion;
+
+  bool operator==(const AssertionGrant&) const = default;
+};
+struct ClientAssertion {  // RFC 7523, section 2.2: in place of a client's secret.
+  std::string id;
+  Proof assertion;
+  std::string type = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
+  bool or_as_grant = false;  // The settings can mean either, so a refusal leads to the other.
+
+  bool operator==(const ClientAssertion&) const = default;
+};
+struct AzureManagedIdentity {  // The machine's own, through its metadata service.
+  bool operator==(const AzureManagedIdentity&) const = default;
+};
+
+using Grant = std::variant<ClientCredentials, PasswordGrant, RefreshGrant, AssertionGrant,
+                           ClientAssertion, AzureManagedIdentity>;
+
+struct TokenServer {
+  std::string url;
+  Grant grant;
+  std::string client_grant_type = "client_credentials";
+  std::string scope;
+  std::string audience;
+  WebTls tls;
+
+  bool operator==(const TokenServer&) const = default;
+};
+
+// Blocks for up to three times kTokenTimeout, or until `stop`.
 std::expected<Token, std::string> FetchToken(const TokenServer& server,
                                              const std::stop_token& stop);
 std::expected<Token, std::string> FetchToken(const TokenFile& file, const std::stop_token& stop);
+std::expected<Token, std::string> FetchToken(const FixedToken& token, const std::stop_token& stop);
+std::expected<Token, std::string> FetchToken(const SignedAssertion& recipe,
+                                             const std::stop_token& stop);
 std::expected<Token, std::string> FetchToken(const UnsignedToken& recipe,
                                              const std::stop_token& stop);
 

@@ -1,150 +1,90 @@
 #include "kafka/login/properties_file.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_join.h>
-#include <absl/strings/strip.h>
+#include <absl/strings/match.h>
 #include <re2/re2.h>
 
 #include <format>
 #include <map>
 #include <utility>
-#include <vector>
 
 #include "kafka/login/java_syntax.h"
 #include "kafka/login/library_properties.h"
-#include "model/text.h"
+#include "kafka/login/placeholders.h"
 
 namespace lagwatch::kafka {
 namespace {
 
-using Renames = std::map<std::string_view, std::string_view>;
-
-struct LoginModule {
-  std::string_view mechanism;  // Empty where the module serves several.
-  Renames options;
-};
-
-const LoginModule* FindLoginModule(std::string_view name) {
-  static const Renames user{{"username", "sasl.username"}, {"password", "sasl.password"}};
-  static const std::map<std::string_view, LoginModule> modules{
-      {"PlainLoginModule", {"PLAIN", user}},
-      {"ScramLoginModule", {"", user}},
-      {"Krb5LoginModule",
-       {"GSSAPI",
-        {{"keyTab", "sasl.kerberos.keytab"},
-         {"principal", "sasl.kerberos.principal"},
-         {"serviceName", "sasl.kerberos.service.name"}}}},
-      {"OAuthBearerLoginModule",
-       {"OAUTHBEARER",
-        {{"clientId", "sasl.oauthbearer.client.id"},
-         {"clientSecret", "sasl.oauthbearer.client.secret"},
-         {"scope", "sasl.oauthbearer.scope"},
-         {"awsProfileName", kAwsProfile}}}},
-      {"IAMLoginModule", {kAwsMechanism, {{"awsProfileName", kAwsProfile}}}},
-  };
-  const auto found = modules.find(name);
-  return found == modules.end() ? nullptr : &found->second;
-}
-
-void AddJaasEntry(const Setting& jaas, ClientSettings& settings) {
-  static const RE2 harmless(
-      "user_.*|serviceName|useKeyTab|storeKey|useTicketCache|renewTGT|renewTicket|doNotPrompt|"
-      "debug|refreshKrb5Config|client|isInitiator|awsDebugCreds|awsMaxRetries|awsMaxBackOffTimeMs");
-  const auto entry = ParseJaasEntry(jaas.value);
-  if (!entry) throw BadSetting(jaas, entry.error());
-  const LoginModule* login = FindLoginModule(entry->login_module);
-  if (login == nullptr) {
-    throw BadSetting(
-        jaas, entry->login_module + " is Java code that lagwatch cannot run; use the --sasl flags");
-  }
-  const auto set = [&](std::string_view key, std::string_view value) {
-    settings.Set(key, {std::string(value), jaas.origin, true});
-  };
-  set("sasl.mechanisms", login->mechanism);  // sasl.mechanism sorts later, and wins.
-  std::vector<std::string> extensions;
-  for (const auto& [name, value] : entry->options) {
-    if (const auto known = login->options.find(name); known != login->options.end()) {
-      set(known->second, value);
-    } else if (std::string_view extension = name; absl::ConsumePrefix(&extension, "extension_")) {
-      extensions.push_back(std::format("{}={}", extension, value));
-    } else if (!RE2::FullMatch(name, harmless)) {
-      throw BadSetting(jaas, "lagwatch cannot honour the option " + name + "; remove it");
-    }
-  }
-  set("sasl.oauthbearer.extensions", absl::StrJoin(extensions, ","));
-}
-
 // Deals with a key that is Java's alone, or that means something else there.
-bool AddJavaKey(std::string_view key, Setting& setting, ClientSettings& settings) {
-  static const Renames renames{
+bool AddJavaKey(std::string_view key, const Setting& setting, ClientSettings& settings) {
+  static const std::map<std::string_view, std::string_view> renames{
       {"ssl.truststore.location", "ssl.ca.location"},
       {"ssl.truststore.certificates", "ssl.ca.pem"},
       {"ssl.truststore.password", kTruststorePassword},
       {"ssl.keystore.certificate.chain", "ssl.certificate.pem"},
       {"ssl.keystore.key", "ssl.key.pem"},
+      {"ssl.enabled.protocols", kTlsVersions},
+      {"sasl.jaas.config", kJaasConfig},
+      {"sasl.oauthbearer.assertion.template.file", kJavaTemplateFile},
   };
-  std::string& value = setting.value;
   if (const auto renamed = renames.find(key); renamed != renames.end()) {
     settings.Set(renamed->second, setting);
-  } else if (key == "sasl.jaas.config") {
-    AddJaasEntry(setting, settings);
-  } else if (key == "ssl.enabled.protocols") {
-    if (!value.contains("TLSv1.2")) {
-      throw BadSetting(setting, "lagwatch always offers TLS 1.2 and 1.3; limit them on the broker");
-    }
-  } else if (key == "ssl.cipher.suites" && value.starts_with("TLS_")) {
-    throw BadSetting(setting, "use OpenSSL's names for the ciphers, or limit them on the broker");
-  } else if (key.ends_with(".callback.handler.class")) {
-    if (value.starts_with("software.amazon.msk.auth.iam.")) {
-      settings.Set("sasl.mechanisms", {std::string(kAwsMechanism), setting.origin, true});
-    } else if (!value.starts_with("org.apache.kafka.")) {
-      throw BadSetting(setting, "lagwatch cannot run Java code; use the --sasl flags");
-    }
-  } else if (key == "config.providers") {
-    throw BadSetting(setting, "lagwatch fills in no placeholders; use --sasl.password-file");
+  } else if (key.starts_with("sasl.") && key.ends_with(".class")) {
+    settings.Set(key, setting);
+  } else if (key == "ssl.engine.factory.class" || key == "security.providers") {
+    if (setting.value.starts_with("org.apache.kafka.")) return true;
+    throw BadSetting(setting,
+                     "lagwatch cannot run Java code; remove this, and give the same certificate "
+                     "and key in ssl.keystore.location");
   } else {
-    return false;
+    // The second is what Java clients before 3.0 did unasked.
+    return key == "client.dns.lookup" && setting.value == "default";
   }
   return true;
+}
+
+bool Matters(const std::string& key) {
+  static const RE2 used(
+      R"(bootstrap\.servers|metadata\.broker\.list|client\.id|client\.dns\.lookup|)"
+      R"((enable\.)?(security|ssl|sasl|https)\..*)");
+  // The choice of Java's own implementations, the timing of its logins, what it checks in its own
+  // token, and a broker's keys.
+  static const RE2 harmless(
+      R"(ssl\.((key|trust)store\.type|(key|trust)manager\.algorithm|protocol|provider|)"
+      R"(secure\.random\.implementation|client\.auth|principal\..*|allow\..*)|)"
+      R"(security\.inter\.broker\.protocol|)"
+      R"(sasl\.(login\.(refresh|retry|connect|read)\..*|enabled\.mechanisms|mechanism\..*|server\..*|)"
+      R"(oauthbearer\.(header\.urlencode|jwt\.validator\.class|(scope|sub)\.claim\.name|jwks\..*|)"
+      R"(expected\..*|allow\.unverified\..*|clock\.skew\.seconds)|)"
+      R"(kerberos\.(ticket\.renew\..*|min\.time\.before\.relogin|kinit\.cmd|principal\.to\..*)))");
+  return RE2::FullMatch(key, used) && !RE2::FullMatch(key, harmless);
 }
 
 }  // namespace
 
 void AddPropertiesFile(const std::string& path, ClientSettings& settings) {
-  static const RE2 used(R"(bootstrap\.servers|metadata\.broker\.list|client\.id|config\.providers|)"
-                        R"((enable\.)?(security|ssl|sasl|https)\..*)");
-  // The choice of Java's own implementations, and the timing of its logins.
-  static const RE2 harmless(
-      R"(ssl\.((key|trust)store\.type|(key|trust)manager\.algorithm|protocol|client\.auth|)"
-      R"(secure\.random\.implementation)|)"
-      R"(sasl\.(login\.(refresh|retry|connect|read)\..*|oauthbearer\.header\.urlencode|)"
-      R"(kerberos\.(ticket\.renew\..*|min\.time\.before\.relogin|kinit\.cmd)))");
-
   const Setting file{path, "--kafka.properties-file"};
   const auto properties = ParseJavaProperties(TextOf(file));
   if (!properties) throw BadSetting(file, std::format("{}: {}", path, properties.error()));
 
-  // Handler classes come last: Amazon's turn OAUTHBEARER into IAM.
-  std::multimap<bool, std::pair<std::string_view, std::string_view>> ordered;
-  for (const auto& [key, value] : *properties) {
-    if (RE2::FullMatch(key, used) && !RE2::FullMatch(key, harmless)) {
-      ordered.emplace(key.ends_with(".class"),
-                      std::pair<std::string_view, std::string_view>(key, value));
-    }
-  }
-  for (const auto& [last, property] : ordered) {
-    const auto& [key, text] = property;
-    // Kafka trims every value.
-    Setting setting{std::string(absl::StripAsciiWhitespace(text)),
-                    std::format("{} in {}", key, path), true};
-    if (ValidText(setting.value) != setting.value) {
-      throw BadSetting(setting, "the value is not UTF-8; save the file as UTF-8");
-    }
+  for (const auto& [key, text] : *properties) {
+    if (!Matters(key)) continue;
+    Setting setting{text, std::format("{} in {}", key, path), true};
+    setting.value = FillPlaceholders(setting, *properties);
+    absl::StripAsciiWhitespace(&setting.value);  // Kafka trims every value.
     if (key == "ssl.endpoint.identification.algorithm" && setting.value.empty()) {
       setting.value = "none";
     }
+    if (key == "security.protocol" && absl::StartsWithIgnoreCase(setting.value, "sasl")) {
+      settings.Set(kSaslByFile, setting);
+    }
     if (setting.value.empty() || AddJavaKey(key, setting, settings)) continue;
-    AddLibraryProperty(key, std::move(setting), settings);
+    if (IsLibraryProperty(key)) {
+      AddLibraryProperty(key, std::move(setting), settings);
+    } else {
+      // Kafka's tools also go on without it.
+      settings.warnings.push_back(setting.origin + " is not a known setting, and has no effect");
+    }
   }
 }
 

@@ -5,6 +5,9 @@
 
 #include <format>
 
+#include "kafka/login/aws_login.h"
+#include "kafka/login/java_login.h"
+
 namespace lagwatch::kafka {
 namespace {
 
@@ -63,6 +66,7 @@ KerberosLogin TakeKerberos(ClientSettings& settings) {
     Required(login.password, "GSSAPI", kPasswordSources);
   }
 
+  login.ticket_cache = settings.TakeValue(kTicketCache);
   settings.PassOn("sasl.kerberos.service.name");
   settings.library["sasl.kerberos.min.time.before.relogin"] = "0";  // Or the library runs kinit.
   settings.Take(kNoHandshake);  // kafka_exporter applies it to every mechanism but this.
@@ -72,13 +76,14 @@ KerberosLogin TakeKerberos(ClientSettings& settings) {
 }  // namespace
 
 Login TakeSasl(ClientSettings& settings, const std::string& servers) {
+  TranslateJavaLogin(settings);
   const std::string mechanism = TakeMechanism(settings);
   Login login{.mechanism = mechanism == kAwsMechanism ? "OAUTHBEARER" : mechanism};
   settings.library["sasl.mechanisms"] = login.mechanism;
   if (mechanism == "GSSAPI") {
     login.kerberos = TakeKerberos(settings);
   } else if (mechanism == kAwsMechanism) {
-    login.tokens = TakeAwsLogin(settings, servers);
+    login.tokens = TokenLogin{.source = TakeAwsIam(settings, servers)};
   } else if (mechanism == "OAUTHBEARER") {
     login.tokens = TakeTokenLogin(settings);
   } else {

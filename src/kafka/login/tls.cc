@@ -1,43 +1,63 @@
 #include "kafka/login/tls.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
+#include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
 #include <format>
 
-#include "kafka/login/certificates.h"
 #include "kafka/login/environment.h"
 #include "kafka/owned.h"
 
 namespace lagwatch::kafka {
 namespace {
 
-// A file wins over PEM given in place, since the flags name files.
-std::optional<Store> TakeStore(ClientSettings& settings, const std::string& name,
-                               const std::string& password) {
-  const auto path = settings.Take(name + ".location");
-  const auto pem = settings.Take(name + ".pem");
-  if (path) return Store{*path, BytesOf(*path), password};
-  if (pem) return Store{{.origin = pem->origin}, pem->value, password};
+// Java also takes a trust store for a key store, and then offers no certificate.
+std::optional<Store> TakeKeystore(ClientSettings& settings, const std::string& prefix,
+                                  const std::string& key_password) {
+  const std::string password = settings.TakeValue(prefix + "keystore.password");
+  const auto path = settings.Take(prefix + "keystore.location");
+  if (!path) return std::nullopt;
+  Store store{*path, BytesOf(*path), password.empty() ? key_password : password, key_password};
+  if (!HoldsOnlyAuthorities(store)) return store;
+  settings.warnings.push_back(path->origin + " holds no key, so no client certificate is offered");
   return std::nullopt;
 }
 
-void TakeIdentity(ClientSettings& settings) {
-  const std::string key_password = settings.TakeValue("ssl.key.password");
-  const std::string store_password = settings.TakeValue("ssl.keystore.password");
-  auto chain = TakeStore(settings, "ssl.certificate", key_password);
-  auto key = TakeStore(settings, "ssl.key", key_password);
-  if (const auto keystore = settings.Take("ssl.keystore.location"); keystore && !chain && !key) {
-    chain = key = Store{*keystore, BytesOf(*keystore),
-                        store_password.empty() ? key_password : store_password};
+// librdkafka has no setting for versions. These ciphers need a shared key, which is never set, so
+// with them alone neither kind of connection can agree on TLS 1.2.
+constexpr const char* kNoTls12Ciphers = "kPSK";
+
+// Java goes by the standard's names. Those of TLS 1.3 stay on offer whatever the list says.
+std::string OpenSslCiphers(const Setting& list) {
+  std::vector<std::string> known;
+  bool any_of_tls13 = false;
+  for (const std::string_view name : absl::StrSplit(list.value, absl::ByAnyChar(", \t"))) {
+    const std::string own = OPENSSL_cipher_name(std::string(name).c_str());
+    if (own.starts_with("TLS_")) {
+      any_of_tls13 = true;
+    } else if (own != "(NONE)") {
+      known.push_back(own);
+    }
   }
-  if (!chain && !key) return;
-  if (!key) throw BadSetting(chain->source, "a certificate needs its key; set --tls.key-file");
-  if (!chain) throw BadSetting(key->source, "a key needs its certificate; set --tls.cert-file");
-  const Identity identity = ReadIdentity(*chain, *key);
-  settings.library["ssl.certificate.pem"] = identity.chain;
-  settings.library["ssl.key.pem"] = identity.key;
+  if (!known.empty()) return absl::StrJoin(known, ":");
+  if (!any_of_tls13) throw BadSetting(list, "OpenSSL has none of these ciphers; name others");
+  return kNoTls12Ciphers;
+}
+
+void TakeVersionsAndCiphers(ClientSettings& settings) {
+  if (const auto list = settings.Take("ssl.cipher.suites")) {
+    const bool javas = list->value.starts_with("TLS_") && !list->value.contains(':');
+    settings.library["ssl.cipher.suites"] = javas ? OpenSslCiphers(*list) : list->value;
+  }
+  const auto versions = settings.Take(kTlsVersions);
+  if (!versions || versions->value.contains("TLSv1.2")) return;
+  if (!versions->value.contains("TLSv1.3"))
+    throw BadSetting(*versions, "lagwatch speaks only TLSv1.2 and TLSv1.3; add one of them");
+  settings.library["ssl.cipher.suites"] = kNoTls12Ciphers;
 }
 
 // False if none are given, which leaves the system's.
@@ -88,9 +108,34 @@ std::string_view FixFor(int error) {
 
 }  // namespace
 
+std::optional<Store> TakeStore(ClientSettings& settings, const std::string& name,
+                               const std::string& password) {
+  const auto path = settings.Take(name + ".location");
+  const auto pem = settings.Take(name + ".pem");
+  if (path) return Store{*path, BytesOf(*path), password};
+  if (pem) return Store{{.origin = pem->origin}, pem->value, password};
+  return std::nullopt;
+}
+
+std::optional<Identity> TakeIdentity(ClientSettings& settings, const std::string& prefix) {
+  const std::string key_password = settings.TakeValue(prefix + "key.password");
+  auto chain = TakeStore(settings, prefix + "certificate", key_password);
+  auto key = TakeStore(settings, prefix + "key", key_password);
+  if (!chain && !key) chain = key = TakeKeystore(settings, prefix, key_password);
+  settings.TakeAll(prefix + "keystore.");
+  if (!chain && !key) return std::nullopt;
+  if (!key) throw BadSetting(chain->source, "a certificate needs its key; set --tls.key-file");
+  if (!chain) throw BadSetting(key->source, "a key needs its certificate; set --tls.cert-file");
+  return ReadIdentity(*chain, *key);
+}
+
 TlsChecks TakeTls(ClientSettings& settings) {
   TlsChecks checks{.server_name = settings.TakeValue(kServerName)};
-  TakeIdentity(settings);
+  if (const auto identity = TakeIdentity(settings, "ssl.")) {
+    settings.library["ssl.certificate.pem"] = identity->chain;
+    settings.library["ssl.key.pem"] = identity->key;
+  }
+  TakeVersionsAndCiphers(settings);
   const auto watch = [&](const std::string& path) {
     std::error_code error;
     checks.trust_changed.push_back(std::filesystem::last_write_time(path, error));
@@ -114,6 +159,11 @@ TlsChecks TakeTls(ClientSettings& settings) {
     settings.library["ssl.endpoint.identification.algorithm"] = "none";
   }
   return checks;
+}
+
+void ExcuseBrackets(std::string_view host_and_port, std::string_view der, int& error) {
+  if (error != X509_V_ERR_HOSTNAME_MISMATCH || !host_and_port.starts_with('[')) return;
+  if (Names(der, host_and_port.substr(1, host_and_port.find(']') - 1))) error = X509_V_OK;
 }
 
 std::optional<ConnectionError> CertificateFault(const TlsChecks& checks, std::string_view der,

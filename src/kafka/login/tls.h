@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kafka/connection_error.h"
+#include "kafka/login/certificates.h"
 #include "kafka/login/client_settings.h"
 
 namespace lagwatch::kafka {
@@ -23,6 +24,17 @@ struct TlsChecks {
 
 // Takes the TLS settings, and puts their files' content into the properties. Throws BadSetting.
 TlsChecks TakeTls(ClientSettings& settings);
+
+// These two also serve for the token server, and throw BadSetting.
+// The file `name`.location, or else the text `name`.pem: the flags name files.
+std::optional<Store> TakeStore(ClientSettings& settings, const std::string& name,
+                               const std::string& password);
+// The client certificate that the settings under `prefix` give, if any.
+std::optional<Identity> TakeIdentity(ClientSettings& settings, const std::string& prefix);
+
+// librdkafka looks for [::1] among a certificate's host names. This clears that `error` if the
+// certificate holds the IPv6 address in `host_and_port`.
+void ExcuseBrackets(std::string_view host_and_port, std::string_view der, int& error);
 
 // Why a certificate in a broker's chain is refused, if it is. `error` is OpenSSL's verdict on it,
 // and is updated.

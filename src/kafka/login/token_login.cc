@@ -2,44 +2,34 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <re2/re2.h>
 
-#include <cstdlib>
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <format>
 
 #include "kafka/login/certificates.h"
 #include "kafka/login/library_properties.h"
+#include "kafka/login/tls.h"
+#include "kafka/login/token_grants.h"
 
 namespace lagwatch::kafka {
 namespace {
 
 constexpr const char* kAzureMetadataUrl = "http://169.254.169.254/metadata/identity/oauth2/token";
 
-// The value as librdkafka spells it, or the library's default.
-std::string TakeOrDefault(ClientSettings& settings, const char* name) {
-  Properties given;
-  if (const auto setting = settings.Take(name)) given[name] = setting->value;
-  return EffectiveValue(given, name);
-}
-
 void AddExtension(std::string_view text, const Setting& origin, TokenLogin& login) {
   static const RE2 extension("([A-Za-z]+)=([ -~]*)");
   std::string name;
   std::string value;
-  if (!RE2::FullMatch(absl::StripAsciiWhitespace(text), extension, &name, &value)) {
+  if (!RE2::FullMatch(absl::StripLeadingAsciiWhitespace(text), extension, &name, &value)) {
     throw BadSetting(origin, "write each extension as name=value, with letters for a name");
   }
   login.extensions.emplace_back(name, value);
-}
-
-TokenFile CheckedTokenFile(const Setting& path) {
-  TextOf(path);
-  TokenFile file{path.value};
-  if (const auto token = FetchToken(file, {}); !token) throw BadSetting(path, token.error());
-  return file;
 }
 
 // sasl.oauthbearer.config holds words such as principal=alice.
@@ -71,33 +61,47 @@ UnsignedToken TakeUnsignedToken(ClientSettings& settings, TokenLogin& login) {
   return token;
 }
 
-SignedAssertion TakeSignedAssertion(ClientSettings& settings) {
-  const auto take = [&](std::string_view name) {
-    return TakeOrDefault(settings, std::format("sasl.oauthbearer.assertion.{}", name).c_str());
-  };
-  const auto path = settings.Take("sasl.oauthbearer.assertion.private.key.file");
-  const auto pem = settings.Take("sasl.oauthbearer.assertion.private.key.pem");
-  if (!path && !pem) {
-    throw BadSetting(
-        "an assertion needs sasl.oauthbearer.assertion.file or "
-        "sasl.oauthbearer.assertion.private.key.file");
+// The options of Kafka's own module that begin with unsecuredLogin.
+UnsignedToken TakeJavasUnsignedToken(ClientSettings& settings, TokenLogin& login) {
+  UnsignedToken token;
+  for (const auto& [option, setting] : settings.TakeAll(kUnsignedPrefix)) {
+    const auto [kind, name] =
+        std::pair<std::string, std::string>(absl::StrSplit(option, absl::MaxSplits('_', 1)));
+    const std::string& value = setting.value;
+    double number = 0;
+    const bool is_number = absl::SimpleAtod(value, &number) && std::abs(number) < 1e15;
+    if (kind == "StringClaim") {
+      token.other_claims[name] = value;
+    } else if (kind == "ListClaim") {  // It begins with its own separator.
+      token.other_claims[name] =
+          std::vector<std::string>(absl::StrSplit(value, value.front(), absl::SkipEmpty()));
+    } else if (kind == "NumberClaim" && is_number) {
+      token.other_claims[name] = number;
+    } else if (kind == "Extension") {
+      AddExtension(std::format("{}={}", name, value), setting, login);
+    } else if (kind == "PrincipalClaimName") {
+      token.principal_claim = value;
+    } else if (kind == "LifetimeSeconds" && is_number && number >= 1) {
+      token.lifetime = std::chrono::seconds(static_cast<int>(std::min(number, 1e9)));
+    } else if (kind != "ScopeClaimName") {
+      throw BadSetting(setting, "unsecuredLogin" + option + " is unknown, or needs a number");
+    }
   }
-  Store key = path ? Store{*path, BytesOf(*path)} : Store{{.origin = pem->origin}, pem->value};
-  key.password = take("private.key.passphrase");
+  if (!token.other_claims.contains(token.principal_claim)) {
+    throw BadSetting("SASL OAUTHBEARER needs unsecuredLoginStringClaim_" + token.principal_claim);
+  }
+  return token;
+}
 
-  SignedAssertion assertion{
-      .algorithm = take("algorithm"),
-      .key = ReadKey(key, "sasl.oauthbearer.assertion.private.key.passphrase"),
-      .subject = take("claim.sub"),
-      .issuer = take("claim.iss"),
-      .audience = take("claim.aud"),
-      .valid_before = std::chrono::seconds(std::stoi(take("claim.nbf.seconds"))),
-      .valid_for = std::chrono::seconds(std::stoi(take("claim.exp.seconds"))),
-      .with_id = take("claim.jti.include") == "true"};
-  if (const auto file = settings.Take("sasl.oauthbearer.assertion.jwt.template.file"))
-    assertion.json_template = TextOf(*file);
-  if (const auto made = MakeJwt(assertion); !made) throw BadSetting(made.error());
-  return assertion;
+// The list has commas between its parts. As in librdkafka, \, is a comma within one.
+void AddExtensionList(const Setting& list, TokenLogin& login) {
+  static const RE2 next(R"(((?:\\,|[^,])+),?)");
+  std::string_view rest = list.value;
+  for (std::string each; RE2::Consume(&rest, next, &each);) {
+    AddExtension(absl::StrReplaceAll(absl::StripAsciiWhitespace(each), {{"\\,", ","}}), list,
+                 login);
+  }
+  if (!rest.empty()) AddExtension(rest, list, login);
 }
 
 // sasl.oauthbearer.config holds query=PARAMETERS.
@@ -110,19 +114,25 @@ std::string TakeAzureUrl(ClientSettings& settings, const std::string& given_url)
   return std::format("{}{}{}", url, url.contains('?') ? '&' : '?', query);
 }
 
-decltype(TokenServer::grant) TakeGrant(ClientSettings& settings) {
-  const bool by_assertion =
-      TakeOrDefault(settings, "sasl.oauthbearer.grant.type").ends_with("jwt-bearer") ||
-      settings.HasPrefix("sasl.oauthbearer.assertion.");
-  if (const auto path = settings.Take("sasl.oauthbearer.assertion.file"))
-    return AssertionFile{CheckedTokenFile(*path).path};
-  if (by_assertion) return TakeSignedAssertion(settings);
-  return ClientCredentials{
-      .id = Required(settings.TakeEither("sasl.username", "sasl.oauthbearer.client.id"),
-                     "OAUTHBEARER", "a client id: set --sasl.username"),
-      .secret = Required(settings.TakeEither("sasl.password", "sasl.oauthbearer.client.secret"),
-                         "OAUTHBEARER",
-                         "a client secret: set --sasl.password-file or SASL_USER_PASSWORD")};
+WebTls TakeTokenServerTls(ClientSettings& settings) {
+  if (const Setting* ca = settings.Find("https.ca.location");
+      ca != nullptr && ca->value != "probe") {
+    if (std::error_code error; !std::filesystem::exists(ca->value, error))
+      throw BadSetting(*ca, "no such file or directory");
+  }
+  WebTls tls{.ca_location = settings.TakeValue("https.ca.location"),
+             .ca_pem = settings.TakeValue("https.ca.pem")};
+  if (tls.ca_location.empty() && tls.ca_pem.empty()) {
+    const std::string password = settings.TakeValue("https.truststore.password");
+    if (const auto store = TakeStore(settings, "https.truststore", password))
+      tls.ca_pem = ReadAuthorities(*store);
+  }
+  if (const auto identity = TakeIdentity(settings, "https.")) {
+    tls.client_chain = identity->chain;
+    tls.client_key = identity->key;
+  }
+  tls.check_name = !settings.Take(kHttpsAnyName);
+  return tls;
 }
 
 TokenServer TakeTokenServer(ClientSettings& settings, const Setting& url) {
@@ -136,27 +146,27 @@ TokenServer TakeTokenServer(ClientSettings& settings, const Setting& url) {
     throw BadSetting(url, "the URL must begin with https:// or http://");
   }
   settings.Take("sasl.oauthbearer.method");
-  if (const Setting* ca = settings.Find("https.ca.location");
-      ca != nullptr && ca->value != "probe") {
-    if (std::error_code error; !std::filesystem::exists(ca->value, error))
-      throw BadSetting(*ca, "no such file or directory");
-  }
-  server.ca_location = settings.TakeValue("https.ca.location");
-  server.ca_pem = settings.TakeValue("https.ca.pem");
+  server.tls = TakeTokenServerTls(settings);
   if (azure) {
     server.grant = AzureManagedIdentity{};
   } else {
     server.grant = TakeGrant(settings);
     server.scope = settings.TakeValue("sasl.oauthbearer.scope");
+    server.audience = settings.TakeValue("sasl.oauthbearer.audience");
+    if (const auto type = settings.Take("sasl.oauthbearer.client.grant.type"))
+      server.client_grant_type = type->value;
   }
   return server;
 }
 
 TokenSource TakeSource(ClientSettings& settings, TokenLogin& login) {
-  if (const auto path = settings.Take(kTokenFile)) return CheckedTokenFile(*path);
+  if (const auto given = TakeGivenToken(settings, "sasl.oauthbearer.token"))
+    return std::visit([](const auto& source) -> TokenSource { return source; }, *given);
   if (TakeOrDefault(settings, "enable.sasl.oauthbearer.unsecure.jwt") == "true")
     return TakeUnsignedToken(settings, login);
   const Setting url = settings.Take("sasl.oauthbearer.token.endpoint.url").value_or(Setting{});
+  if (url.value.empty() && settings.HasPrefix(kUnsignedPrefix))
+    return TakeJavasUnsignedToken(settings, login);
   if (std::string path; RE2::FullMatch(url.value, "file:(?://)?(.+)", &path)) {
     return CheckedTokenFile({path, url.origin});
   }
@@ -168,30 +178,13 @@ TokenSource TakeSource(ClientSettings& settings, TokenLogin& login) {
 TokenLogin TakeTokenLogin(ClientSettings& settings) {
   TokenLogin login;
   login.source = TakeSource(settings, login);
-  if (const auto extensions = settings.Take("sasl.oauthbearer.extensions")) {
-    for (const std::string_view each : absl::StrSplit(extensions->value, ','))
-      AddExtension(each, *extensions, login);
+  if (const auto list = settings.Take("sasl.oauthbearer.extensions")) {
+    AddExtensionList(*list, login);
+    return login;
   }
+  for (const auto& [name, setting] : settings.TakeAll(kExtensionPrefix))
+    AddExtension(std::format("{}={}", name, setting.value), setting, login);
   return login;
-}
-
-TokenLogin TakeAwsLogin(ClientSettings& settings, const std::string& servers) {
-  AwsIam iam{.region = settings.TakeValue(kAwsRegion), .profile = settings.TakeValue(kAwsProfile)};
-  if (iam.region.empty()) {
-    RE2::PartialMatch(servers, R"(\.kafka(?:-serverless)?\.([a-z0-9-]+)\.amazonaws\.com)",
-                      &iam.region);
-  }
-  if (const char* here = std::getenv("AWS_REGION"); iam.region.empty() && here != nullptr) {
-    iam.region = here;
-  }
-  if (!RE2::FullMatch(iam.region, "[a-z0-9-]+")) {
-    throw BadSetting("SASL awsiam needs a region such as eu-west-1: set --sasl.aws-region");
-  }
-  // Some versions of kafka_exporter's Helm chart give a mechanism only together with a user.
-  if (const auto user = settings.Take("sasl.username")) {
-    settings.warnings.push_back(user->origin + " is not used: AWS credentials decide who logs in");
-  }
-  return {.source = iam};
 }
 
 }  // namespace lagwatch::kafka

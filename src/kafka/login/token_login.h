@@ -12,7 +12,8 @@
 
 namespace lagwatch::kafka {
 
-using TokenSource = std::variant<TokenFile, TokenServer, UnsignedToken, AwsIam>;
+using TokenSource =
+    std::variant<TokenFile, FixedToken, SignedAssertion, TokenServer, UnsignedToken, AwsIam>;
 
 struct TokenLogin {
   TokenSource source;
@@ -21,8 +22,7 @@ struct TokenLogin {
   bool operator==(const TokenLogin&) const = default;
 };
 
-// Both throw BadSetting. The names of MSK's `servers` give its region.
+// Throws BadSetting.
 TokenLogin TakeTokenLogin(ClientSettings& settings);
-TokenLogin TakeAwsLogin(ClientSettings& settings, const std::string& servers);
 
 }  // namespace lagwatch::kafka

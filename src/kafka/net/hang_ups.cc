@@ -47,8 +47,10 @@ ConnectionError ExplainHangUp(Stage stage, const Credentials& credentials, std::
                    "the broker wants a client certificate that it trusts; check --tls.cert-file");
   }
   // In TLS 1.2 a missing certificate can be refused with a general alert.
-  if (stage == Stage::kTlsHandshake && tls_reason >= SSL_AD_REASON_OFFSET)
-    return Refused(Step::kTls, std::move(message));
+  if (stage == Stage::kTlsHandshake && tls_reason >= SSL_AD_REASON_OFFSET) {
+    return Refused(Step::kTls, std::move(message),
+                   "check ssl.enabled.protocols, ssl.cipher.suites and the client certificate");
+  }
   const bool no_tls_reply = tls_reason == 0 || tls_reason == SSL_R_WRONG_VERSION_NUMBER;
   if (stage == Stage::kTlsHandshake && no_tls_reply) {
     return {Step::kTls, "the TLS handshake broke off: " + message,

@@ -133,10 +133,11 @@ void Handle::OnError(rd_kafka_t* /*handle*/, int code, const char* reason, void*
   if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION) note(Step::kLogin);
 }
 
-int Handle::OnCertificate(rd_kafka_t* /*handle*/, const char* /*address*/, int32_t /*broker*/,
+int Handle::OnCertificate(rd_kafka_t* /*handle*/, const char* address, int32_t /*broker*/,
                           int* error, int depth, const char* der, size_t size, char* /*reason*/,
                           size_t /*reason_size*/, void* self) {
   auto& handle = *static_cast<Handle*>(self);
+  ExcuseBrackets(address, {der, size}, *error);
   auto fault = CertificateFault(handle.login_->GetCredentials().Tls(), {der, size}, depth, *error);
   if (!fault) return 1;
   handle.Note(std::move(*fault));

@@ -1,5 +1,6 @@
 #include "kafka/login/credentials.h"
 
+#include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -13,6 +14,7 @@
 #include <fstream>
 #include <random>
 
+#include "jks_writer.h"
 #include "kafka/login/java_syntax.h"
 #include "kafka/login/login_keeper.h"
 #include "kafka/owned.h"
@@ -63,10 +65,34 @@ struct KeyPair {
   std::string pkcs12;
 };
 
+std::string DerOf(const std::string& pem) {
+  const std::size_t start = pem.find('\n');
+  std::string der;
+  EXPECT_TRUE(absl::Base64Unescape(pem.substr(start, pem.find("-----END") - start), &der));
+  return der;
+}
+
 class CredentialsTest : public ::testing::Test {
  protected:
-  CredentialsTest() { std::filesystem::create_directories(folder); }
-  ~CredentialsTest() override { std::filesystem::remove_all(folder); }
+  CredentialsTest() {
+    std::filesystem::create_directories(folder);
+    ClearVariables();
+  }
+  ~CredentialsTest() override {
+    std::filesystem::remove_all(folder);
+    ClearVariables();
+  }
+
+  void ClearVariables() const {
+    for (const char* name : {"AWS_REGION", "AWS_DEFAULT_REGION", "AWS_PROFILE", "AWS_ENDPOINT_URL",
+                             "AWS_ENDPOINT_URL_STS", "AWS_USE_FIPS_ENDPOINT", "KAFKA_OPTS"}) {
+      unsetenv(name);
+    }
+    setenv("AWS_CONFIG_FILE", (folder / "aws-config").c_str(), 1);
+    setenv("AWS_SHARED_CREDENTIALS_FILE", (folder / "aws-credentials").c_str(), 1);
+  }
+
+  AwsIam Iam() { return std::get<AwsIam>(Read().Sasl().tokens->source); }
 
   std::string File(const std::string& name, std::string_view content) {
     std::ofstream(folder / name, std::ios::binary) << content;
@@ -198,7 +224,7 @@ TEST_F(CredentialsTest, SecuritySettingThatWouldDoNothingIsRefusedByName) {
   EXPECT_THAT(refused({.server_name = "a"}, {}), StartsWith("--tls.server-name: TLS is off"));
   EXPECT_THAT(refused({.ca_file = "a"}, {}), StartsWith("--tls.ca-file: TLS is off"));
   EXPECT_THAT(refused({.insecure_skip_verify = true}, {}), StartsWith("--tls.insecure-skip"));
-  EXPECT_THAT(refused({}, {.username = "a"}), StartsWith("--sasl.username: SASL is off"));
+  EXPECT_THAT(refused({}, {.jaas_file = "a"}), StartsWith("--sasl.jaas-file: SASL is off"));
 
   const config::Sasl plain{
       .enabled = true, .mechanism = Mechanism::kPlain, .username = "a", .password = {"s3cret"}};
@@ -260,17 +286,16 @@ TEST_F(CredentialsTest, JavaFileKeepsItsLoginAndDropsItsTuning) {
 TEST_F(CredentialsTest, JavaSecuritySettingThatCannotBeHonouredIsRefusedByName) {
   const Properties cases{
       {"ssl.engine.factory.class", "a.B"},
-      {"ssl.truststore.locaton", "ca.pem"},
-      {"ssl.enabled.protocols", "TLSv1.3"},
-      {"ssl.cipher.suites", "TLS_AES_256_GCM_SHA384"},
+      {"ssl.enabled.protocols", "TLSv1.1"},
+      {"ssl.cipher.suites", "TLS_NO_SUCH_CIPHER"},
       {"security.providers", "a.B"},
-      {"config.providers", "file"},
+      {"sasl.oauthbearer.jwt.retriever.class", "com.example.Retriever"},
       {"sasl.mechanism", "DIGEST-MD5"},
       {"sasl.login.callback.handler.class", "com.example.Handler"},
       {"sasl.jaas.config", R"(a.PlainLoginModule required password="s3cret)"},
       {"sasl.jaas.config ", R"(a.LdapLoginModule required password="s3cret";)"},
       {"sasl.jaas.config  ", R"(a.IAMLoginModule required awsRoleArn="s3cret";)"},
-      {"sasl.password", "s3cret\xE4"}};
+      {"sasl.jaas.config   ", R"(a.ScramLoginModule required password="s3cret" tokenauth=true;)"}};
   for (const auto& [key, value] : cases) {
     UseProperties(std::format("security.protocol=SASL_SSL\n{}={}\n", key, value));
     EXPECT_THAT(Refusal(), StartsWith(key.substr(0, key.find(' ')) + " in "));
@@ -286,10 +311,10 @@ TEST_F(CredentialsTest, AmazonsTwoJavaFormsMeanIamInTheBrokersRegion) {
         "sasl.jaas.config=a.OAuthBearerLoginModule required awsProfileName=p;\n"
         "sasl.login.callback.handler.class=software.amazon.msk.auth.iam.Handler"}) {
     UseProperties(std::format("security.protocol=SASL_SSL\n{}", form));
-    EXPECT_TRUE(std::get<AwsIam>(Read().Sasl().tokens->source) == AwsIam("eu-west-1", "p"));
+    EXPECT_EQ(Iam().region, "eu-west-1");
+    EXPECT_EQ(Iam().identity.profile, "p");
   }
   connection.servers = {"kafka:9098"};
-  unsetenv("AWS_REGION");
   EXPECT_THAT(Refusal(), HasSubstr("--sasl.aws-region"));
 }
 
@@ -349,8 +374,161 @@ TEST_F(CredentialsTest, OnlyTheHelmChartsKeyPairMayBeAbsent) {
                     .cert_file = folder / "tls.crt",
                     .key_file = folder / "tls.key"};
   EXPECT_THAT(Read().Warnings(), ElementsAre(HasSubstr("--tls.cert-file")));
-  connection.tls.cert_file = folder / "typo.crt";
+  connection.tls.cert_file = folder / "user.crt";
+  EXPECT_THAT(Read().Warnings(), ElementsAre(HasSubstr("--tls.cert-file")));
+  connection.tls.cert_file = folder / "elsewhere/tls.crt";
   EXPECT_THAT(Refusal(), AllOf(StartsWith("--tls.cert-file"), HasSubstr("No such file")));
+  connection.tls.cert_file = folder / "typo.crt";
+  File("tls.key", KeyPair().key);
+  EXPECT_THAT(Refusal(), AllOf(StartsWith("--tls.cert-file"), HasSubstr("No such file")));
+}
+
+TEST_F(CredentialsTest, WhatKafkasToolsWouldIgnoreGetsAWarning) {
+  UseProperties(
+      "security.protocol=SASL_SSL\nssl.truststore.locaton=s3cret\nssl.provider=SunJSSE\n"
+      R"(sasl.jaas.config=a.PlainLoginModule required username=a password=b pasword="s3cret";)");
+  EXPECT_THAT(Read().Warnings(), ElementsAre(StartsWith("ssl.truststore.locaton in "),
+                                             HasSubstr("the option pasword has no effect")));
+}
+
+TEST_F(CredentialsTest, LoginThatTheProtocolDoesNotUseIsNotRead) {
+  UseProperties("security.protocol=SSL\nsasl.jaas.config=a.Custom required;\nsasl.login.class=a.B");
+  EXPECT_FALSE(Read().UsesSasl());
+}
+
+TEST_F(CredentialsTest, JaasFlagBeatsThePropertiesFileWhichBeatsKafkaOpts) {
+  const auto jaas = [&](const std::string& user) {
+    return File(user,
+                "KafkaClient { a.Krb5LoginModule required; a.PlainLoginModule required "
+                "username=" +
+                    user + R"( password="${secret}"; };)");
+  };
+  const std::string options = "-Djava.security.auth.login.config=file://" + jaas("opts");
+  const std::string plain = "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\n";
+  setenv("KAFKA_OPTS", options.c_str(), 1);
+  UseProperties(plain);
+  EXPECT_THAT(Refusal(), HasSubstr("names no system property"));
+  setenv("KAFKA_OPTS", (options + " -Dsecret=s3cret").c_str(), 1);
+  EXPECT_EQ(Read().Sasl().username, "opts");
+  EXPECT_EQ(Read().Sasl().password, "s3cret");
+  UseProperties(plain + "sasl.jaas.config=a.PlainLoginModule required username=own password=b;");
+  EXPECT_EQ(Read().Sasl().username, "own");
+  connection.sasl.jaas_file = jaas("flag");
+  EXPECT_EQ(Read().Sasl().username, "flag");
+}
+
+TEST_F(CredentialsTest, KafkaOptsHasNoSayInALoginByFlags) {
+  setenv("KAFKA_OPTS", "-Djava.security.auth.login.config=/absent", 1);
+  connection.sasl = {.enabled = true, .mechanism = Mechanism::kGssapi};
+  EXPECT_EQ(Read().Sasl().mechanism, "GSSAPI");
+}
+
+TEST_F(CredentialsTest, PlaceholderIsFilledOnceOrNamed) {
+  const auto use = [&](const std::string& password) {
+    UseProperties(
+        "config.providers=env, vault\nconfig.providers.vault.class=com.example.Vault\n"
+        "config.providers.env.class=org.apache.kafka.common.config.provider.EnvVarConfigProvider\n"
+        "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\nsasl.username=a\nsasl.password=" +
+        password);
+  };
+  setenv("PROVIDED", "s3cret${env:HOME}\n", 1);
+  use("${other:x}${env:PROVIDED}$");
+  EXPECT_EQ(Read().Sasl().password, "${other:x}s3cret${env:HOME}$");
+  use("${env:NOT_PROVIDED}");
+  EXPECT_THAT(Refusal(), HasSubstr("${env:NOT_PROVIDED} has no value"));
+  use("${vault:a:b}");
+  EXPECT_THAT(Refusal(), HasSubstr("the provider vault is Java code"));
+  std::string many;
+  for (int i = 0; i < 65; ++i) many += "${env:PROVIDED}";
+  use(many);
+  EXPECT_THAT(Refusal(), HasSubstr("more than 64 placeholders"));
+}
+
+TEST_F(CredentialsTest, ExtensionsValueMayHoldAComma) {
+  const std::string login = std::format(
+      "security.protocol=SASL_PLAINTEXT\nsasl.oauthbearer.token.endpoint.url=file:{}\n"
+      R"(sasl.jaas.config=a.OAuthBearerLoginModule required extension_pools="a,b=c";)",
+      File("token", "s3cret"));
+  UseProperties(login);
+  EXPECT_THAT(Read().Sasl().tokens->extensions, ElementsAre(Pair("pools", "a,b=c")));
+  connection.properties["sasl.oauthbearer.extensions"] = {R"(x=1\,2, y=3)"};
+  EXPECT_THAT(Read().Sasl().tokens->extensions, ElementsAre(Pair("x", "1,2"), Pair("y", "3")));
+}
+
+TEST_F(CredentialsTest, RegionIsTheFlagsThenTheBrokersThenTheMachines) {
+  connection.sasl = {.enabled = true, .mechanism = Mechanism::kAwsIam};
+  File("aws-config", "[default]\nregion = ap-south-1\n");
+  EXPECT_EQ(Iam().region, "ap-south-1");
+  setenv("AWS_REGION", "us-east-2", 1);
+  connection.sasl.aws_region = "us-east-2";
+  connection.sasl.fallback_variables = {"AWS_REGION"};
+  EXPECT_EQ(Iam().region, "us-east-2");
+  connection.servers = {"b-1.demo.abc123.c2.kafka.eu-west-1.amazonaws.com:9098"};
+  EXPECT_EQ(Iam().region, "eu-west-1");
+  EXPECT_EQ(Iam().identity.sts.region, "us-east-2");
+  connection.sasl.fallback_variables.clear();
+  EXPECT_EQ(Iam().region, "us-east-2");
+}
+
+TEST_F(CredentialsTest, StsAddressFollowsItsRegion) {
+  const auto url = [&](std::string_view options) {
+    UseProperties(std::format(
+        "security.protocol=SASL_SSL\nsasl.jaas.config=a.IAMLoginModule required {};", options));
+    return Iam().identity.sts.Url();
+  };
+  connection.sasl.aws_region = "eu-west-1";
+  EXPECT_EQ(url(""), "https://sts.eu-west-1.amazonaws.com/");
+  EXPECT_EQ(url("awsStsRegion=aws-global"), "https://sts.amazonaws.com/");
+  EXPECT_EQ(url("awsStsRegion=cn-north-1"), "https://sts.cn-north-1.amazonaws.com.cn/");
+  EXPECT_EQ(url("awsStsRegion=us-east-1 awsShouldUseFips=true"),
+            "https://sts-fips.us-east-1.amazonaws.com/");
+  EXPECT_THROW(url(R"(awsStsRegion="a.example/")"), std::runtime_error);
+}
+
+TEST_F(CredentialsTest, JavasCipherNamesBecomeOpenSsls) {
+  UseProperties(
+      "security.protocol=SSL\nssl.cipher.suites=TLS_AES_256_GCM_SHA384, "
+      "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384");
+  EXPECT_EQ(Property("ssl.cipher.suites"),
+            "ECDHE-RSA-AES128-GCM-SHA256:ECDHE-RSA-AES256-GCM-SHA384");
+}
+
+TEST_F(CredentialsTest, JksKeyStoreGivesItsOneKeyOrNone) {
+  const auto use = [&](const std::vector<std::string>& entries) {
+    UseProperties(
+        std::format("security.protocol=SSL\nssl.keystore.location={}\nssl.keystore.password=s3cret",
+                    File("jks", JksStore(entries, u"s3cret"))));
+  };
+  const KeyPair pair;
+  const std::string certificate = DerOf(pair.certificate);
+  const auto key = [&](std::string_view alias) {
+    return JksKeyEntry(alias, DerOf(pair.key), u"s3cret", {certificate});
+  };
+  use({JksTrustEntry("ca", DerOf(KeyPair().certificate)), key("me")});
+  EXPECT_EQ(Property("ssl.certificate.pem"), pair.certificate);
+  EXPECT_EQ(Property("ssl.key.pem"), pair.key);
+  use({JksTrustEntry("ca", certificate)});
+  EXPECT_THAT(Read().Warnings(), ElementsAre(HasSubstr("holds no key")));
+  use({key("me"), key("you")});
+  EXPECT_THAT(Refusal(), AllOf(HasSubstr("me and you"), HasSubstr("-srcalias")));
+  use({JksKeyEntry("me", DerOf(pair.key), u"s3cret", {"junk"})});
+  EXPECT_THAT(Refusal(), HasSubstr("damaged certificate"));
+  use({JksKeyEntry("me", "junk", u"s3cret", {certificate})});
+  EXPECT_THAT(Refusal(), HasSubstr("a key that OpenSSL cannot read"));
+}
+
+TEST(JavaSyntaxTest, JaasFileGivesOneSectionOrTheLineAtFault) {
+  const auto parse = [](std::string_view text) { return ParseJaasSection(text, "KafkaClient"); };
+  const auto entries = parse(
+      "// One.\r\nOther { a.B optional; };\r\nKafkaClient{ /* x=\"y\"; */ a.C REQUIRED\r\n"
+      "  url = \"http://h/*\" // z=1\r\n  on=true; };");
+  ASSERT_TRUE(entries);
+  EXPECT_THAT(entries->at(0).options, ElementsAre(Pair("on", "true"), Pair("url", "http://h/*")));
+  EXPECT_THAT(parse("KafkaClient {\n a.B required\n password=\"s3cret;\n};").error(),
+              AllOf(StartsWith("line 3 "), Not(HasSubstr("s3cret"))));
+  EXPECT_THAT(parse("KafkaServer { a.B required; };").error(), HasSubstr("no login"));
+  EXPECT_THAT(parse("KafkaClient { a.B required; }; KafkaClient { a.C required; };").error(),
+              HasSubstr("twice"));
 }
 
 TEST(JavaSyntaxTest, PropertiesReadAsInJava) {

@@ -11,7 +11,9 @@
 
 #include <array>
 #include <chrono>
+#include <filesystem>
 #include <format>
+#include <fstream>
 #include <functional>
 #include <limits>
 #include <stdexcept>
@@ -228,6 +230,22 @@ TEST_F(NetworkTest, BothKindsOfferOnlyTheChosenCiphers) {
   EXPECT_EQ(offered(), kChosen);
   const auto finder = ConnectLibrdkafka();
   EXPECT_EQ(offered(), kChosen);
+}
+
+TEST_F(NetworkTest, BothKindsOfferNoCipherOfTls12WhenOnlyTls13IsEnabled) {
+  settings.properties_file = std::format("{}lagwatch-tls13-{}", ::testing::TempDir(), getpid());
+  std::ofstream(settings.properties_file) << "security.protocol=SSL\nssl.enabled.protocols=TLSv1.3";
+  const auto offered = [&] {
+    constexpr std::size_t kListStart = 76;  // In a ClientHello with a session id.
+    RunUntil([&] { return peer.Receive() && peer.received.size() > kListStart + 8; });
+    return peer.received.substr(kListStart, 8);
+  };
+  constexpr auto kThoseOfTls13 = "\0\6\x13\2\x13\3\x13\1"sv;
+  Connect();
+  std::filesystem::remove(settings.properties_file);
+  EXPECT_EQ(offered(), kThoseOfTls13);
+  const auto finder = ConnectLibrdkafka();
+  EXPECT_EQ(offered(), kThoseOfTls13);
 }
 
 TEST_F(NetworkTest, Kafka1IsAskedForItsVersionsAgainInVersion0) {

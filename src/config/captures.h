@@ -1,0 +1,24 @@
+// Label values that use what a rule's `match` captured: $1, ${1} or ${name}. $$ is a dollar sign.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "config/pattern.h"
+
+namespace lagwatch::config {
+
+inline constexpr std::size_t kMaxCaptureBytes = 128;
+
+// `value` with the captures of `match` in `group` filled in. Anyone who can name a group chooses
+// that text, so it is cut at kMaxCaptureBytes, has _ for each control character, and is not read
+// for references itself. None if the value uses captures and all of them are empty.
+std::optional<std::string> FillCaptures(std::string_view value, const Pattern& match,
+                                        std::string_view group);
+
+// The first reference in `value` to a capture that `match` lacks. It stays as it is written.
+std::optional<std::string> UnknownCapture(std::string_view value, const Pattern& match);
+
+}  // namespace lagwatch::config

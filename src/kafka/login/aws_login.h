@@ -1,0 +1,14 @@
+// The settings of Amazon MSK's IAM login.
+#pragma once
+
+#include <string>
+
+#include "kafka/login/aws_iam.h"
+#include "kafka/login/client_settings.h"
+
+namespace lagwatch::kafka {
+
+// The names of MSK's `servers` give its region. Throws BadSetting.
+AwsIam TakeAwsIam(ClientSettings& settings, const std::string& servers);
+
+}  // namespace lagwatch::kafka

@@ -1,0 +1,13 @@
+// The login of a Java client: a JAAS entry, and the classes that are named beside it.
+#pragma once
+
+#include "kafka/login/client_settings.h"
+
+namespace lagwatch::kafka {
+
+// Takes those, and sets what they mean wherever nothing stronger is set. The entry comes from
+// --sasl.jaas-file, or sasl.jaas.config, or else the file that KAFKA_OPTS names. Throws BadSetting
+// for a login that only Java can make.
+void TranslateJavaLogin(ClientSettings& settings);
+
+}  // namespace lagwatch::kafka

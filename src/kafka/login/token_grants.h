@@ -1,0 +1,18 @@
+// The settings that say how lagwatch proves itself to a token server.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kafka/login/client_settings.h"
+#include "kafka/login/oauth.h"
+
+namespace lagwatch::kafka {
+
+// Each throws BadSetting.
+Grant TakeGrant(ClientSettings& settings);
+// The setting `name`.file, or else `name`.text. None if neither is set.
+std::optional<Proof> TakeGivenToken(ClientSettings& settings, const std::string& name);
+TokenFile CheckedTokenFile(const Setting& path);
+
+}  // namespace lagwatch::kafka
