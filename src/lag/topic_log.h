@@ -2,16 +2,24 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "config/settings.h"
 #include "lag/timeline.h"
+#include "lag/topic_activity.h"
 #include "model/question.h"
 #include "model/report.h"
 #include "model/sample.h"
 
 namespace lagwatch::lag {
+
+struct Producer {
+  std::int64_t id = 0;
+  std::string transactional_id;  // Empty if unknown.
+};
 
 // What is known of one partition, shared by all the groups that read it.
 struct PartitionLog {
@@ -32,6 +40,8 @@ struct PartitionLog {
   Instant stable_asked = Instant::min();
   Instant held_until = Instant::min();  // Till then a transaction counts as open at `stable`.
   Instant open_since;                   // When that transaction was first found open.
+  Instant producer_due = Instant::min();
+  std::unique_ptr<Producer> producer;  // Who opened it, if it is long and that could be learnt.
 
   // Asked for only where size can cause a deletion, and some group is behind.
   float bytes_per_offset = 0;  // Zero while unknown.
@@ -50,7 +60,8 @@ class TopicLog {
   TopicLog(std::string name, std::uint64_t life) : name_(std::move(name)), life_(life) {}
 
   [[nodiscard]] bool IsSameTopic(const TopicSample& sample) const;
-  void Update(const TopicSample& sample, PollTimes times, const Precision& precision);
+  void Update(const TopicSample& sample, PollTimes times, const Precision& precision,
+              const config::Thresholds& thresholds);
   // Call once every reader has been updated.
   void Thin(const Precision& precision);
   [[nodiscard]] TopicReport MakeReport(Instant oldest_shown) const;
@@ -79,6 +90,7 @@ class TopicLog {
   Instant described_ = Instant::min();
   std::vector<PartitionLog> partitions_;
   std::optional<std::vector<PartitionId>> grown_;
+  TopicActivity activity_;
 };
 
 using TopicLogs = std::map<std::string, TopicLog, std::less<>>;

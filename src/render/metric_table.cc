@@ -137,6 +137,12 @@ Maybe<std::int64_t> UnknownPartitions(const TopicReport& topic) {
   return AboveZero(topic.unknown_partitions);
 }
 
+void LastWrite(const TopicReport& topic, SeriesWriter& out) {
+  if (topic.last_write) out.Write(Seconds(topic.last_write->time_since_epoch()));
+}
+
+Maybe<std::int64_t> Silent(const TopicReport& topic) { return AboveZero(topic.silent ? 1 : 0); }
+
 bool UnderReplicated(const Placement& placement) { return placement.in_sync < placement.replicas; }
 
 Maybe<std::int64_t> LostOffsets(const TopicLag& topic) { return AboveZero(topic.lost_offsets); }
@@ -163,6 +169,15 @@ void Missed(const TopicLag& topic, SeriesWriter& out) {
     const auto reason = out.Label("reason", cause);
     out.Write(count);
   }
+}
+
+void BlockingTransaction(const TopicLag& topic, SeriesWriter& out) {
+  if (!topic.blocker) return;
+  const OpenTransaction& transaction = *topic.blocker;
+  const std::string id = transaction.producer_id ? std::to_string(*transaction.producer_id) : "";
+  const auto producer = out.LabelIfAny("producer_id", id);
+  const auto name = out.LabelIfAny("transactional_id", transaction.transactional_id);
+  out.Write(transaction.partition, transaction.offset);
 }
 
 Maybe<double> LateSeconds(const TopicLag& topic) {
@@ -268,6 +283,10 @@ constexpr Metric kMetrics[] = {
      kExporter},
     {"kafka_topic_unknown_partitions", "Partitions whose end the last poll could not read.",
      PerTopic<UnknownPartitions>},
+    {"kafka_topic_last_write_timestamp_seconds", "When an end was last seen to rise.",
+     PerTopic<LastWrite>},
+    {"kafka_topic_silent", "1 if the topic was written steadily, and that has stopped.",
+     PerTopic<Silent>},
     {"kafka_topic_partition_current_offset", "The high watermark.",
      PerTopic<Partitions<&PartitionReport::end>>, Detail::kPartition, kExporter},
     {"kafka_topic_partition_oldest_offset", "The first offset still in the log.",
@@ -321,6 +340,9 @@ constexpr Metric kMetrics[] = {
      PerGroup<Topics<Missed>>},
     {"kafka_consumergroup_late_seconds", "The lag in seconds, while it is above the group's limit.",
      PerGroup<Topics<LateSeconds>>},
+    {"kafka_consumergroup_blocking_transaction_offset",
+     "The first offset of the transaction that has kept the group waiting for too long.",
+     PerGroup<Topics<BlockingTransaction>>},
     {"kafka_consumergroup_flagged_partitions", "Partitions whose numbers are missing or need care.",
      PerGroup<Topics<FlaggedPartitions>>},
     {"kafka_consumergroup_topic_ignored", "1 if the group's status leaves this topic out.",
