@@ -58,6 +58,8 @@ std::string_view LikelyFix(std::string_view problem, std::string_view line) {
 
 toml::value Parse(const std::string& path, const std::string& text) {
   if (ValidText(text) != text) throw Error(path, "it is not UTF-8; save it as UTF-8 text");
+  if (RE2::PartialMatch(text, R"(\r([^\n]|$))"))
+    throw Error(path, "its lines end with CR alone; save it with LF or CRLF");
   CheckShape(path, text);
   auto parsed = toml::try_parse_str(text);
   if (parsed.is_ok()) return std::move(parsed.unwrap());

@@ -40,7 +40,7 @@ def manifests(run, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def secrets(tmp_path_factory):
-    """What the Secrets hold that the values files name."""
+    """What the Secrets and ConfigMaps hold that the values files name."""
     directory = tmp_path_factory.mktemp("pki")
     authority = Certificate(directory, "ca", authority=True)
     client = Certificate(directory, "client", authority)
@@ -48,6 +48,8 @@ def secrets(tmp_path_factory):
     return {
         "cluster-ca": ca,
         "lagwatch-certificate": {"tls.crt": client.cert.read_text(), "tls.key": client.key.read_text()},
+        "lagwatch-payments": {"payments.toml": "[[group]]\nmatch = '^ledger$'\nlabels.team = 'payments'\n"},
+        "lagwatch-search": {},
         "lagwatch-login": {"password": "secret\n"},
         "kafka-client": {"client.properties": "bootstrap.servers=kafka:9092\n"},
     }
@@ -112,6 +114,7 @@ def test_the_schema_check_sees_a_wrong_field(manifests, field, value, complaint)
         ("minimal", ["KAFKA_SERVER = kafka:9092"]),
         ("secure", ["USERNAME = $ConnectionString", "ca/ca.crt", "client/tls.key", "sasl/password"]),
         ("properties", ["properties/client.properties"]),
+        ("teams", ["match = ^([a-z]+)-", "lagwatch-payments/payments.toml:1: [[group]] match = ^ledger$"]),
         ("sharded", ["SHARD = eu-lagwatch-r", "SHARDS = 3", "match = ^payments-", "valid: 2 clusters"]),
         ("sidecar", ["--group = fraud-check"]),
     ],

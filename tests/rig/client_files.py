@@ -281,7 +281,7 @@ def amazon(secured: Secured, folder: Path, user: str, options: dict[str, object]
         "AWS_CONFIG_FILE": f"{folder}/config",
         "AWS_SHARED_CREDENTIALS_FILE": f"{folder}/credentials",
         "AWS_EC2_METADATA_DISABLED": "true",
-        "AWS_ENDPOINT_URL_STS": f"{secured.identity.url}/sts",
+        "AWS_ENDPOINT_URL_STS": secured.identity.url,
         "AWS_REGION": AWS_REGION,
     }
     text = sasl("OAUTHBEARER") + handler + jaas(f"{OAUTH}.OAuthBearerLoginModule", options)

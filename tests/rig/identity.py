@@ -25,7 +25,7 @@ class IdentityProvider:
 
     POST /token is OAuth's client credentials grant; /token-in-body refuses basic authentication.
     POST /assertion is the JWT bearer grant. GET /azure answers as Azure's metadata service does.
-    POST /oidc takes every grant that Java's clients know, and gives tokens that they can read. POST /sts is AWS's STS.
+    POST /oidc takes every grant that Java's clients know, and gives tokens that they can read. POST / is AWS's STS.
     GET /aws/ID gives that key as a container's credentials. POST /judge is for RemoteValidator.java.
     """
 
@@ -183,7 +183,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._answer(*provider.grant(unquote_plus(client), unquote_plus(secret), form))
         elif self.path == "/oidc":
             self._answer(*provider.grant_any((client, secret), form))
-        elif self.path.startswith("/sts"):
+        elif self.path == "/":
             status, xml = provider.sts.answer(self.path, self.headers, body)
             self._send(status, "text/xml", xml.encode())
         elif self.path == "/assertion":

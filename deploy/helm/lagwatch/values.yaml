@@ -39,6 +39,10 @@ kafka:
 # lagwatch's TOML file: any option, [[cluster]] tables and [[group]] rules. It goes into a ConfigMap, so keep
 # passwords out of it. The values under `kafka` above beat it.
 config: ""
+# ConfigMaps in this namespace that teams keep themselves, each with *.toml keys that hold their [[group]] rules.
+# They apply after `config`, in this order, and a change needs no restart. One that does not exist yet counts as
+# empty. Such a file can set any option, so let only people whom you trust with lagwatch's login write to them.
+teamConfigMaps: []
 extraArgs: []
 env: []
 # Further Secrets, each mounted at /etc/lagwatch/secrets/NAME.

@@ -1,5 +1,7 @@
 #include "kafka/login/client_settings.h"
 
+#include <absl/strings/str_split.h>
+
 #include <filesystem>
 #include <format>
 #include <utility>
@@ -82,12 +84,11 @@ std::string BytesOf(const Setting& path) { return ContentOf(path, config::ReadFi
 std::string TextOf(const Setting& path) { return ContentOf(path, config::ReadTextFile); }
 
 std::string SecretOf(const Setting& path) {
-  std::string text = TextOf(path);
-  text.erase(text.find_last_not_of("\r\n") + 1);
-  if (text.empty() || text.contains('\n')) {
+  std::vector<std::string> lines =
+      absl::StrSplit(TextOf(path), absl::ByAnyChar("\r\n"), absl::SkipWhitespace());
+  if (lines.size() != 1)
     throw BadSetting(path, path.value + " must hold the secret alone, on one line");
-  }
-  return text;
+  return std::move(lines.front());
 }
 
 }  // namespace lagwatch::kafka

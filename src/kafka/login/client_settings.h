@@ -90,7 +90,7 @@ std::string Required(std::string value, std::string_view mechanism, std::string_
 // The content of the file that `path` names. These throw BadSetting.
 std::string BytesOf(const Setting& path);
 std::string TextOf(const Setting& path);
-// One line, without its line ending.
+// The one line that is not blank, with its spaces and without its line ending.
 std::string SecretOf(const Setting& path);
 
 }  // namespace lagwatch::kafka

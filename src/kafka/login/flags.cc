@@ -66,7 +66,7 @@ void AddSaslFlags(const config::Sasl& sasl, ClientSettings& settings) {
   }
   if (!sasl.handshake) settings.Set(kNoHandshake, {"true", "--sasl.handshake=false"});
   settings.Set("sasl.username", {sasl.username, "--sasl.username"});
-  // These two may come from variables that were set for something else, such as another cluster.
+  // These three may come from variables that were set for something else, such as another cluster.
   const auto set = [&](std::string_view key, const std::string& value, const char* flag,
                        const char* variable, std::string_view synonym = {}) {
     const bool given = settings.Find(key) != nullptr || settings.Find(synonym) != nullptr;
@@ -79,7 +79,7 @@ void AddSaslFlags(const config::Sasl& sasl, ClientSettings& settings) {
       "SASL_OAUTHBEARER_TOKEN_URL");
   // AWS_REGION says where lagwatch runs, so the brokers' names come before it.
   if (!sasl.fallback_variables.contains("AWS_REGION"))
-    settings.Set(kAwsRegion, {sasl.aws_region, "--sasl.aws-region", sasl.enabled});
+    set(kAwsRegion, sasl.aws_region, "--sasl.aws-region", "AWS_REGION");
   settings.Set(kJaasFile, {sasl.jaas_file, "--sasl.jaas-file"});
   AddSecretFile("sasl.password", {sasl.password_file, "--sasl.password-file"}, settings);
   settings.Set("sasl.oauthbearer.scope",

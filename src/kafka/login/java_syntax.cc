@@ -58,7 +58,7 @@ std::string FromUtf8OrLatin1(std::string_view text) {
 // Consumes `token`, and the spaces and comments before it. A failure consumes only those.
 template <typename... Parts>
 bool ConsumeJaas(std::string_view& text, const RE2& token, Parts*... parts) {
-  static const RE2 gap(R"((?:\s+|//[^\r\n]*|/\*(?s:.*?)\*/)*)");
+  static const RE2 gap(R"((?:\s+|//[^\r\n]*|/\*(?s:.*?)(?:\*/|$))*)");
   RE2::Consume(&text, gap);
   return RE2::Consume(&text, token, parts...);
 }

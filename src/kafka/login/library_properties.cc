@@ -82,7 +82,8 @@ void RefuseIfHarmful(std::string_view key, const Setting& setting) {
 }
 
 std::string FixForValue(std::string_view key) {
-  if (key == "security.protocol") return "use PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL";
+  if (key == "security.protocol")
+    return "use PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL, without quotes";
   if (key == "sasl.jaas.config" || key == "ssl.truststore.location") {
     return "this is a setting of Java's; give it in --kafka.properties-file";
   }

@@ -324,6 +324,13 @@ TEST(Sources, ListsAreReplacedAndPairsAreMerged) {
   EXPECT_EQ(cluster.connection.properties, properties);
 }
 
+TEST(Sources, EveryConfigFlagCounts) {
+  EXPECT_THAT(ErrorFrom({.flags = {"--config=/absent.toml"}, .toml = "shard = 0"}),
+              HasSubstr("/absent.toml"));
+  EXPECT_THAT(ErrorFrom({.flags = {"--config=/dev/null"}, .toml = "shard = 'x'"}),
+              HasSubstr("a.toml:1: shard"));
+}
+
 TEST(Sources, SomeDefaultsFollowOtherOptions) {
   EXPECT_EQ(ClusterFrom({{"--poll.interval=1m"}}).poll, (Poll{1min, 6min, 24s}));
   EXPECT_EQ(ClusterFrom({{"--poll.interval=100ms"}}).poll, (Poll{100ms, 600ms, 2s}));
@@ -466,6 +473,7 @@ TEST(File, SavedOnWindowsReadsTheSame) {
 }
 
 TEST(File, MistakesGetFileLineAndFix) {
+  ExpectFilesRefused({{"# Old Mac\rshard = 0\r", "a.toml: its lines end with CR alone"}});
   const std::string one = "[[cluster]]\nname = 'a'\nkafka.server = 'k:1'\n";
   ExpectFilesRefused({
       {"[poll]\n\nstale_after = '1m'",

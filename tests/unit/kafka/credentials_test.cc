@@ -126,8 +126,8 @@ class CredentialsTest : public ::testing::Test {
 
 TEST_F(CredentialsTest, PasswordFileReadsAlikeHoweverItWasSaved) {
   UsePlain();
-  for (const auto* saved :
-       {" s3cret ", " s3cret \n", " s3cret \r\n\r\n", "\xEF\xBB\xBF s3cret \n"}) {
+  for (const auto* saved : {" s3cret ", " s3cret \n", " s3cret \r\n\r\n", "\n s3cret \n  \n",
+                            "\xEF\xBB\xBF s3cret \n"}) {
     connection.sasl.password_file = File("password", saved);
     EXPECT_EQ(Read().Sasl().password, " s3cret ");
   }

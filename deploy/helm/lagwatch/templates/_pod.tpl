@@ -21,7 +21,7 @@
 {{- if and (or $kafka.sasl.username $kafka.sasl.password.existingSecret) (not $kafka.sasl.mechanism) -}}
   {{- fail "kafka.sasl names a user or a password, but no mechanism; set kafka.sasl.mechanism" -}}
 {{- end -}}
-CONFIG: /etc/lagwatch/config/lagwatch.toml
+CONFIG: /etc/lagwatch/config/lagwatch.toml{{ range .Values.teamConfigMaps }},/etc/lagwatch/teams/{{ . }}{{ end }}
 {{- with $kafka.servers }}
 KAFKA_SERVER: {{ join "," . | quote }}
 {{- end }}
@@ -131,6 +131,11 @@ template:
           - name: config
             mountPath: /etc/lagwatch/config
             readOnly: true
+          {{- range $index, $name := $values.teamConfigMaps }}
+          - name: team-{{ $index }}
+            mountPath: /etc/lagwatch/teams/{{ $name }}
+            readOnly: true
+          {{- end }}
           {{- range $index, $folder := keys $secrets | sortAlpha }}
           - name: secret-{{ $index }}
             mountPath: /etc/lagwatch/{{ $folder }}
@@ -140,6 +145,12 @@ template:
       - name: config
         configMap:
           name: {{ include "lagwatch.name" $root }}
+      {{- range $index, $name := $values.teamConfigMaps }}
+      - name: team-{{ $index }}
+        configMap:
+          name: {{ quote $name }}
+          optional: true
+      {{- end }}
       {{- range $index, $folder := keys $secrets | sortAlpha }}
       - name: secret-{{ $index }}
         secret:
