@@ -419,6 +419,17 @@ def test_assertion_beside_kafkas_handler_may_still_be_a_grant(secured, connect, 
     secured.assert_both_kinds_read(connect("SASL", flag))
 
 
+def test_role_is_assumed_for_amazons_own_module_in_a_jaas_file(secured, connect, tmp_path):
+    variables = client_files.web_identity(secured, tmp_path, "first")
+    arn = secured.identity.sts.add_role("filed", "first/lagwatch")
+    module = f'software.amazon.msk.auth.iam.IAMLoginModule required awsRoleArn="{arn}" awsStsRegion="us-west-2";'
+    (tmp_path / "jaas.conf").write_text(f"KafkaClient {{ {module} }};")
+    file = client_files.amazon(secured, tmp_path, "filed/aws-msk-iam-auth", {}, **variables)
+    secured.allow_group(file.user, file.group)
+    lagwatch = connect("SASL", "--sasl.enabled", f"--sasl.jaas-file={tmp_path}/jaas.conf", env=file.env)
+    file.assert_logged_in(secured, lagwatch)
+
+
 def pod_on_eks(secured, folder, role):
     """It has a web identity, and its node's role within reach."""
     secured.identity.aws_keys["ASIANODE"] = ("s3cret", "s3cret")

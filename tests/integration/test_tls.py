@@ -72,6 +72,18 @@ def test_trusted_intermediate_does_not_excuse_the_wrong_name(secured, connect):
     secured.assert_refused(connect("NAMED", "--tls.enabled", f"--tls.ca-file={secured.intermediate.cert}"), "mismatch")
 
 
+def test_trusting_a_brokers_own_certificate_trusts_nothing_else(secured, connect):
+    def connect_trusting(name, listener, *flags):
+        return connect(listener, "--tls.enabled", f"--tls.ca-file={secured.directory}/{name}.crt", *flags)
+
+    by_name = f"--tls.server-name={SERVER_NAME}"
+    secured.assert_both_kinds_read(connect_trusting("named", "NAMED", by_name))
+    secured.assert_refused(connect_trusting("broker", "NAMED", by_name), "not trusted")
+    secured.assert_refused(connect_trusting("named", "TLS"), "not trusted")
+    secured.assert_refused(connect_trusting("named", "NAMED"), "mismatch")
+    secured.assert_refused(connect_trusting("expired", "EXPIRED"), "has expired")
+
+
 def test_certificate_is_refused_once_it_is_revoked(secured, connect, tmp_path):
     def connect_knowing(name, revoked):
         crl = secured.ca.revocation_list(tmp_path / name, revoked)

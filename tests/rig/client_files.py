@@ -94,6 +94,17 @@ def old_pkcs12_and_jks_without_its_password(secured: Secured, folder: Path) -> C
     return ClientFile("CN=p12", "MUTUAL", text)
 
 
+def trusts_the_brokers_own_certificate(secured: Secured, folder: Path) -> ClientFile:
+    text = f"""
+        security.protocol=SSL
+        ssl.truststore.type=PEM
+        ssl.truststore.location={secured.broker.cert}
+        ssl.keystore.type=PEM
+        ssl.keystore.location={Certificate(folder, "pinning", secured.ca).keystore()}
+    """
+    return ClientFile("CN=pinning", "MUTUAL", text)
+
+
 def jaas_file(secured: Secured, _folder: Path) -> ClientFile:
     secured.kafka.set_scram_password("filed", "s3cret//x", "SCRAM-SHA-512")
     path = secured.directory / "jaas.conf"
@@ -333,6 +344,7 @@ def amazon_role_from_web_identity(secured: Secured, folder: Path) -> ClientFile:
 APACHE: list[Maker] = [
     jks_stores,
     old_pkcs12_and_jks_without_its_password,
+    trusts_the_brokers_own_certificate,
     jaas_file,
     latin_1_password,
     config_providers,

@@ -4,6 +4,7 @@
 #include <openssl/pem.h>
 #include <openssl/pkcs12.h>
 #include <openssl/provider.h>
+#include <openssl/x509v3.h>
 #include <re2/re2.h>
 
 #include <cstdint>
@@ -175,6 +176,19 @@ auto Remembered(const Input& input, const Compute& compute) {
 std::string ReadAuthorities(const Store& store) {
   return Remembered(store,
                     [&] { return CertificatesAsPem(store, Parse(store, StoreUse::kTrust)); });
+}
+
+std::set<std::string, std::less<>> ReadPinnedCertificates(const Store& store) {
+  return Remembered(store, [&] {
+    std::set<std::string, std::less<>> pinned;
+    for (const Certificate& each : Parse(store, StoreUse::kTrust).certificates) {
+      if (X509_check_ca(each.get()) != 0) return decltype(pinned){};
+      const Bio writer(BIO_new(BIO_s_mem()));
+      i2d_X509_bio(writer.get(), each.get());
+      pinned.insert(Written(writer));
+    }
+    return pinned;
+  });
 }
 
 std::string ReadKey(const Store& store, std::string_view password_setting) {

@@ -2,6 +2,8 @@
 // and remember their results, so that unchanged files cost no parsing or key derivation.
 #pragma once
 
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -26,6 +28,9 @@ struct Identity {
 
 // At least one certificate.
 std::string ReadAuthorities(const Store& store);
+
+// If none of the store's certificates is an authority's, the DER of each. Otherwise none.
+std::set<std::string, std::less<>> ReadPinnedCertificates(const Store& store);
 
 // Not encrypted. An error names `password_setting` if the password is to blame.
 std::string ReadKey(const Store& store, std::string_view password_setting);

@@ -152,7 +152,7 @@ std::expected<std::string, std::string> RecoverJksKey(std::string_view protected
   std::string pad = bytes->substr(0, kSha1Bytes);
   std::string key = bytes->substr(kSha1Bytes, bytes->size() - (2 * kSha1Bytes));
   for (std::size_t i = 0; i < key.size(); ++i) {
-    if (i % kSha1Bytes == 0) pad = Sha1(*secret + pad);
+    if (i % kSha1Bytes == 0) pad = Sha1(std::string(*secret).append(pad));
     key[i] = static_cast<char>(key[i] ^ pad[i % kSha1Bytes]);
   }
   if (!bytes->ends_with(Sha1(*secret + key)))

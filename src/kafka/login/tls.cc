@@ -61,7 +61,7 @@ void TakeVersionsAndCiphers(ClientSettings& settings) {
 }
 
 // False if none are given, which leaves the system's.
-bool TakeAuthorities(ClientSettings& settings) {
+bool TakeAuthorities(ClientSettings& settings, TlsChecks& checks) {
   const std::string password = settings.TakeValue(kTruststorePassword);
   if (const Setting* location = settings.Find("ssl.ca.location")) {
     if (location->value == "probe") {
@@ -73,8 +73,20 @@ bool TakeAuthorities(ClientSettings& settings) {
     }
   }
   const auto store = TakeStore(settings, "ssl.ca", password);
-  if (store) settings.library["ssl.ca.pem"] = ReadAuthorities(*store);
-  return store.has_value();
+  if (!store) return false;
+  settings.library["ssl.ca.pem"] = ReadAuthorities(*store);
+  checks.pinned = ReadPinnedCertificates(*store);
+  return true;
+}
+
+// Java trusts a broker's own certificate in a trust store, whoever signed it. OpenSSL always goes
+// on to the broker's own, at depth 0, so the verdict can wait until then.
+int VerdictByPins(const TlsChecks& checks, std::string_view der, int depth, int error) {
+  if (depth == 0 && !checks.pinned.contains(der)) return X509_V_ERR_CERT_UNTRUSTED;
+  const bool lacks_issuer = error == X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY ||
+                            error == X509_V_ERR_UNABLE_TO_VERIFY_LEAF_SIGNATURE ||
+                            error == X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN;
+  return lacks_issuer ? X509_V_OK : error;
 }
 
 bool Names(std::string_view der, std::string_view name) {
@@ -140,7 +152,7 @@ TlsChecks TakeTls(ClientSettings& settings) {
     std::error_code error;
     checks.trust_changed.push_back(std::filesystem::last_write_time(path, error));
   };
-  if (!TakeAuthorities(settings)) watch(FindSystemTrust().file);
+  if (!TakeAuthorities(settings, checks)) watch(FindSystemTrust().file);
 
   const auto verify = settings.Take("enable.ssl.certificate.verification");
   // The library's spellings of false are false, f and 0.
@@ -173,6 +185,7 @@ std::optional<ConnectionError> CertificateFault(const TlsChecks& checks, std::st
   // OpenSSL says this of a chain that ends in a trusted certificate which is not a root. Go and
   // Java accept that, so users' CA files often hold only the issuing CA.
   if (error == X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT) error = X509_V_OK;
+  if (!checks.pinned.empty()) error = VerdictByPins(checks, der, depth, error);
   if (error == X509_V_OK && depth == 0 && !server_name.empty() && !Names(der, server_name)) {
     error = X509_V_ERR_HOSTNAME_MISMATCH;
   }

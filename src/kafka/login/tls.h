@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,8 @@ namespace lagwatch::kafka {
 struct TlsChecks {
   bool verify = true;
   std::string server_name;  // If set, every broker must prove this name instead of its own.
+  // Of a trust store without any authority: a broker must show one of these very certificates.
+  std::set<std::string, std::less<>> pinned;
   // When the files that OpenSSL reads itself last changed, so that an update reconnects.
   std::vector<std::filesystem::file_time_type> trust_changed;
 

@@ -55,7 +55,7 @@ ClientCredentials TakeClient(ClientSettings& settings) {
 
 // In the order in which Strimzi prefers them.
 Grant TakeGrantOfClient(ClientSettings& settings) {
-  const ClientCredentials client = TakeClient(settings);
+  ClientCredentials client = TakeClient(settings);
   if (const auto token = TakeGivenToken(settings, "sasl.oauthbearer.refresh.token"))
     return RefreshGrant{client, *token};
   if (const auto user = settings.Take("sasl.oauthbearer.user.name")) {
