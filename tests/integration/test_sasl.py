@@ -390,12 +390,13 @@ def test_missing_aws_credentials_are_named(secured, connect, tmp_path):
 def test_file_that_logs_kafkas_tool_in_logs_lagwatch_in_as_the_same_user(secured, connect, tmp_path, make):
     file = make(secured, tmp_path)
     path = file.prepare(secured, tmp_path)
-    arguments = ["--bootstrap-server", secured.kafka.address(file.listener), "--command-config", str(path), "--list"]
-    assert file.group in secured.kafka.driver.call("consumer_groups_tool", args=arguments).split()
-    by_tool = secured.identity.forms.pop(file.user, {})
-
+    # lagwatch goes first, since it waits until the broker knows of the user and its rights.
     file.assert_logged_in(secured, connect(file.listener, f"--kafka.properties-file={path}", *TRACE, env=file.env))
-    assert secured.identity.forms.get(file.user, {}).keys() == by_tool.keys()
+    by_lagwatch = secured.identity.forms.pop(file.user, {})
+
+    arguments = ["--bootstrap-server", secured.kafka.address(file.listener), "--command-config", str(path), "--list"]
+    assert file.group in secured.kafka.driver.call("tool", name="kafka-consumer-groups", args=arguments).split()
+    assert secured.identity.forms.get(file.user, {}).keys() == by_lagwatch.keys()
 
 
 @pytest.mark.parametrize("make", client_files.VENDORS, ids=lambda make: make.__name__)
