@@ -1,5 +1,7 @@
 #include "kafka/login/client_settings.h"
 
+#include <absl/strings/str_split.h>
+
 #include <filesystem>
 #include <format>
 #include <utility>
@@ -52,17 +54,23 @@ std::string ClientSettings::TakeEither(std::string_view shared, std::string_view
   return first.empty() ? second : first;
 }
 
-void ClientSettings::PassOn(std::string_view prefix) {
+std::map<std::string, Setting> ClientSettings::TakeAll(std::string_view prefix) {
+  std::map<std::string, Setting> taken;
   while (HasPrefix(prefix)) {
-    const auto node = settings_.extract(settings_.lower_bound(prefix));
-    library[node.key()] = node.mapped().value;
+    auto node = settings_.extract(settings_.lower_bound(prefix));
+    taken[node.key().substr(prefix.size())] = std::move(node.mapped());
   }
+  return taken;
+}
+
+void ClientSettings::PassOn(std::string_view prefix) {
+  for (const auto& [rest, setting] : TakeAll(prefix))
+    library[std::string(prefix) + rest] = setting.value;
 }
 
 void ClientSettings::RefuseRest(std::string_view prefix, const std::string& reason) {
-  while (HasPrefix(prefix)) {
-    const auto node = settings_.extract(settings_.lower_bound(prefix));
-    if (!node.mapped().may_go_unused) throw BadSetting(node.mapped(), reason);
+  for (const auto& [rest, setting] : TakeAll(prefix)) {
+    if (!setting.may_go_unused) throw BadSetting(setting, reason);
   }
 }
 
@@ -76,12 +84,11 @@ std::string BytesOf(const Setting& path) { return ContentOf(path, config::ReadFi
 std::string TextOf(const Setting& path) { return ContentOf(path, config::ReadTextFile); }
 
 std::string SecretOf(const Setting& path) {
-  std::string text = TextOf(path);
-  text.erase(text.find_last_not_of("\r\n") + 1);
-  if (text.empty() || text.contains('\n')) {
+  std::vector<std::string> lines =
+      absl::StrSplit(TextOf(path), absl::ByAnyChar("\r\n"), absl::SkipWhitespace());
+  if (lines.size() != 1)
     throw BadSetting(path, path.value + " must hold the secret alone, on one line");
-  }
-  return text;
+  return std::move(lines.front());
 }
 
 }  // namespace lagwatch::kafka
