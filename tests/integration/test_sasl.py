@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from rig import client_files, free_port, run_lagwatch, wait_until
+from rig import KafkaError, client_files, eventually, free_port, run_lagwatch, wait_until
 from rig.identity import AWS_REGION, JWT_BEARER
 from rig.kdc import REALM
 from rig.pki import openssl
@@ -397,6 +397,31 @@ def test_file_that_logs_kafkas_tool_in_logs_lagwatch_in_as_the_same_user(secured
     arguments = ["--bootstrap-server", secured.kafka.address(file.listener), "--command-config", str(path), "--list"]
     assert file.group in secured.kafka.driver.call("tool", name="kafka-consumer-groups", args=arguments).split()
     assert secured.identity.forms.get(file.user, {}).keys() == by_lagwatch.keys()
+
+
+@pytest.mark.parametrize("mechanism", ["SCRAM-SHA-256", "SCRAM-SHA-512"])
+def test_delegation_token_logs_in_as_its_owner(secured, connect, tmp_path, mechanism):
+    kafka, module, owner = secured.kafka, f"{MODULES}.scram.ScramLoginModule", f"owner-{mechanism}"
+    kafka.set_scram_password(owner, "s3cret", mechanism)
+    as_owner = {
+        "bootstrap.servers": kafka.address("SASL"),
+        "security.protocol": "SASL_PLAINTEXT",
+        "sasl.mechanism": mechanism,
+        "sasl.jaas.config": f'{module} required username="{owner}" password="s3cret";',
+    }
+    token, hmac = eventually(lambda: kafka.driver.call("delegation_token", properties=as_owner), tolerate=KafkaError)
+    login = client_files.jaas(module, {"username": token, "password": hmac, "tokenauth": "true"})
+    file = client_files.ClientFile(owner, "SASL", client_files.sasl(mechanism) + login)
+    path = file.prepare(secured, tmp_path)
+
+    lagwatch = connect("SASL", f"--kafka.properties-file={path}", *TRACE)
+    page = lagwatch.wait_for("kafka_consumergroup_lag_sum", 1, consumergroup=file.group)
+    assert page.value("lagwatch_rebalance_source", source="poll") == 1
+    assert hmac not in lagwatch.log
+    doctor = run_lagwatch("doctor", f"--kafka.server={kafka.address('SASL')}", f"--kafka.properties-file={path}")
+    assert (doctor.returncode, "delegation token" in doctor.stdout) == (0, True)
+    arguments = ["--bootstrap-server", kafka.address("SASL"), "--command-config", str(path), "--list"]
+    assert file.group in kafka.driver.call("tool", name="kafka-consumer-groups", args=arguments).split()
 
 
 @pytest.mark.parametrize("make", client_files.VENDORS, ids=lambda make: make.__name__)

@@ -95,6 +95,7 @@ def secured_cluster(directory: Path) -> Iterator[Secured]:
         properties = {
             "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
             "super.users": "User:ANONYMOUS",
+            "delegation.token.secret.key": "for-tests",
             "connection.failed.authentication.delay.ms": 0,
             "ssl.keystore.type": "PEM",
             "ssl.keystore.location": broker.keystore(),

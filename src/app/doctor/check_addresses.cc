@@ -94,6 +94,11 @@ Findings CheckBrokers(poll::ClusterSession& session, Instant deadline) {
 // Records are read through librdkafka, which connects and logs in by itself.
 Finding CheckRecordReader(const poll::ClusterSession& session, Instant deadline) {
   const std::string subject = "librdkafka, which reads records";
+  if (session.credentials.Sasl().delegation_token) {
+    return {Result::kLimited,
+            subject + ", cannot use a delegation token, so lagwatch works as without Read rights",
+            "log in as the token's owner"};
+  }
   const auto finder = session.login->FindRecords(session.ServersForReaders(), session.timeout);
   if (!finder) return {Result::kFault, subject + ": " + finder.error(), "check --kafka.property"};
   if (const auto error = (*finder)->TryConnecting(deadline))

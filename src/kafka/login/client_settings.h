@@ -31,6 +31,7 @@ inline constexpr std::string_view kJaasFile = "sasl.jaas.file";
 inline constexpr std::string_view kSaslByFile = "sasl.by.file";  // The properties file asks for it.
 inline constexpr std::string_view kJavaTemplateFile = "sasl.oauthbearer.assertion.template.file";
 // What only a JAAS entry can say. login_modules.cc has the plainer ones.
+inline constexpr std::string_view kDelegationToken = "sasl.scram.tokenauth";
 inline constexpr std::string_view kTicketCache = "sasl.kerberos.ticket.cache";
 inline constexpr std::string_view kAwsJavaOrder = "sasl.aws.java.order";
 inline constexpr std::string_view kHttpsAnyName = "https.any.name";

@@ -79,12 +79,7 @@ class ModuleOptions {
 };
 
 void AddPasswordModule(ModuleOptions& options) {
-  if (options.TakeSwitch("tokenauth")) {
-    options.Refuse(
-        "a delegation token needs a SCRAM extension that neither Cyrus SASL nor librdkafka can "
-        "send; log in as the token's owner, whose identity it carries, with that user's password, "
-        "keytab or certificate");
-  }
+  if (options.TakeSwitch("tokenauth")) options.Set(kDelegationToken, "true");
   options.Rename({{"username", "sasl.username"}, {"password", "sasl.password"}});
 }
 

@@ -35,6 +35,8 @@ void TakePassword(ClientSettings& settings, const std::string& mechanism, Login&
       Required(settings.TakeValue("sasl.username"), mechanism, "a user: set --sasl.username");
   settings.library["sasl.password"] = login.password =
       Required(settings.TakeValue("sasl.password"), mechanism, kPasswordSources);
+  // Kafka's PLAIN takes no notice of it either.
+  login.delegation_token = settings.Take(kDelegationToken) && mechanism != "PLAIN";
 }
 
 KerberosLogin TakeKerberos(ClientSettings& settings) {

@@ -15,6 +15,7 @@ struct Login {
   // For PLAIN and SCRAM. As a librdkafka property, a password would lose its leading spaces.
   std::string username;
   std::string password;
+  bool delegation_token = false;  // The two are a token's id and HMAC.
   std::optional<KerberosLogin> kerberos;
   std::optional<TokenLogin> tokens;
 

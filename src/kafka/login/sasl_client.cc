@@ -8,6 +8,8 @@
 #include <mutex>
 #include <utility>
 
+#include "kafka/login/delegation_token.h"
+
 namespace lagwatch::kafka {
 namespace {
 
@@ -129,6 +131,8 @@ std::unique_ptr<SaslClient> SaslClient::Make(std::shared_ptr<const LoginKeeper> 
                                              std::string host) {
   if (keeper->GetCredentials().Sasl().tokens)
     return std::make_unique<TokenClient>(std::move(keeper));
+  if (keeper->GetCredentials().Sasl().delegation_token)
+    return MakeDelegationTokenClient(keeper->GetCredentials().Sasl());
   InitializeSasl();
   return std::make_unique<CyrusClient>(std::move(keeper), std::move(host));
 }

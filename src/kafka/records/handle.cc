@@ -69,6 +69,8 @@ std::expected<std::unique_ptr<Handle>, std::string> Handle::Open(const ReaderSet
   InitializeSasl();
   std::unique_ptr<Handle> self(new Handle(settings.login));
   const Credentials& credentials = settings.login->GetCredentials();
+  if (credentials.Sasl().delegation_token)
+    return std::unexpected("librdkafka cannot log in with a delegation token");
   Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> conf(rd_kafka_conf_new());
   tuning.merge(Timeouts(settings.timeout));
   const auto configured =

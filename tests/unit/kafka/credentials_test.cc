@@ -294,8 +294,7 @@ TEST_F(CredentialsTest, JavaSecuritySettingThatCannotBeHonouredIsRefusedByName) 
       {"sasl.login.callback.handler.class", "com.example.Handler"},
       {"sasl.jaas.config", R"(a.PlainLoginModule required password="s3cret)"},
       {"sasl.jaas.config ", R"(a.LdapLoginModule required password="s3cret";)"},
-      {"sasl.jaas.config  ", R"(a.IAMLoginModule required awsRoleArn="s3cret";)"},
-      {"sasl.jaas.config   ", R"(a.ScramLoginModule required password="s3cret" tokenauth=true;)"}};
+      {"sasl.jaas.config  ", R"(a.IAMLoginModule required awsRoleArn="s3cret";)"}};
   for (const auto& [key, value] : cases) {
     UseProperties(std::format("security.protocol=SASL_SSL\n{}={}\n", key, value));
     EXPECT_THAT(Refusal(), StartsWith(key.substr(0, key.find(' ')) + " in "));

@@ -60,6 +60,9 @@ final class Administration {
           case "delete_groups" -> admin.deleteConsumerGroups(r.texts("groups")).all();
           case "create_acl" -> admin.createAcls(List.of(acl(r))).all();
           case "delete_acl" -> admin.deleteAcls(List.of(acl(r).toFilter())).all().thenApply(gone -> gone.size());
+          case "delegation_token" ->
+              admin.createDelegationToken().delegationToken()
+                  .thenApply(token -> List.of(token.tokenInfo().tokenId(), token.hmacAsBase64String()));
           case "set_scram_password" -> setScramPassword(admin, r);
           default -> throw new IllegalArgumentException("no such operation: " + op);
         };
