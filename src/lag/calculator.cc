@@ -58,6 +58,7 @@ Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
     topic.Thin(precision_);
     report.topics.push_back(topic.MakeReport(oldest_shown));
   }
+  diagnostician_.Examine(report);
   inquiry_.emplace(std::move(doubts), topics_, precision_, sample.brokers,
                    settings.poll.probe_budget);
   return report;
@@ -68,6 +69,8 @@ void Calculator::Configure(const config::Cluster& settings) {
   group_settings_.emplace(*settings_);
   for (auto& [name, group] : groups_) group.Configure(group_settings_->For(name));
   for (auto& [name, group] : absent_) group.Configure(group_settings_->For(name));
+  diagnostician_.Configure(
+      settings, [this](const std::string& name) { return group_settings_->For(name)->thresholds; });
 }
 
 void Calculator::LearnLate(const Question& question) {

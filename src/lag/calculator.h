@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "diagnosis/diagnostician.h"
 #include "lag/absent_group.h"
 #include "lag/group_history.h"
 #include "lag/group_settings.h"
@@ -67,6 +68,7 @@ class Calculator {
   // may yet bring records of its old life, which only its old history can tell from new ones.
   std::array<std::map<std::string, RebalanceHistory>, RebalanceHistory::kSkew + 1> departed_;
   std::optional<Moment> last_success_;
+  diagnosis::Diagnostician diagnostician_;
   std::optional<Inquiry> inquiry_;
 };
 

@@ -1,0 +1,290 @@
+#include "diagnosis/group_case.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+#include <ranges>
+
+#include "diagnosis/pace_rules.h"
+#include "diagnosis/stall_rules.h"
+#include "diagnosis/wording.h"
+#include "model/text.h"
+
+namespace lagwatch::diagnosis {
+namespace {
+
+// A rolling deployment has as many rebalances as a storm, but they take little of the time.
+constexpr int kStormRebalances = 3;
+constexpr double kStormShare = 0.25;
+
+auto Judged(const GroupReport& group) {
+  return group.topics | std::views::filter([](const TopicLag& topic) { return !topic.ignored; });
+}
+
+bool AnyFlagged(const GroupReport& group, Flag flag) {
+  return std::ranges::any_of(Judged(group), [&](const TopicLag& topic) {
+    return topic.flagged[std::to_underlying(flag)] > 0;
+  });
+}
+
+bool AnyBacklog(const GroupReport& group) {
+  return std::ranges::any_of(Judged(group), [](const TopicLag& topic) {
+    return std::ranges::any_of(topic.partitions, HasReadableBacklog);
+  });
+}
+
+const Member* OwnerOf(const GroupReport& group, const Diagnosis& diagnosis) {
+  const auto topic = std::ranges::find(group.topics, diagnosis.topic, &TopicLag::topic);
+  if (topic == group.topics.end() || !diagnosis.partition) return nullptr;
+  const auto row =
+      std::ranges::find(topic->partitions, *diagnosis.partition, &PartitionLag::partition);
+  if (row == topic->partitions.end() || !row->owner) return nullptr;
+  return &group.membership->members[*row->owner];
+}
+
+// Owners and counts change under a cause that stands, so they are added to it afresh in each poll.
+Diagnosis Completed(Diagnosis diagnosis, const GroupReport& group) {
+  // A transaction is its producer's fault.
+  const Member* owner =
+      diagnosis.cause == Cause::kOpenTransaction ? nullptr : OwnerOf(group, diagnosis);
+  if (owner != nullptr) {
+    Blame(*owner, diagnosis);
+    absl::StrAppend(&diagnosis.text, "; its owner is ", MemberText(*owner));
+  }
+  const bool members_may_help = diagnosis.cause == Cause::kProducerSurge ||
+                                diagnosis.cause == Cause::kSlowGroup ||
+                                diagnosis.cause == Cause::kUndetermined;
+  const auto members = group.membership ? std::ssize(group.membership->members) : 0;
+  if (members_may_help && members > 0 && group.consumers_needed.Or(0) > members) {
+    absl::StrAppend(&diagnosis.text, "; it needs ", CountText(*group.consumers_needed, "member"),
+                    " and has ", members);
+  }
+  return diagnosis;
+}
+
+}  // namespace
+
+void GroupCase::Examine(GroupReport& group, const ClusterWrites& writes, Moment now) {
+  // `describe` folds one sample several times, which shows no more of any rate.
+  const bool time_passed = examined_ != now.steady;
+  if (time_passed) readers_.Note(group, writes, now.steady, timing_);
+  const Visit visit{group, writes, now, Paces(group, now.steady)};
+  FollowBaseline(visit);
+  FollowCommits(visit);
+  FollowRebalances(visit);
+  examined_ = now.steady;
+
+  group.consumers_needed = Size(visit);
+  if (IsTrouble(group.status)) {
+    group.diagnosis = Diagnose(visit);
+  } else {
+    trouble_.reset();
+  }
+  assert(IsTrouble(group.status) == (group.diagnosis != nullptr));
+}
+
+std::vector<Pace> GroupCase::Paces(const GroupReport& group, Instant now) const {
+  std::vector<Pace> paces;
+  paces.reserve(readers_.All().size());
+  for (const Reader& reader : readers_.All()) {
+    if (reader.Partitions() == 0) continue;
+    const auto pace = reader.GetPace(now, timing_, group.status == Status::kFallingBehind);
+    if (!pace) return {};
+    paces.push_back(*pace);
+  }
+  return paces;
+}
+
+PaceFacts GroupCase::Facts(const Visit& visit) const {
+  return GatherPaceFacts(visit.group, readers_, visit.writes, baseline_, visit.now, timing_);
+}
+
+Duration GroupCase::Grace(const GroupReport& group) const {
+  return group.standstill ? group.standstill->grace : timing_.stall_after;
+}
+
+void GroupCase::FollowBaseline(const Visit& visit) {
+  const GroupReport& group = visit.group;
+  if (visit.paces.empty() || IsTrouble(group.status)) return;
+  const auto holds = [](const Pace& pace) {
+    return pace.course == Pace::Course::kCurrent ||
+           (pace.course == Pace::Course::kSteady && pace.whole_window);
+  };
+  if (!std::ranges::all_of(visit.paces, holds)) return;
+  // Only just after its commits is it known to have kept up until now.
+  const double left_unread = std::ranges::max(visit.paces, {}, &Pace::age_seconds).age_seconds;
+  const double waited = group.seconds.Or(0) - left_unread;
+  if (waited > Seconds(timing_.window / 2)) return;
+  const Duration unconfirmed = FromSeconds(std::max(0.0, waited)) + timing_.BehindAge();
+  baseline_.until = visit.now.wall - unconfirmed;
+
+  std::size_t count = 0;
+  for (const TopicLag& topic : Judged(group)) {
+    const TopicWrites* written = visit.writes.Find(topic.topic);
+    if (written == nullptr || !written->Usual()) continue;
+    if (count == baseline_.topics.size()) baseline_.topics.emplace_back();
+    std::shared_ptr<const UsualWrites>& kept = baseline_.topics[count];
+    ++count;
+    // The very latest may be from after a burst that has yet to show in the lag.
+    const bool too_new = written->Usual()->taken > visit.now.steady - unconfirmed;
+    if (kept == written->Usual() || (too_new && kept && kept->topic == topic.topic)) continue;
+    kept = written->Usual();
+  }
+  baseline_.topics.resize(count);
+}
+
+void GroupCase::FollowCommits(const Visit& visit) {
+  const GroupReport& group = visit.group;
+  const auto& standstill = group.standstill;
+  const bool nears_stall =
+      standstill && (standstill->inherited_seconds || standstill->length >= standstill->grace / 2);
+  const bool stalled = AnyFlagged(group, Flag::kStalled);
+  if (group.status == Status::kInactive || (IsFresh(group) && !nears_stall && !stalled)) {
+    commits_.reset();
+    return;
+  }
+  if (!commits_ && (nears_stall || stalled)) commits_ = std::make_unique<CommitWatch>();
+  if (commits_) commits_->Note(group, visit.now, Grace(group));
+}
+
+void GroupCase::FollowRebalances(const Visit& visit) {
+  const double rebalancing = visit.group.state == GroupState::kRebalancing ? 1 : 0;
+  const Duration elapsed = visit.now.steady - examined_.value_or(visit.now.steady);
+  const double weight = std::min(1.0, Seconds(elapsed) / Seconds(2 * timing_.window));
+  rebalancing_share_ += weight * (rebalancing - rebalancing_share_);
+}
+
+Maybe<std::int32_t> GroupCase::Size(const Visit& visit) {
+  const GroupReport& group = visit.group;
+  const bool scalable = group.protocol != kNoProtocol && group.membership &&
+                        group.membership->assigns_partitions && group.status != Status::kInactive;
+  if (!scalable || group.state == GroupState::kUnknown || !IsFresh(group)) return std::nullopt;
+
+  SizingFacts facts{.members = static_cast<std::int32_t>(group.membership->members.size()),
+                    .shares = group.protocol == kShareProtocol,
+                    .has_backlog = AnyBacklog(group),
+                    .paces = visit.paces};
+  facts.idle_members = facts.shares ? 0 : group.idle_members.Or(0);
+  for (const TopicLag& topic : Judged(group)) {
+    const TopicWrites* written = visit.writes.Find(topic.topic);
+    if (written == nullptr) return std::nullopt;
+    facts.load.Add(written->GetLoad());
+  }
+  if (facts.load.partitions == 0) return std::nullopt;
+
+  using enum SizingFacts::Situation;
+  if (facts.members == 0) {
+    facts.situation = kNoMembers;
+  } else if (IsHindered(visit)) {
+    facts.situation = kHindered;
+  } else if (!visit.paces.empty()) {
+    facts.situation = kMeasured;
+  }
+  return sizing_.Note(facts, visit.now.steady, timing_);
+}
+
+// The status comes too late for this: by then an autoscaler would have acted.
+bool GroupCase::IsHindered(const Visit& visit) const {
+  const GroupReport& group = visit.group;
+  if (group.status == Status::kBlocked || group.status == Status::kRebalancing) return true;
+  if (group.state == GroupState::kNotReady || HasStandingCommit(visit)) return true;
+  if (visit.paces.empty()) return AnyFlagged(group, Flag::kStalled);
+  const auto strains = [&](const Pace& pace) {
+    return pace.course == Pace::Course::kLosing || IsPressed(pace, timing_);
+  };
+  if (std::ranges::none_of(visit.paces, strains)) return false;
+  const PaceFacts facts = Facts(visit);
+  const Cause cause = ExplainPace(facts).cause;
+  if (cause == Cause::kUndetermined) return MayBeOneMember(facts);
+  return cause == Cause::kSlowMember || cause == Cause::kHotPartition;
+}
+
+// Overloaded members leave partitions waiting too, but then most of them are behind.
+bool GroupCase::HasStandingCommit(const Visit& visit) const {
+  const GroupReport& group = visit.group;
+  if (!group.standstill || readers_.All().empty()) return false;
+  const Duration interval =
+      std::ranges::max(readers_.All() | std::views::transform(&Reader::CommitInterval));
+  const Duration allowed = interval + timing_.BehindAge();
+  if (interval == Duration(0) || group.standstill->length <= allowed) return false;
+  std::int64_t surplus = 0;  // Of partitions that are behind over those that are not.
+  for (const TopicLag& topic : Judged(group)) {
+    for (const PartitionLag& row : topic.partitions)
+      surplus += HasReadableBacklog(row) && row.seconds.Or(0) > Seconds(allowed) ? 1 : -1;
+  }
+  return surplus <= 0;
+}
+
+std::shared_ptr<const Diagnosis> GroupCase::Diagnose(const Visit& visit) {
+  const GroupReport& group = visit.group;
+  if (!trouble_) trouble_ = std::make_unique<Trouble>();
+  // A passing rebalance hides the owners, and an outage everything.
+  const bool hidden = !IsFresh(group) || (group.state == GroupState::kRebalancing &&
+                                          group.status != Status::kRebalancing);
+  const bool explained = trouble_->last && trouble_->last->cause != Cause::kUndetermined;
+  if (hidden && explained && trouble_->status == group.status) return trouble_->last;
+
+  const Diagnosis& steady =
+      trouble_->steadier.Note(Explain(visit), group, visit.now.steady, timing_);
+  trouble_->status = group.status;
+  trouble_->last = std::make_shared<const Diagnosis>(Completed(steady, group));
+  return trouble_->last;
+}
+
+Diagnosis GroupCase::Explain(const Visit& visit) const {
+  const GroupReport& group = visit.group;
+  if (auto found = ExplainFromReport(group, visit.now.wall)) return *std::move(found);
+  if (commits_) {
+    const std::vector<Progress> partitions = commits_->Look(group, visit.now, Grace(group));
+    auto found = ExplainStall(group, partitions, visit.now.wall);
+    if (found && !StarvesItsPartitions(visit, partitions)) return *std::move(found);
+  }
+  if (auto found = RebalanceStorm(visit)) return *std::move(found);
+  if (group.state == GroupState::kEmpty && group.protocol != kNoProtocol && visit.paces.empty())
+    return {.cause = Cause::kNoMembers, .text = "it has no members"};
+  // A commit that stands looks like slow reading until it is called a stall.
+  if (!AnyFlagged(group, Flag::kStalled) && HasStandingCommit(visit)) {
+    return {.text = "some commit has stood still for " +
+                    ReadableDuration(group.standstill->length) + ", which is not yet a stall"};
+  }
+  return ExplainPace(Facts(visit));
+}
+
+// A consumer works through all that it has fetched of one partition before it turns to the next.
+// When it is far too slow, each stalls in turn, and those that move are behind as well.
+bool GroupCase::StarvesItsPartitions(const Visit& visit,
+                                     std::span<const Progress> partitions) const {
+  if (visit.group.status == Status::kStopped || readers_.Pooled()) return false;
+  std::vector<bool> overloaded(readers_.All().size());
+  for (const Progress& progress : partitions) {
+    const PartitionLag& row = *progress.row;
+    if (progress.state != Progress::State::kMoving || !row.owner || overloaded.empty()) continue;
+    const Duration allowed = readers_.All()[*row.owner].CommitInterval() + (timing_.window / 2);
+    if (HasReadableBacklog(row) && row.seconds.Or(0) > Seconds(allowed))
+      overloaded[*row.owner] = true;
+  }
+  return std::ranges::all_of(partitions, [&](const Progress& progress) {
+    const Maybe<std::int32_t> owner = progress.row->owner;
+    return progress.state != Progress::State::kStalled ||
+           (owner && !overloaded.empty() && overloaded[*owner]);
+  });
+}
+
+std::optional<Diagnosis> GroupCase::RebalanceStorm(const Visit& visit) const {
+  const auto& rebalances = visit.group.recent_rebalances;
+  if (!rebalances || rebalancing_share_ < kStormShare) return std::nullopt;
+  const Duration span = timing_.window * 5 / 2;
+  std::int64_t count = 0;
+  for (const Rebalance& rebalance : *rebalances)
+    count += visit.now.wall - rebalance.time <= span ? rebalance.count : 0;
+  if (count < kStormRebalances) return std::nullopt;
+  return Diagnosis{
+      .cause = Cause::kRebalancing,
+      .text = absl::StrCat("it has rebalanced ", CountText(count, "time"), " in ",
+                           ReadableDuration(span), ", which takes about ",
+                           10 * std::lround(10 * rebalancing_share_), "% of its time")};
+}
+
+}  // namespace lagwatch::diagnosis

@@ -1,0 +1,68 @@
+// All that is remembered of one group, and the order in which the rules are tried on it.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "diagnosis/commit_watch.h"
+#include "diagnosis/pace_facts.h"
+#include "diagnosis/readers.h"
+#include "diagnosis/sizing.h"
+#include "diagnosis/steadier.h"
+#include "diagnosis/timing.h"
+#include "diagnosis/writes.h"
+#include "model/report.h"
+
+namespace lagwatch::diagnosis {
+
+class GroupCase {
+ public:
+  explicit GroupCase(const Timing& timing) : timing_(timing) {}
+
+  void SetTiming(const Timing& timing) { timing_ = timing; }
+  // Call for each report. Fills in the group's `diagnosis` and `consumers_needed`.
+  void Examine(GroupReport& group, const ClusterWrites& writes, Moment now);
+
+ private:
+  struct Trouble {
+    Steadier steadier;
+    Status status = Status::kUnknown;
+    std::shared_ptr<const Diagnosis> last;
+  };
+
+  // One poll's view of the group.
+  struct Visit {
+    const GroupReport& group;
+    const ClusterWrites& writes;
+    Moment now;
+    std::vector<Pace> paces;  // Of the readers that have partitions. Empty unless all are known.
+  };
+
+  [[nodiscard]] std::vector<Pace> Paces(const GroupReport& group, Instant now) const;
+  [[nodiscard]] PaceFacts Facts(const Visit& visit) const;
+  void FollowBaseline(const Visit& visit);
+  void FollowCommits(const Visit& visit);
+  void FollowRebalances(const Visit& visit);
+
+  Maybe<std::int32_t> Size(const Visit& visit);
+  [[nodiscard]] bool IsHindered(const Visit& visit) const;
+  [[nodiscard]] bool HasStandingCommit(const Visit& visit) const;
+
+  std::shared_ptr<const Diagnosis> Diagnose(const Visit& visit);
+  [[nodiscard]] Diagnosis Explain(const Visit& visit) const;
+  [[nodiscard]] bool StarvesItsPartitions(const Visit& visit,
+                                          std::span<const Progress> partitions) const;
+  [[nodiscard]] std::optional<Diagnosis> RebalanceStorm(const Visit& visit) const;
+  [[nodiscard]] Duration Grace(const GroupReport& group) const;
+
+  Timing timing_;
+  Readers readers_;
+  Baseline baseline_;
+  Sizing sizing_;
+  std::optional<Instant> examined_;
+  double rebalancing_share_ = 0;  // Of the last few windows.
+  std::unique_ptr<CommitWatch> commits_;
+  std::unique_ptr<Trouble> trouble_;
+};
+
+}  // namespace lagwatch::diagnosis

@@ -1,0 +1,146 @@
+#include "diagnosis/readers.h"
+
+#include <algorithm>
+#include <cassert>
+#include <functional>
+#include <ranges>
+#include <string>
+
+namespace lagwatch::diagnosis {
+namespace {
+
+// Less than this between reading and writing may come of the polls' timing alone.
+constexpr double kClearGain = 1.1;
+
+bool HasOwners(const GroupReport& group) {
+  return group.protocol != kShareProtocol && group.membership &&
+         group.membership->assigns_partitions && !group.membership->members.empty();
+}
+
+bool Jumped(const TopicLag& topic) { return topic.newly_missed != MissedOffsets{}; }
+
+// A share partition's start offset waits for its slowest record, so the broker's lag tells more.
+Maybe<Offset> PositionOf(const PartitionLag& row, const TopicWrites* share_writes) {
+  if (share_writes == nullptr) return row.committed;
+  if (!share_writes->Has(row.partition)) return std::nullopt;
+  return share_writes->End(row.partition) + -*row.lag;
+}
+
+}  // namespace
+
+bool HasReadableBacklog(const PartitionLag& row) {
+  if (row.flags.Has(Flag::kOpenTransaction) || row.flags.Has(Flag::kTrailing)) return false;
+  return row.seconds ? *row.seconds > 0 : row.lag > 0;
+}
+
+bool IsFresh(const GroupReport& group) {
+  return std::ranges::all_of(group.topics, [](const TopicLag& topic) {
+    return topic.ignored || topic.flagged[std::to_underlying(Flag::kUnknown)] == 0;
+  });
+}
+
+void Reader::Note(Instant now, const Totals& totals, const Timing& timing) {
+  const auto advance = static_cast<std::int64_t>(totals.position - position_);
+  if (totals.signature != signature_ || advance < 0) {
+    *this = {};
+    signature_ = totals.signature;
+    position_ = totals.position;
+    partitions_ = totals.partitions;
+    return;
+  }
+  position_ = totals.position;
+  // Between two commits, nothing tells how far it has got.
+  if (advance == 0 && totals.has_backlog) return;
+
+  const Mark mark{now, totals.position, totals.lag, totals.age_seconds};
+  const bool was_behind = behind_;
+  behind_ = totals.age_seconds > Seconds(was_behind ? timing.CaughtUpAge() : timing.BehindAge());
+  if (marked_) last_interval_ = now - latest_.time;
+  if (!marked_ || (behind_ && !was_behind)) {
+    oldest_ = mark;
+    middle_ = mark;
+  } else if (now - middle_.time >= timing.window) {
+    oldest_ = middle_;
+    middle_ = mark;
+  }
+  latest_ = mark;
+  marked_ = true;
+}
+
+Duration Reader::CommitInterval() const { return last_interval_; }
+
+std::optional<Pace> Reader::GetPace(Instant now, const Timing& timing, bool falling_behind) const {
+  const Duration length = latest_.time - oldest_.time;
+  const bool overdue = now - latest_.time > (last_interval_ * 3 / 2) + (timing.window / 2);
+  if (!marked_ || length < timing.window / 2 || overdue) return std::nullopt;
+
+  const auto read = static_cast<double>(latest_.position - oldest_.position);
+  Pace pace{.read = read / Seconds(length),
+            .written = std::max(0.0, read + latest_.lag - oldest_.lag) / Seconds(length),
+            .lag = latest_.lag,
+            .age_seconds = latest_.age_seconds,
+            .whole_window = length >= timing.window};
+  if (!behind_) return pace;
+  const bool aged = latest_.age_seconds - oldest_.age_seconds > Seconds(timing.CaughtUpAge());
+  if (pace.written > pace.read && (aged || falling_behind)) {
+    pace.course = Pace::Course::kLosing;
+  } else if (pace.read > kClearGain * pace.written) {
+    pace.course = Pace::Course::kGaining;
+  } else {
+    pace.course = Pace::Course::kSteady;
+  }
+  return pace;
+}
+
+void Readers::Note(const GroupReport& group, const ClusterWrites& writes, Instant now,
+                   const Timing& timing) {
+  // A rate across a pause or a jump is not that of any reader.
+  const bool disturbed = group.rebalances != rebalances_ || group.rewinds != rewinds_ ||
+                         std::ranges::any_of(group.topics, Jumped);
+  rebalances_ = group.rebalances;
+  rewinds_ = group.rewinds;
+  const bool settled =
+      group.state != GroupState::kRebalancing && group.state != GroupState::kNotReady;
+  if (disturbed || !settled || !IsFresh(group)) readers_.clear();
+  if (!settled || !IsFresh(group)) return;
+
+  pooled_ = !HasOwners(group);
+  const std::vector<Reader::Totals> totals = AddUp(group, writes);
+  readers_.resize(totals.size());
+  for (auto&& [reader, own] : std::views::zip(readers_, totals)) reader.Note(now, own, timing);
+}
+
+std::vector<Reader::Totals> Readers::AddUp(const GroupReport& group,
+                                           const ClusterWrites& writes) const {
+  const std::hash<std::string> hash;
+  const std::size_t members = group.membership ? group.membership->members.size() : 0;
+  std::vector<Reader::Totals> totals(pooled_ ? 1 : members);
+  for (std::size_t index = 0; index < members; ++index)
+    totals[pooled_ ? 0 : index].signature += hash(group.membership->members[index].id);
+
+  const bool shares = group.protocol == kShareProtocol;
+  for (const TopicLag& topic : group.topics) {
+    const TopicWrites* share_writes = shares ? writes.Find(topic.topic) : nullptr;
+    if (topic.ignored || (shares && share_writes == nullptr)) continue;
+    const std::uint64_t topic_hash = hash(topic.topic);
+    for (const PartitionLag& row : topic.partitions) {
+      const Maybe<std::int32_t> index = IndexOf(row);
+      const Maybe<Offset> position = row.lag ? PositionOf(row, share_writes) : std::nullopt;
+      if (!index || !position) continue;
+      assert(std::cmp_less(*index, totals.size()));
+      Reader::Totals& own = totals[*index];
+      // Squared, or else partitions 0 and 3 would add up as 1 and 2 do.
+      const std::uint64_t key = topic_hash + static_cast<std::uint64_t>(row.partition);
+      own.signature += key * key;
+      own.position += static_cast<std::uint64_t>(*position);
+      own.lag += static_cast<double>(*row.lag);
+      ++own.partitions;
+      if (!HasReadableBacklog(row)) continue;
+      own.has_backlog = true;
+      own.age_seconds = std::max(own.age_seconds, row.seconds.Or(0));
+    }
+  }
+  return totals;
+}
+
+}  // namespace lagwatch::diagnosis

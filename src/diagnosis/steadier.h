@@ -1,0 +1,31 @@
+// Keeps a diagnosis from changing with each poll's evidence.
+#pragma once
+
+#include <optional>
+
+#include "diagnosis/timing.h"
+#include "model/diagnosis.h"
+#include "model/report.h"
+
+namespace lagwatch::diagnosis {
+
+// It lasts for one spell of trouble. A first cause is shown at once, and so is one that comes with
+// a new status. Another must be found in every poll for half a window. A cause gives way to
+// `undetermined` only after five times as long, or when the member that it blames has gone.
+class Steadier {
+ public:
+  // Returns what to show.
+  const Diagnosis& Note(Diagnosis found, const GroupReport& group, Instant now,
+                        const Timing& timing);
+
+ private:
+  [[nodiscard]] bool IsOutdated(const GroupReport& group) const;
+
+  Diagnosis shown_;
+  Status status_ = Status::kUnknown;  // With which it was last found.
+  Instant confirmed_;
+  std::optional<Diagnosis> rival_;
+  Instant rival_since_;
+};
+
+}  // namespace lagwatch::diagnosis
