@@ -15,6 +15,7 @@ constexpr Time kWarmUp = 1h;
 config::GroupRule RuleFor(const std::string& group, const Design& design) {
   config::GroupRule rule{.match = config::Pattern::Compile("^" + group + "$").value()};
   rule.stall_after = design.stall_after;
+  rule.behind_after = design.behind_after;
   rule.lag_tolerance = design.lag_tolerance;
   rule.expected = design.expected;
   return rule;
@@ -26,10 +27,8 @@ Clients::Clients(World& world) : world_(world) {
   world.SetClock(-kHistory);
   for (const Traffic& traffic : SharedTopics())
     streams_.emplace_back(world, "shared-" + std::to_string(++shared_topics_), traffic);
-  for (const Workload& workload : Workloads()) {
-    const int count = world.plan.small ? workload.groups_when_small : workload.groups;
-    for (int number = 1; number <= count; ++number) Add(workload, number);
-  }
+  AddAll(Workloads());
+  if (world.plan.for_diagnosis) AddAll(WorkloadsWithCapacity());
 
   for (; world.now < -kWarmUp; world.SetClock(world.now + kHistoryStep)) {
     for (Stream& stream : streams_) stream.Produce(kHistoryStep);
@@ -40,9 +39,19 @@ Clients::Clients(World& world) : world_(world) {
   for (; world.now < 0s; world.SetClock(world.now + kTick)) Act();
 }
 
+void Clients::AddAll(std::span<const Workload> workloads) {
+  for (const Workload& workload : workloads) {
+    const int count = world_.plan.small ? workload.groups_when_small : workload.groups;
+    for (int number = 1; number <= count; ++number) Add(workload, number);
+  }
+}
+
 void Clients::Add(const Workload& workload, int number) {
   const std::string name = std::string(workload.name) + "-" + std::to_string(number);
-  const Design design = workload.draw(world_);
+  Design design = workload.draw(world_);
+  if (world_.plan.for_diagnosis) {
+    for (Traffic& traffic : design.topics) Roughen(traffic, world_.dice);
+  }
   std::vector<Stream*> topics;
   for (const Traffic& traffic : design.topics) {
     const char* second = design.habits.purges ? "-repartition" : "-second";
@@ -50,7 +59,7 @@ void Clients::Add(const Workload& workload, int number) {
         &streams_.emplace_back(world_, name + (topics.empty() ? "-in" : second), traffic));
   }
   if (topics.empty()) topics.push_back(&NextSharedTopic());
-  if (design.stall_after || design.lag_tolerance || design.expected)
+  if (design.stall_after || design.behind_after || design.lag_tolerance || design.expected)
     world_.kafka.settings.group_rules.push_back(RuleFor(name, design));
 
   Group& group = groups_.emplace_back(&workload, design,
@@ -92,6 +101,7 @@ void Clients::CheckHealth(const Group& group) const {
   Time longest = consumer.UsualPause();
   if (consumer.habits.schedule == Schedule::kAlways) longest += 30s;  // For rebalances.
   if (consumer.habits.routine == Routine::kGrowth) longest += 5min;
+  if (consumer.habits.capacity) longest += 1min;  // A partition may have to wait for its turn.
   for (const Cursor& cursor : consumer.cursors) {
     if (world_.now - std::max(resumed_, cursor.waiting_since.value_or(kNever)) > longest) {
       throw std::logic_error(consumer.name + " stands still without an incident, at second " +

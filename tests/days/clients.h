@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,7 @@ class Clients {
   [[nodiscard]] const std::deque<Group>& Groups() const { return groups_; }
 
  private:
+  void AddAll(std::span<const Workload> workloads);
   void Add(const Workload& workload, int number);
   Stream& NextSharedTopic();
   void CheckHealth(const Group& group) const;

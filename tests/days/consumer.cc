@@ -9,8 +9,6 @@ namespace {
 constexpr Time kLongestRebalance = 10s;
 constexpr Time kLongestWakeUp = 70s;  // With a rebalance and a first commit, it is under 90 s.
 
-std::int64_t StableOffset(const lag::Log& log) { return log.open_from.value_or(log.end); }
-
 }  // namespace
 
 Consumer::Consumer(World& world, std::string group, std::vector<Stream*> topics,
@@ -44,8 +42,12 @@ void Consumer::Act() {
   FollowRoutine();
   KeepMembership();
   if (!awake_ || faults.frozen || faults.absent || rebalance_ends_) return;
-  Read();
-  if (world_.now >= next_commit_) Commit();
+  if (habits.capacity) {
+    ReadByMember();
+  } else {
+    Read();
+  }
+  if (habits.capacity || world_.now >= next_commit_) Commit();
 }
 
 void Consumer::BeBorn() {
@@ -64,9 +66,15 @@ void Consumer::BeBorn() {
   for (Stream* stream : streams) {
     for (PartitionId id = 0; std::cmp_less(id, stream->partitions.size()); ++id) {
       Cursor& cursor = cursors.emplace_back(stream, id);
-      cursor.position = static_cast<double>(
-          std::min(cursor.Log().OffsetAged(behind), StableOffset(cursor.Log())));
+      cursor.position =
+          static_cast<double>(std::min(cursor.Log().OffsetAged(behind), cursor.StableOffset()));
     }
+  }
+  if (habits.capacity) {
+    const Stream& stream = *streams.front();
+    const double to_peak = stream.traffic.rate * (1 + stream.traffic.daily_swing) / stream.Rate();
+    member_speed_ =
+        std::ranges::max(Loads(habits.members)) * to_peak / habits.capacity->utilisation;
   }
   if (habits.born < 0s) Commit();
   next_commit_ = world_.now + dice.Between(0s, habits.commit_every);
@@ -153,6 +161,7 @@ void Consumer::Rebalance() {
   coordinator_.BeginRebalance(Members());
   rebalance_ends_ =
       world_.now + (members_.empty() ? 0s : world_.dice.OneOf({0s, kTick, kLongestRebalance}));
+  if (!members_.empty()) *rebalance_ends_ += habits.rebalance_pause;
 }
 
 int Consumer::OwnerOf(const Cursor& cursor) const {
@@ -161,13 +170,23 @@ int Consumer::OwnerOf(const Cursor& cursor) const {
   return (2 * (cursor.id % (count / 2))) + (cursor.stream == streams.front() ? 0 : 1);
 }
 
+std::string Consumer::ClientId(int member) const {
+  return "client-" + std::to_string(members_[member]);
+}
+
+std::vector<double> Consumer::Loads(int members) const {
+  std::vector<double> loads(members);
+  for (const Cursor& cursor : cursors) loads[cursor.id % members] += cursor.stream->Rate(cursor.id);
+  return loads;
+}
+
 std::vector<Member> Consumer::Members() const {
   std::vector<Member> members;
   for (int index = 0; std::cmp_less(index, members_.size()); ++index) {
     if (faults.second_topic_absent && index % 2 == 1) continue;
     const std::string serial = std::to_string(members_[index]);
     Member& member =
-        members.emplace_back("member-" + serial, "", "client-" + serial, "/pod-" + serial);
+        members.emplace_back("member-" + serial, "", ClientId(index), "/pod-" + serial);
     for (const Stream* stream : streams) {
       Assignment owned{stream->name};
       for (const Cursor& cursor : cursors) {
@@ -189,16 +208,42 @@ void Consumer::Read() {
   drained_ = true;
   for (Cursor& cursor : cursors) {
     const lag::Log& log = cursor.Log();
-    const auto limit = static_cast<double>(StableOffset(log));
+    const auto limit = static_cast<double>(cursor.StableOffset());
     if (Reads(cursor)) {
       if (cursor.position < static_cast<double>(log.start))
         cursor.position = static_cast<double>(faults.resets_to_end ? log.end : log.start);
       const double speed =
-          faults.slowed_to ? *faults.slowed_to * cursor.stream->Rate() : habits.speed;
+          cursor.stream->partitions[cursor.id].weight *
+          (faults.slowed_to ? *faults.slowed_to * cursor.stream->Rate() : habits.speed);
       cursor.position = std::min(limit, cursor.position + (speed * Seconds(kTick)));
     }
     drained_ = drained_ && cursor.position >= limit;
   }
+}
+
+void Consumer::ReadByMember() {
+  std::erase_if(workers_,
+                [&](const auto& entry) { return !std::ranges::contains(members_, entry.first); });
+  for (int member = 0; member < MemberCount(); ++member) {
+    std::vector<Cursor*> own;
+    for (Cursor& cursor : cursors) {
+      if (OwnerOf(cursor) == member && Reads(cursor)) own.push_back(&cursor);
+    }
+    const bool slowed = faults.member_speed && faults.slow_member.value_or(member) == member;
+    Worker& worker =
+        workers_.try_emplace(members_[member], world_.dice, *habits.capacity, member_speed_)
+            .first->second;
+    worker.Read(own, slowed ? *faults.member_speed : member_speed_);
+  }
+  drained_ = std::ranges::all_of(cursors, [](const Cursor& cursor) {
+    return cursor.position >= static_cast<double>(cursor.StableOffset());
+  });
+}
+
+bool Consumer::IsTurnToCommit(const Cursor& cursor) const {
+  if (!habits.capacity || !cursor.commit) return true;
+  if (members_.empty()) return false;
+  return (world_.now + (members_[OwnerOf(cursor)] * kTick)) % habits.commit_every == 0s;
 }
 
 void Consumer::Commit() {
@@ -206,7 +251,7 @@ void Consumer::Commit() {
   if (habits.schedule == Schedule::kAlways) next_commit_ += world_.dice.Between(0s, habits.jitter);
   bool moved = false;
   for (Cursor& cursor : cursors) {
-    if (!Reads(cursor)) continue;
+    if (!Reads(cursor) || !IsTurnToCommit(cursor)) continue;
     auto offset = static_cast<std::int64_t>(cursor.position);
     if (habits.commits_only_records) {
       offset = std::min(offset, cursor.stream->partitions[cursor.id].readable_end);
@@ -263,7 +308,7 @@ void Consumer::NoticePartitions() {
 }
 
 void Consumer::SeekToEnd() {
-  for (Cursor& cursor : cursors) cursor.position = static_cast<double>(StableOffset(cursor.Log()));
+  for (Cursor& cursor : cursors) cursor.position = static_cast<double>(cursor.StableOffset());
 }
 
 void Consumer::Delete() {

@@ -1,31 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "coordinator.h"
+#include "cursor.h"
 #include "habits.h"
 #include "stream.h"
+#include "worker.h"
 #include "world.h"
 
 namespace lagwatch::days {
-
-// A group's place in one partition.
-struct Cursor {
-  Stream* stream;
-  PartitionId id;
-  double position = 0;
-  std::optional<std::int64_t> commit;
-  std::int64_t furthest = 0;  // Of its commits.
-  // Since when a readable record has waited, with no commit getting further.
-  std::optional<Time> waiting_since;
-  bool noticed = true;  // The clients know that the partition exists.
-  bool stuck = false;
-
-  [[nodiscard]] lag::Log& Log() const { return *stream->partitions[id].log; }
-};
 
 // What is wrong with a group's clients.
 struct Faults {
@@ -35,6 +23,12 @@ struct Faults {
   bool second_topic_absent = false;
   std::optional<double> slowed_to;  // As a share of the rate at which records come.
   bool resets_to_end = false;       // When overtaken by retention; otherwise to the start.
+  bool flooded = false;
+  bool replays = false;
+  bool keeps_rebalancing = false;
+  // With a Capacity: the records a second that each member, or only `slow_member`, is down to.
+  std::optional<double> member_speed;
+  std::optional<int> slow_member;
 };
 
 // The clients of one group.
@@ -52,11 +46,18 @@ class Consumer {
   void SeekToEnd();
   void Delete();
   void Mend();
+  void Resize(int members) { wanted_members_ = members; }
 
   // The longest that a record waits for the next commit, or a job for its next run.
   [[nodiscard]] Time UsualPause() const;
   [[nodiscard]] bool TurnIsDue() const { return !awake_ && world_.now >= next_change_; }
   [[nodiscard]] int OwnerOf(const Cursor& cursor) const;
+  [[nodiscard]] int MemberCount() const { return static_cast<int>(members_.size()); }
+  [[nodiscard]] std::string ClientId(int member) const;
+  // The usual records a second of each member's partitions, were there so many members.
+  [[nodiscard]] std::vector<double> Loads(int members) const;
+  // With a Capacity: the records a second that a healthy member can read, give or take a tenth.
+  [[nodiscard]] double MemberSpeed() const { return member_speed_; }
   [[nodiscard]] bool Exists() const { return coordinator_.Exists(); }
 
   const std::string name;
@@ -77,7 +78,9 @@ class Consumer {
   void KeepMembership();
   void Rebalance();
   void Read();
+  void ReadByMember();
   void Commit();
+  [[nodiscard]] bool IsTurnToCommit(const Cursor& cursor) const;
   void NoteProgress();
   [[nodiscard]] std::vector<Member> Members() const;
   [[nodiscard]] bool Reads(const Cursor& cursor) const;
@@ -97,6 +100,8 @@ class Consumer {
   int wanted_members_;
   std::vector<int> members_;  // Their serial numbers.
   int serial_ = 0;
+  std::map<int, Worker> workers_;  // By serial number; only with a Capacity.
+  double member_speed_ = 0;
   bool second_topic_absent_ = false;
   std::optional<Time> rebalance_ends_;
 };

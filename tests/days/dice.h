@@ -53,4 +53,20 @@ class Dice {
   std::mt19937_64 engine_;
 };
 
+// A factor that drifts about 1, and forgets its past in some minutes.
+class Wander {
+ public:
+  // Call once a tick. `spread` is the standard deviation of the factor's logarithm.
+  double Next(Dice& dice, double spread) {
+    if (spread == 0) return 1;
+    level_ = (kKept * level_) + (spread * std::sqrt(3 * (1 - (kKept * kKept))) * dice.Real(-1, 1));
+    return std::exp(level_);
+  }
+
+ private:
+  static constexpr double kKept = 0.97;
+
+  double level_ = 0;
+};
+
 }  // namespace lagwatch::days

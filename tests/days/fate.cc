@@ -47,6 +47,7 @@ const IncidentKind* Fate::Choose() {
   const IncidentKind* rarest = nullptr;
   double least = 0;
   for (const IncidentKind& kind : IncidentKinds()) {
+    if (world_.plan.for_diagnosis && !HasLastingCause(kind)) continue;
     if (!kind.can_befall(consumer_) || (kind.needs_more_than_describe && !world_.plan.may_read))
       continue;
     const double count = counts_[kind.name] + world_.dice.Real(0, 1);  // Chance breaks ties.

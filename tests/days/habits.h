@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "world.h"
 
@@ -25,11 +26,28 @@ enum class Routine : std::uint8_t {
   kRewind,       // An operator sets it back by some minutes.
 };
 
+// How a member that cannot keep up shares its time among its partitions.
+enum class Order : std::uint8_t {
+  kEqually,
+  kByBacklog,
+  kByFetch,  // All that one fetch brought of a partition, and then the next, as Java clients do.
+};
+
+// Members that each read so many records a second, of whichever partitions. Each has its own speed
+// and its own time to commit.
+struct Capacity {
+  double utilisation = 0;  // Of the busiest, at the top of the day.
+  Order order = Order::kEqually;
+  Time fetch{};  // How long a healthy member takes over one fetch of one partition.
+};
+
 // How a group behaves while nothing is wrong.
 struct Habits {
-  int members = 1;   // Zero for clients that commit without joining.
-  double speed = 0;  // The records a second that it can read from each partition.
+  int members = 1;                   // Zero for clients that commit without joining.
+  double speed = 0;                  // The records a second that it can read from each partition.
+  std::optional<Capacity> capacity;  // In place of `speed`.
   Time commit_every = 5s;
+  Time rebalance_pause{};  // Beyond the usual few seconds.
   Schedule schedule = Schedule::kAlways;
   Time period{};  // Of turns, each of which may start up to `jitter` late.
   Time jitter{};

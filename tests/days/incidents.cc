@@ -1,6 +1,9 @@
 #include "incidents.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
+#include <utility>
 #include <vector>
 
 namespace lagwatch::days {
@@ -145,6 +148,7 @@ Script HangTransaction(Scene scene) {
 Script Replay(Scene scene) {
   Cursor& cursor = AnyCursor(scene);
   cursor.stuck = true;
+  scene.consumer.faults.replays = true;
   const int steps = scene.world.dice.Whole(3, 11);
   const int stride = scene.world.dice.Whole(1, 50);
   co_yield RecordWaits(scene, IsStuck);
@@ -242,12 +246,89 @@ Script SeekPastBacklog(Scene scene) {
   Happen(scene);
 }
 
+// These need members with a Capacity.
+
+Until Overloaded(Scene scene) { return Endured(scene, 15min); }
+
+Script SlowOneMember(Scene scene) {
+  Consumer& consumer = scene.consumer;
+  const int member = consumer.OwnerOf(AnyCursor(scene));
+  const double load = consumer.Loads(consumer.MemberCount())[member];
+  consumer.faults.slow_member = member;
+  consumer.faults.member_speed = load * scene.world.dice.Real(0.1, 0.7);
+  co_yield Overloaded(scene);
+}
+
+double MeanLoad(const Consumer& consumer) {
+  const std::vector<double> loads = consumer.Loads(consumer.MemberCount());
+  return std::ranges::fold_left(loads, 0.0, std::plus()) / consumer.MemberCount();
+}
+
+Script SlowAllMembers(Scene scene) {
+  scene.consumer.faults.member_speed = MeanLoad(scene.consumer) * scene.world.dice.Real(0.2, 0.75);
+  co_yield Overloaded(scene);
+}
+
+Script HeatPartition(Scene scene) {
+  const Cursor& cursor = AnyCursor(scene);
+  double& hot_key = cursor.stream->partitions[cursor.id].hot_key;
+  hot_key = scene.consumer.MemberSpeed() * scene.world.dice.Scale(1, 4);
+  co_yield Overloaded(scene);
+  hot_key = 0;
+}
+
+// The factor by which the first topic's writes must rise to fill the average member `times` over.
+double SurgeFor(const Consumer& consumer, double times) {
+  const Stream& stream = *consumer.streams.front();
+  double own = 0;
+  for (PartitionId id = 0; std::cmp_less(id, stream.partitions.size()); ++id)
+    own += stream.Rate(id) / consumer.MemberCount();
+  return 1 + (((times * consumer.MemberSpeed()) - MeanLoad(consumer)) / own);
+}
+
+Script Surge(Scene scene) {
+  Dice& dice = scene.world.dice;
+  double& surge = scene.consumer.streams.front()->surge;
+  const double top = SurgeFor(scene.consumer, dice.Scale(1.1, 3));
+  const int steps = dice.OneOf({1, 1, 12, 60});
+  for (int step = 1; step <= steps; ++step) {
+    surge = 1 + ((top - 1) * step / steps);
+    co_yield Elapsed(scene, kTick);
+  }
+  co_yield Overloaded(scene);
+  surge = 1;
+}
+
+// It is over long before its backlog is.
+Script Flood(Scene scene) {
+  Dice& dice = scene.world.dice;
+  Stream& stream = *scene.consumer.streams.front();
+  scene.consumer.faults.flooded = true;
+  stream.surge = SurgeFor(scene.consumer, dice.Real(10, 20));
+  co_yield Elapsed(scene, dice.Between(1min, 2min));
+  stream.surge = 1;
+  co_yield Overloaded(scene);
+}
+
+Script KeepRebalancing(Scene scene) {
+  Dice& dice = scene.world.dice;
+  Faults& faults = scene.consumer.faults;
+  faults.keeps_rebalancing = true;
+  for (const Until over = Overloaded(scene); !over();) {
+    faults.rebalancing = true;
+    co_yield Elapsed(scene, dice.Between(30s, 60s));
+    faults.rebalancing = false;
+    co_yield Elapsed(scene, dice.Between(10s, 20s));
+  }
+}
+
 // Whom each can befall.
 
 const Traffic& TrafficOf(const Consumer& c) { return c.streams.front()->traffic; }
 bool HasShortRetention(const Consumer& c) { return TrafficOf(c).retention < kDay; }
-// Hours of standing still lose it no records.
-bool IsSafe(const Consumer& c) { return c.Exists() && !HasShortRetention(c); }
+bool HasCapacity(const Consumer& c) { return c.habits.capacity.has_value(); }
+// Hours of standing still lose it no records, and it is not kept for overloads.
+bool IsSafe(const Consumer& c) { return c.Exists() && !HasShortRetention(c) && !HasCapacity(c); }
 bool TakesTurns(const Consumer& c) { return c.habits.schedule == Schedule::kTurns; }
 bool IsService(const Consumer& c) { return IsSafe(c) && c.habits.schedule == Schedule::kAlways; }
 bool IsJoined(const Consumer& c) { return IsService(c) && c.habits.members > 0; }
@@ -297,11 +378,23 @@ constexpr IncidentKind kKinds[] = {
     {"loss and reset to the end", IsAtRisk, LoseAndReset},
     {"stopped and moved to the end", IsHeavy, ResetToEnd},
     {"member seeks to the end", IsHeavy, SeekPastBacklog},
+    {"slow member", [](Group c) { return HasCapacity(c) && c.habits.members > 1; }, SlowOneMember},
+    {"slow members", HasCapacity, SlowAllMembers},
+    {"hot key", HasCapacity, HeatPartition},
+    {"surge", HasCapacity, Surge},
+    {"flood", HasCapacity, Flood},
+    {"rebalance storm", [](Group c) { return HasCapacity(c) && c.habits.commit_every == kTick; },
+     KeepRebalancing},
 };
 
 }  // namespace
 
 std::span<const IncidentKind> IncidentKinds() { return kKinds; }
+
+bool HasLastingCause(const IncidentKind& kind) {
+  return !std::ranges::contains(
+      std::array{LoseWhileSlow, LoseAndReset, ResetToEnd, SeekPastBacklog}, kind.play);
+}
 
 bool IsBusy(const Consumer& consumer) {
   return std::ranges::all_of(consumer.streams,

@@ -47,6 +47,9 @@ struct IncidentKind {
 
 std::span<const IncidentKind> IncidentKinds();
 
+// False for what is over in a moment, and leaves nothing to diagnose.
+bool HasLastingCause(const IncidentKind& kind);
+
 // Its records come so fast that the first few, which might be markers, make no difference.
 bool IsBusy(const Consumer& consumer);
 

@@ -1,5 +1,6 @@
-// Plays days in the life of one cluster, and writes series.txt and truth.json into a folder.
-// `python -m days` runs it.
+// Plays days in the life of one cluster. `python -m days` has it write series.txt and truth.json
+// into a folder. `days.diagnoses` and `days.scaling` have it print a line of JSON for each case to
+// judge.
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -9,6 +10,8 @@
 
 #include "clients.h"
 #include "downtime.h"
+#include "scaling.h"
+#include "scorer.h"
 #include "scrapes.h"
 #include "trace.h"
 #include "truth.h"
@@ -19,7 +22,9 @@ namespace lagwatch::days {
 namespace {
 
 constexpr auto kUsage =
-    "usage: days_generator FOLDER SEED full|slice SCRAPE_SECONDS TRACED_GROUP|- FAMILY...";
+    "usage: days_generator FOLDER SEED full|slice SCRAPE_SECONDS TRACED_GROUP|- FAMILY...\n"
+    "       days_generator --diagnoses SEED full|slice TRACED_GROUP|-\n"
+    "       days_generator --scaling SEED";
 
 // Any eight seeds in a row give the same mix of clusters.
 Plan PlanFor(std::uint64_t seed, bool slice) {
@@ -36,6 +41,17 @@ Plan PlanFor(std::uint64_t seed, bool slice) {
     plan.small = true;
   }
   return plan;
+}
+
+// Returns whether Kafka answers.
+bool BeginTick(Time now, const Downtime& downtime, World& world, Watcher& watcher) {
+  world.SetClock(now);
+  const bool runs = !Within(downtime.lagwatch, now);
+  const bool kafka_answers = !Within(downtime.kafka, now);
+  world.watched = runs && kafka_answers;
+  if (world.watched) world.time_watched += kTick;
+  watcher.SetRunning(runs);
+  return kafka_answers;
 }
 
 void Generate(const std::vector<std::string>& arguments) {
@@ -59,12 +75,7 @@ void Generate(const std::vector<std::string>& arguments) {
   Scrapes scrapes(families);
   Trace trace(traced);
   for (Time now = 0s; now <= world.plan.length; now += kTick) {
-    world.SetClock(now);
-    const bool runs = !Within(downtime.lagwatch, now);
-    const bool kafka_answers = !Within(downtime.kafka, now);
-    world.watched = runs && kafka_answers;
-    if (world.watched) world.time_watched += kTick;
-    watcher.SetRunning(runs);
+    const bool kafka_answers = BeginTick(now, downtime, world, watcher);
     if (now % scrape_interval == 0s) scrapes.Add(watcher.Instance(), watcher.Page());
     if (!Within(downtime.clients, now)) clients.Act();
     if (watcher.Poll(kafka_answers) && traced != "-") trace.Note(now, world.kafka.report);
@@ -78,12 +89,47 @@ void Generate(const std::vector<std::string>& arguments) {
     throw std::runtime_error("cannot write into " + folder.string());
 }
 
+void JudgeDiagnoses(std::uint64_t seed, bool slice, const std::string& traced) {
+  Plan plan = PlanFor(seed, slice);
+  plan.for_diagnosis = true;
+  if (!slice) {
+    plan.length = 12h;
+    plan.small = false;
+    plan.between_incidents = 1h;
+    plan.longest_incident = 40min;
+  }
+  World world(plan, seed);
+  const Downtime downtime(world);
+  Clients clients(world);
+  Watcher watcher(world);
+  Scorer scorer;
+  Trace trace(traced);
+  for (Time now = 0s; now <= plan.length; now += kTick) {
+    const bool kafka_answers = BeginTick(now, downtime, world, watcher);
+    if (!Within(downtime.clients, now)) clients.Act();
+    if (!watcher.Poll(kafka_answers)) continue;
+    scorer.Note(now, clients, world.kafka.report);
+    if (traced != "-") trace.Note(now, world.kafka.report);
+  }
+  scorer.Write(std::cout);
+}
+
+void Run(const std::vector<std::string>& arguments) {
+  if (arguments.size() == 4 && arguments[0] == "--diagnoses") {
+    JudgeDiagnoses(std::stoull(arguments[1]), arguments[2] == "slice", arguments[3]);
+  } else if (arguments.size() == 2 && arguments[0] == "--scaling") {
+    PlayScaling(std::stoull(arguments[1]), std::cout);
+  } else {
+    Generate(arguments);
+  }
+}
+
 }  // namespace
 }  // namespace lagwatch::days
 
 int main(int argc, char** argv) {
   try {
-    lagwatch::days::Generate({argv + 1, argv + argc});
+    lagwatch::days::Run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -12,6 +12,11 @@ constexpr int kSegments = 8;  // Kafka deletes whole segments; a full log has th
 
 }  // namespace
 
+void Roughen(Traffic& traffic, Dice& dice) {
+  traffic.unevenness = dice.OneOf({1.1, 1.3, 1.5, 2.0});
+  traffic.noise = dice.Real(0.02, 0.12);
+}
+
 Stream::Stream(World& world, std::string topic, const Traffic& shape)
     : name(std::move(topic)), traffic(shape), world_(world), phase_(world.dice.Real(0, 1)) {
   for (int i = 0; i < traffic.partitions; ++i) Grow();
@@ -26,11 +31,14 @@ Stream::Stream(World& world, std::string topic, const Traffic& shape)
 void Stream::Grow() {
   partitions.push_back(
       {&world_.kafka.Partition(static_cast<PartitionId>(partitions.size()), name)});
+  if (traffic.unevenness > 1)
+    partitions.back().weight = world_.dice.Scale(1 / traffic.unevenness, traffic.unevenness);
 }
 
 double Stream::Rate() const {
-  return traffic.rate * (1 + (0.3 * std::sin(2 * std::numbers::pi *
-                                             (phase_ + (Seconds(world_.now) / Seconds(kDay))))));
+  return traffic.rate *
+         (1 + (traffic.daily_swing *
+               std::sin(2 * std::numbers::pi * (phase_ + (Seconds(world_.now) / Seconds(kDay))))));
 }
 
 std::int64_t Stream::RecordsKept() const {
@@ -57,8 +65,13 @@ double Stream::Burst(Time step) {
 }
 
 void Stream::Produce(Time step) {
-  const double mean = (Rate() * Seconds(step)) + Burst(step);
-  for (Partition& partition : partitions) Write(partition, world_.dice.Arrivals(mean));
+  Dice& dice = world_.dice;
+  const double rate = Rate() * surge * wander_.Next(dice, traffic.noise);
+  const double mean = (rate * Seconds(step)) + Burst(step);
+  for (Partition& partition : partitions) {
+    const double own = mean * partition.weight * partition.wander.Next(dice, traffic.noise / 2);
+    Write(partition, dice.Arrivals(own + (partition.hot_key * Seconds(step))));
+  }
   if (traffic.longest_transaction > 0s && world_.now >= transaction_ends_) EndTransaction();
 }
 

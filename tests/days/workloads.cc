@@ -192,6 +192,41 @@ Design Abandoned(World& world) {
                      .deleted = kOffsetsRetention - age}};
 }
 
+Design Sized(World& world) {
+  Dice& dice = world.dice;
+  const Traffic traffic{.partitions = dice.OneOf({3, 4, 6, 6, 8, 12, 12, 24}),
+                        .rate = dice.Scale(2, 500)};
+  const Capacity capacity{
+      .utilisation = dice.Real(0.3, 0.75),
+      .order = dice.OneOf({Order::kEqually, Order::kByBacklog, Order::kByFetch}),
+      .fetch = dice.Scale(1s, 10s)};
+  Design design{.topics = {traffic},
+                .habits = {.members = dice.Whole(1, std::min(8, traffic.partitions)),
+                           .capacity = capacity,
+                           .commit_every = dice.OneOf({5s, 5s, 5s, 10s, 30s, 60s})}};
+  if (dice.Chance(0.3)) design.behind_after = dice.Between(2min, 5min);
+  return design;
+}
+
+Design SizedOnTwoTopics(World& world) {
+  Design design = Sized(world);
+  design.topics.push_back({.partitions = design.topics[0].partitions,
+                           .rate = design.topics[0].rate * world.dice.Scale(0.1, 1)});
+  return design;
+}
+
+Design SizedAndDeployed(World& world) {
+  Design design = Sized(world);
+  design.habits.routine = Routine::kDeployment;
+  return design;
+}
+
+constexpr Workload kWorkloadsWithCapacity[] = {
+    {"sized", 18, 8, Sized},
+    {"sized-two-topics", 4, 2, SizedOnTwoTopics},
+    {"sized-deployed", 4, 2, SizedAndDeployed},
+};
+
 constexpr Workload kWorkloads[] = {
     {"steady", 5, 2, Steady},
     {"heavy", 6, 4, Heavy},
@@ -228,6 +263,7 @@ constexpr Workload kWorkloads[] = {
 }  // namespace
 
 std::span<const Workload> Workloads() { return kWorkloads; }
+std::span<const Workload> WorkloadsWithCapacity() { return kWorkloadsWithCapacity; }
 
 // Retention has overtaken some abandoned groups on these, and will overtake others.
 std::vector<Traffic> SharedTopics() {

@@ -19,6 +19,7 @@ struct Design {
   Habits habits;
   std::optional<Time> left_a_topic;  // So long ago, leaving its commits on a shared one.
   std::optional<Time> stall_after;
+  std::optional<Time> behind_after;
   std::optional<std::int64_t> lag_tolerance;
   std::optional<bool> expected;
 };
@@ -38,6 +39,8 @@ struct Workload {
 };
 
 std::span<const Workload> Workloads();
+// Those whose members have a Capacity. Only clusters for diagnosis have them.
+std::span<const Workload> WorkloadsWithCapacity();
 std::vector<Traffic> SharedTopics();
 
 }  // namespace lagwatch::days

@@ -31,6 +31,8 @@ struct Plan {
   Time between_restarts = 6h;
   Time between_outages = kDay;
   Time longest_incident = 3h;
+  // To judge diagnoses: partitions are uneven, rates wander, and there are overloaded groups too.
+  bool for_diagnosis = false;
 };
 
 // What all parts of a run share.
