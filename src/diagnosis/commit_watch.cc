@@ -36,6 +36,9 @@ void CommitWatch::Note(const GroupReport& group, Moment now, Duration grace) {
         row.stood_seconds = static_cast<float>(Seconds(stood));
         row.inherited = inherited;
       }
+      const bool orphan = lag.flags.Has(Flag::kUnread) || lag.flags.Has(Flag::kUnowned) ||
+                          (group.state == GroupState::kEmpty && group.protocol != kNoProtocol);
+      if (orphan && row.called != kNever) row.orphaned = now.steady;
     }
   }
 }
@@ -61,6 +64,7 @@ std::vector<Progress> CommitWatch::Look(const GroupReport& group, Moment now,
         progress.state = Progress::State::kStalled;
         progress.stalled_since = now.ToWall(row.called - FromSeconds(row.stood_seconds));
         progress.or_earlier = row.inherited;
+        progress.adopted = row.orphaned > now.steady - grace;
       } else if (row.moved >= proof) {
         progress.state = Progress::State::kMoving;
       }

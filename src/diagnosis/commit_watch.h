@@ -24,8 +24,9 @@ struct Progress {
   const TopicLag* topic = nullptr;
   const PartitionLag* row = nullptr;
   State state = State::kSilent;
-  WallTime stalled_since;  // These two only if it is stalled.
+  WallTime stalled_since;  // These three only if it is stalled.
   bool or_earlier = false;
+  bool adopted = false;  // It stalled without an owner, and its owner has not had time to commit.
 };
 
 class CommitWatch {
@@ -41,8 +42,9 @@ class CommitWatch {
   struct Row {
     Maybe<Offset> committed;
     Instant moved = kNever;
-    Instant called = kNever;  // When it was flagged as stalled, if it still is.
-    float stood_seconds = 0;  // By then.
+    Instant called = kNever;    // When it was flagged as stalled, if it still is.
+    Instant orphaned = kNever;  // When it was last stalled without an owner.
+    float stood_seconds = 0;    // When it was flagged.
     PartitionId partition = 0;
     bool inherited = false;  // It may have stood for longer.
   };

@@ -35,6 +35,15 @@ bool AnyBacklog(const GroupReport& group) {
   });
 }
 
+// Whether some partition has waited behind an open transaction for longer than `limit`.
+bool IsHeldUp(const GroupReport& group, Duration limit) {
+  return std::ranges::any_of(Judged(group), [&](const TopicLag& topic) {
+    return std::ranges::any_of(topic.partitions, [&](const PartitionLag& row) {
+      return row.flags.Has(Flag::kOpenTransaction) && row.seconds.Or(0) > Seconds(limit);
+    });
+  });
+}
+
 const Member* OwnerOf(const GroupReport& group, const Diagnosis& diagnosis) {
   const auto topic = std::ranges::find(group.topics, diagnosis.topic, &TopicLag::topic);
   if (topic == group.topics.end() || !diagnosis.partition) return nullptr;
@@ -195,26 +204,32 @@ bool GroupCase::IsHindered(const Visit& visit) const {
     return pace.course == Pace::Course::kLosing || IsPressed(pace, timing_);
   };
   if (std::ranges::none_of(visit.paces, strains)) return false;
-  const PaceFacts facts = Facts(visit);
-  const Cause cause = ExplainPace(facts).cause;
-  if (cause == Cause::kUndetermined) return MayBeOneMember(facts);
-  return cause == Cause::kSlowMember || cause == Cause::kHotPartition;
+  return IsHeldUp(group, timing_.window) || !WouldMembersHelp(Facts(visit));
 }
 
-// Overloaded members leave partitions waiting too, but then most of them are behind.
+// An overloaded member leaves partitions waiting too, but then most of its partitions are behind.
 bool GroupCase::HasStandingCommit(const Visit& visit) const {
   const GroupReport& group = visit.group;
-  if (!group.standstill || readers_.All().empty()) return false;
+  const std::span<const Reader> readers = readers_.All();
+  if (!group.standstill || readers.empty()) return false;
   const Duration interval =
-      std::ranges::max(readers_.All() | std::views::transform(&Reader::CommitInterval));
+      std::ranges::max(readers | std::views::transform(&Reader::CommitInterval));
   const Duration allowed = interval + timing_.BehindAge();
   if (interval == Duration(0) || group.standstill->length <= allowed) return false;
-  std::int64_t surplus = 0;  // Of partitions that are behind over those that are not.
+
+  std::vector<std::int32_t> behind(readers.size());
+  const PartitionLag* oldest = nullptr;
   for (const TopicLag& topic : Judged(group)) {
-    for (const PartitionLag& row : topic.partitions)
-      surplus += HasReadableBacklog(row) && row.seconds.Or(0) > Seconds(allowed) ? 1 : -1;
+    for (const PartitionLag& row : topic.partitions) {
+      if (!HasReadableBacklog(row) || row.seconds.Or(0) <= Seconds(allowed)) continue;
+      if (const Maybe<std::int32_t> index = readers_.IndexOf(row)) ++behind[*index];
+      if (oldest == nullptr || row.seconds > oldest->seconds) oldest = &row;
+    }
   }
-  return surplus <= 0;
+  const Maybe<std::int32_t> index = oldest != nullptr ? readers_.IndexOf(*oldest) : std::nullopt;
+  if (!index) return true;
+  const Reader& reader = readers[*index];
+  return !reader.IsBehind() || 2 * behind[*index] <= reader.Partitions();
 }
 
 std::shared_ptr<const Diagnosis> GroupCase::Diagnose(const Visit& visit) {
@@ -236,6 +251,10 @@ std::shared_ptr<const Diagnosis> GroupCase::Diagnose(const Visit& visit) {
 Diagnosis GroupCase::Explain(const Visit& visit) const {
   const GroupReport& group = visit.group;
   if (auto found = ExplainFromReport(group, visit.now.wall)) return *std::move(found);
+  if (group.state == GroupState::kRebalancing && group.status != Status::kStopped) {
+    return RebalanceStorm(visit).value_or(
+        Diagnosis{.text = "it is in a rebalance, which hides who reads what"});
+  }
   if (commits_) {
     const std::vector<Progress> partitions = commits_->Look(group, visit.now, Grace(group));
     auto found = ExplainStall(group, partitions, visit.now.wall);
@@ -256,19 +275,21 @@ Diagnosis GroupCase::Explain(const Visit& visit) const {
 // When it is far too slow, each stalls in turn, and those that move are behind as well.
 bool GroupCase::StarvesItsPartitions(const Visit& visit,
                                      std::span<const Progress> partitions) const {
-  if (visit.group.status == Status::kStopped || readers_.Pooled()) return false;
-  std::vector<bool> overloaded(readers_.All().size());
+  const std::span<const Reader> readers = readers_.All();
+  if (visit.group.status == Status::kStopped || readers_.Pooled() || readers.empty()) return false;
+  std::vector<bool> overloaded(readers.size());
   for (const Progress& progress : partitions) {
     const PartitionLag& row = *progress.row;
-    if (progress.state != Progress::State::kMoving || !row.owner || overloaded.empty()) continue;
-    const Duration allowed = readers_.All()[*row.owner].CommitInterval() + (timing_.window / 2);
-    if (HasReadableBacklog(row) && row.seconds.Or(0) > Seconds(allowed))
-      overloaded[*row.owner] = true;
+    if (progress.state != Progress::State::kMoving || !row.owner) continue;
+    const Reader& reader = readers[*row.owner];
+    const Duration allowed = reader.CommitInterval() + (timing_.window / 2);
+    if (!HasReadableBacklog(row) || row.seconds.Or(0) <= Seconds(allowed)) continue;
+    const auto pace = reader.GetPace(visit.now.steady, timing_, false);
+    if (pace && pace->course == Pace::Course::kLosing) overloaded[*row.owner] = true;
   }
   return std::ranges::all_of(partitions, [&](const Progress& progress) {
     const Maybe<std::int32_t> owner = progress.row->owner;
-    return progress.state != Progress::State::kStalled ||
-           (owner && !overloaded.empty() && overloaded[*owner]);
+    return progress.state != Progress::State::kStalled || (owner && overloaded[*owner]);
   });
 }
 

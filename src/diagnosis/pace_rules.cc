@@ -128,6 +128,14 @@ Diagnosis Hot(const Suspect& suspect, std::string_view verb, double rate, double
                                "; the topic's other partitions average ", RateText(others))};
 }
 
+// Otherwise it is a few keys, which more members would not share out.
+bool RoseBroadly(const TopicFlows& topic) {
+  const auto written = [](const PartitionFacts& partition) { return partition.flow.Highest() > 0; };
+  const auto rose = [](const PartitionFacts& partition) { return partition.flow.RoseBy(kRise); };
+  return 2 * std::ranges::count_if(topic.partitions, rose) >
+         std::ranges::count_if(topic.partitions, written);
+}
+
 Finding NewlyHotPartition(const PaceFacts& facts) {
   if (!facts.has_baseline || ReadsFell(facts)) return std::nullopt;
   const auto suspect =
@@ -135,10 +143,12 @@ Finding NewlyHotPartition(const PaceFacts& facts) {
   if (!suspect) return std::nullopt;
   const Flow& own = suspect->partition->flow;
   const Flow& others = suspect->others;
+  // Beside partitions that rose too, or from nothing, it takes more to stand out.
+  const bool plain = own.usual > 0 && !RoseBroadly(*suspect->topic);
+  if (own.Highest() <= (plain ? kRise : kHotShare) * others.Highest()) return std::nullopt;
+  if (others.usual == 0 && others.Highest() > 0) return std::nullopt;
   const double others_rise = others.usual > 0 ? others.Highest() / others.usual : 1;
-  const bool stands_out =
-      own.RoseBy(kHotRise * std::max(1.0, others_rise)) && own.Highest() > kRise * others.Highest();
-  if (!stands_out) return std::nullopt;
+  if (!own.RoseBy(kHotRise * std::max(1.0, others_rise))) return std::nullopt;
   if (own.since > kRise * own.recent) {
     const std::string verb = absl::StrCat(" has been written since about ",
                                           TimeText(facts.kept_up_until, facts.now), " at ");
@@ -157,14 +167,6 @@ Finding AlwaysHotPartition(const PaceFacts& facts) {
       suspect->alone_behind || (BusyReaders(facts) > 1 && rate > facts.read);
   if (!others_keep_up || rate < kHotShare * suspect->others.recent) return std::nullopt;
   return Hot(*suspect, " is written at ", rate, suspect->others.recent);
-}
-
-// Otherwise it is a few keys, which more members would not share out.
-bool RoseBroadly(const TopicFlows& topic) {
-  const auto written = [](const PartitionFacts& partition) { return partition.flow.Highest() > 0; };
-  const auto rose = [](const PartitionFacts& partition) { return partition.flow.RoseBy(kRise); };
-  return 2 * std::ranges::count_if(topic.partitions, rose) >
-         std::ranges::count_if(topic.partitions, written);
 }
 
 Finding ProducerSurge(const PaceFacts& facts) {
@@ -232,9 +234,14 @@ Diagnosis ExplainPace(const PaceFacts& facts) {
   return UnexplainedPace(facts);
 }
 
-bool MayBeOneMember(const PaceFacts& facts) {
-  if (facts.lagging != 1 || BusyReaders(facts) < 2) return false;
-  return ReadsFell(facts) || !IsSettled(facts);
+bool WouldMembersHelp(const PaceFacts& facts) {
+  const Cause cause = ExplainPace(facts).cause;
+  if (cause == Cause::kSlowMember || cause == Cause::kHotPartition) return false;
+  if (cause != Cause::kUndetermined || facts.lagging != 1) return true;
+  const bool may_be_slow = BusyReaders(facts) > 1 && ReadsFell(facts);
+  const bool may_be_hot =
+      !facts.shares && WritesRose(facts) && std::ranges::none_of(facts.topics, RoseBroadly);
+  return IsSettled(facts) && !may_be_slow && !may_be_hot;
 }
 
 }  // namespace lagwatch::diagnosis

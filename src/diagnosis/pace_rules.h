@@ -9,7 +9,7 @@ namespace lagwatch::diagnosis {
 // One of slow_member, hot_partition, producer_surge, slow_group and undetermined.
 Diagnosis ExplainPace(const PaceFacts& facts);
 
-// Whether one member of several may be to blame, though the evidence does not suffice to say so.
-bool MayBeOneMember(const PaceFacts& facts);
+// False where one member or one partition is to blame, and also where it only may be.
+bool WouldMembersHelp(const PaceFacts& facts);
 
 }  // namespace lagwatch::diagnosis

@@ -51,8 +51,12 @@ bool IsPressed(const Pace& pace, const Timing& timing) {
   const double target = Seconds(timing.Target());
   // New members take a while to come.
   if (IsLosing(pace)) return wait > target / 4;
+  if (wait <= target) return false;
+  // Members that it asked for now would come when the backlog was gone.
+  if (pace.course == Pace::Course::kGaining)
+    return pace.lag / (pace.read - pace.written) > Seconds(2 * timing.window);
   // A steady delay may be by design, unless the settings say that it is too long.
-  return wait > target && (pace.course == Pace::Course::kGaining || timing.behind_after);
+  return timing.behind_after.has_value();
 }
 
 Maybe<std::int32_t> Sizing::Note(const SizingFacts& facts, Instant now, const Timing& timing) {
@@ -99,21 +103,23 @@ void Sizing::FollowWrites(const SizingFacts& facts, Instant now, const Timing& t
   noted_ = now;
 }
 
-// A member that loses ground shows its capacity. Any other shows only that it has no less.
+// A member that loses or gains ground shows its capacity. Any other shows only that it has no less.
 void Sizing::LearnCapacity(const SizingFacts& facts) {
   assert(facts.members > 0);
   const double members_in_pace = facts.shares ? facts.members : 1;
-  double losers = 0;
-  double read_by_losers = 0;
+  double flat_out = 0;
+  double read_flat_out = 0;
   for (const Pace& pace : facts.paces) {
     const double read = pace.read / members_in_pace;
-    if (pace.whole_window || pace.course != Pace::Course::kCurrent)
-      capacity_ = std::max(capacity_, read);
-    if (!IsLosing(pace)) continue;
-    ++losers;
-    read_by_losers += read;
+    // The highest of many measurements is a lucky one.
+    if (pace.whole_window) capacity_ = std::max(capacity_, read / kRealChange);
+    if (!IsLosing(pace) && pace.course != Pace::Course::kGaining) continue;
+    ++flat_out;
+    read_flat_out += read;
   }
-  if (read_by_losers > 0) capacity_ = read_by_losers / losers;
+  if (read_flat_out > 0) capacity_ = read_flat_out / flat_out;
+  // They were too few only while something slowed them down.
+  if (too_few_ && kUtilisation * capacity_ > too_few_->capacity) too_few_.reset();
 }
 
 void Sizing::Grow(const SizingFacts& facts, const Timing& timing) {
@@ -129,6 +135,8 @@ void Sizing::Grow(const SizingFacts& facts, const Timing& timing) {
                        request_->asked >= kRealChange * kRealChange * request_->members &&
                        read < kRealChange * request_->read;
   needed_at_ = peak_;
+  if (losing)
+    too_few_ = {.members = facts.members, .writes = facts.load.total, .capacity = capacity_};
   if (facts.idle_members > 0 || in_vain) {
     needed_ = std::max(facts.members - facts.idle_members, 1);
     return;
@@ -146,7 +154,10 @@ void Sizing::Grow(const SizingFacts& facts, const Timing& timing) {
 void Sizing::Shrink(const SizingFacts& facts) {
   request_.reset();
   const std::int32_t working = std::max(facts.members - facts.idle_members, 1);
-  const std::int32_t fit = peak_ <= kIdleRate ? 1 : Fit(facts, peak_ / kUtilisation);
+  std::int32_t fit = peak_ <= kIdleRate ? 1 : Fit(facts, peak_ / kUtilisation);
+  // The plan can be wrong, and must not be tried twice.
+  if (too_few_ && peak_ > kUtilisation * too_few_->writes)
+    fit = std::max(fit, too_few_->members + 1);
   const std::int32_t enough = std::min(working, fit);
   // Extra members, as in a rolling deployment, are no reason to want more.
   const bool still_enough = needed_ > 0 && *needed_ < enough && peak_ <= kRealChange * needed_at_;

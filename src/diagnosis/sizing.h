@@ -48,6 +48,13 @@ class Sizing {
     double read = 0;
   };
 
+  // The group as it was when it last could not keep up.
+  struct Shortfall {
+    std::int32_t members = 0;
+    double writes = 0;
+    double capacity = 0;
+  };
+
   void FollowWrites(const SizingFacts& facts, Instant now, const Timing& timing);
   void LearnCapacity(const SizingFacts& facts);
   void Grow(const SizingFacts& facts, const Timing& timing);
@@ -61,6 +68,7 @@ class Sizing {
   std::optional<Instant> noted_;
   Instant last_busy_;
   std::optional<Request> request_;
+  std::optional<Shortfall> too_few_;
 };
 
 }  // namespace lagwatch::diagnosis

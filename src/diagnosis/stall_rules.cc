@@ -128,13 +128,21 @@ struct StallFacts {
   }
 };
 
+// Where no member can be told from another, a stall must take in most partitions to be the group's.
+bool MostAreStalled(const StallFacts& facts) {
+  return facts.shares.size() == 1 && !facts.shares.begin()->first &&
+         2 * std::ssize(facts.stalls) > facts.shares.begin()->second.partitions;
+}
+
 Explanation NoMembers(const StallFacts& facts) {
   const GroupReport& group = *facts.group;
-  const auto unread = [](const Progress* stall) { return stall->row->flags.Has(Flag::kUnread); };
-  const bool joins = group.protocol != kNoProtocol;
-  if (facts.moves || (!joins && std::ranges::all_of(facts.stalls, unread))) return std::nullopt;
+  if (facts.moves || group.status == Status::kStalled) return std::nullopt;
   if (HasMembers(group.state) || MemberCount(group) > 0) return std::nullopt;
-  if (group.status == Status::kStalled) return std::nullopt;
+  // One that commits without joining shows that it has gone only by its commits.
+  const auto unread = [](const Progress* stall) { return stall->row->flags.Has(Flag::kUnread); };
+  if (group.protocol == kNoProtocol &&
+      (!MostAreStalled(facts) || std::ranges::all_of(facts.stalls, unread)))
+    return std::nullopt;
   return Diagnosis{.cause = Cause::kNoMembers,
                    .text = absl::StrCat("it has no members, and records have waited for a commit",
                                         SinceText(*facts.stalls.front(), facts.now))};
@@ -161,17 +169,26 @@ Explanation UnreadPartition(const StallFacts& facts) {
 // The status stays `stopped` while members that may crash again have only just come.
 Explanation MembersJustCame(const StallFacts& facts) {
   if (facts.group->status != Status::kStopped || facts.moves) return std::nullopt;
+  if (MemberCount(*facts.group) == 0) return std::nullopt;
   return Diagnosis{.cause = Cause::kNoMembers,
                    .text = absl::StrCat("its members have only just joined, and records have "
                                         "waited for a commit",
                                         SinceText(*facts.stalls.front(), facts.now))};
 }
 
+Explanation JustAdopted(const StallFacts& facts) {
+  if (!std::ranges::all_of(facts.stalls, &Progress::adopted)) return std::nullopt;
+  return Diagnosis{
+      .topic = CommonTopic(facts.stalls),
+      .text = absl::StrCat("it has only just taken up ",
+                           CountText(std::ssize(facts.stalls), "partition"),
+                           " that nobody had read", SinceText(*facts.stalls.front(), facts.now))};
+}
+
 Explanation StuckGroup(const StallFacts& facts) {
   if (facts.moves || facts.stalls.size() < 2) return std::nullopt;
   const auto stuck = std::ranges::count_if(facts.shares | std::views::values, &Share::IsStuck);
-  const bool pooled = facts.shares.size() == 1 && !facts.shares.begin()->first;
-  if (stuck < 2 && !pooled) return std::nullopt;
+  if (stuck < 2 && !MostAreStalled(facts)) return std::nullopt;
   return Diagnosis{
       .cause = Cause::kStuckGroup,
       .topic = CommonTopic(facts.stalls),
@@ -250,7 +267,8 @@ std::optional<Diagnosis> ExplainStall(const GroupReport& group,
   if (facts.stalls.empty()) return std::nullopt;
   std::ranges::stable_sort(facts.stalls, {}, &Progress::stalled_since);
 
-  for (const auto rule : {NoMembers, UnreadPartition, MembersJustCame, StuckGroup, StuckMember}) {
+  for (const auto rule :
+       {NoMembers, UnreadPartition, MembersJustCame, JustAdopted, StuckGroup, StuckMember}) {
     if (Explanation found = rule(facts)) return found;
   }
   return StuckPartition(facts);

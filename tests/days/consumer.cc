@@ -158,6 +158,10 @@ void Consumer::KeepMembership() {
 }
 
 void Consumer::Rebalance() {
+  // Or else a run of rebalances could make a member miss every turn to commit.
+  for (Cursor& cursor : cursors) {
+    if (habits.capacity && cursor.commit) Store(cursor, static_cast<std::int64_t>(cursor.position));
+  }
   coordinator_.BeginRebalance(Members());
   rebalance_ends_ =
       world_.now + (members_.empty() ? 0s : world_.dice.OneOf({0s, kTick, kLongestRebalance}));
