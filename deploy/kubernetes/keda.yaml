@@ -1,4 +1,4 @@
-# Scales a consumer on how long its records wait. Replace the Deployment, Prometheus's address and the group.
+# Scales a consumer to the members that lagwatch says it needs. Replace the Deployment, Prometheus's address and the group.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:
@@ -10,7 +10,7 @@ spec:
   minReplicaCount: 1
   # More consumers than partitions stay idle.
   maxReplicaCount: 12
-  # Used while the lag is unknown.
+  # Used once that has been unknown for 15 minutes.
   fallback:
     failureThreshold: 3
     replicas: 4
@@ -22,13 +22,15 @@ spec:
           stabilizationWindowSeconds: 600
   triggers:
     - type: prometheus
-      # One replica for each `threshold` seconds of lag.
+      # With a threshold of 1, the value is the number of replicas.
       metricType: AverageValue
       metadata:
         serverAddress: http://prometheus-operated.monitoring:9090
         # If Prometheus knows this group in several clusters, add the job or cluster_name.
-        # Topics that the group has left, or that its rules ignore, would hold it at its largest size.
-        query: max(kafka_consumergroup_lag_seconds{consumergroup="fraud-check"} unless kafka_consumergroup_topic_ignored)
-        threshold: "30"
-        # Or else an unknown lag would read as none, and scale the consumer down.
+        # The last value stands while lagwatch restarts, or Kafka is out of reach.
+        query: >-
+          max(kafka_consumergroup_consumers_needed{consumergroup="fraud-check"})
+          or max(last_over_time(kafka_consumergroup_consumers_needed{consumergroup="fraud-check"}[15m]))
+        threshold: "1"
+        # Or else an unknown number would read as none, and scale the consumer down.
         ignoreNullValues: "false"

@@ -35,6 +35,16 @@ groups:
           * on (namespace, job, cluster_name, consumergroup) group_left (team)
           consumergroup:kafka_consumergroup_info:max
 
+      # One for each group. A replica that has just started may not know yet what another does.
+      - record: consumergroup:kafka_consumergroup_diagnosis_info:best
+        expr: |
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            max by (namespace, job, cluster_name, consumergroup, cause, topic, partition, client_id, client_host) (
+              kafka_consumergroup_diagnosis_info{cause!="undetermined"}
+              or on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_diagnosis_info
+            )
+          )
+
       - record: consumergroup_topic:kafka_consumergroup_lag_seconds:max
         expr: |
           max by (namespace, job, cluster_name, consumergroup, topic) (kafka_consumergroup_lag_seconds)
@@ -267,6 +277,16 @@ groups:
         annotations:
           summary: Kafka deleted records before a consumer group read them.
           description: '{{ $labels.consumergroup }} missed about {{ $value | printf "%.0f" }} offsets of {{ $labels.topic }}.'
+          # Not in labels, where a new diagnosis would end the alert and start another. The alerts below share this.
+          diagnosis: &diagnosis >-
+            {{ range printf "consumergroup:kafka_consumergroup_diagnosis_info:best{namespace=%q, job=%q, cluster_name=%q, consumergroup=%q}"
+            $labels.namespace $labels.job $labels.cluster_name $labels.consumergroup | query -}}
+            {{ .Labels.cause }}
+            {{- with .Labels.topic }}, topic {{ . }}{{ end }}
+            {{- with .Labels.partition }}, partition {{ . }}{{ end }}
+            {{- with .Labels.client_id }}, client {{ . }}{{ end }}
+            {{- with .Labels.client_host }}, host {{ . }}{{ end }}
+            {{- else }}undetermined{{ end }}
           runbook_url: docs/alerts.md#lagwatchdatalost
 
       # Over half of the retention must be used up, or any backlog on a short-lived topic would page. A group
@@ -292,6 +312,7 @@ groups:
           description: >-
             Records of {{ $labels.topic }} that {{ $labels.consumergroup }} has not read can be deleted
             {{ if ge $value 0.0 }}in {{ $value | humanizeDuration }}{{ else }}soon{{ end }}.
+          diagnosis: *diagnosis
           runbook_url: docs/alerts.md#lagwatchdatalossnear
 
       # A lagwatch that starts beside a stopped service does not know that it is one, and takes a reset of its
@@ -344,6 +365,7 @@ groups:
         annotations:
           summary: A consumer group has a backlog and nobody to read it.
           description: '{{ $labels.consumergroup }} has unread records on partitions that no member owns.'
+          diagnosis: *diagnosis
           runbook_url: docs/alerts.md#lagwatchconsumerstopped
 
       - alert: LagwatchConsumerStopped
@@ -362,6 +384,7 @@ groups:
         annotations:
           summary: A consumer group has stopped, and may be a job in its first pause.
           description: '{{ $labels.consumergroup }} has unread records on partitions that no member owns.'
+          diagnosis: *diagnosis
           runbook_url: docs/alerts.md#lagwatchconsumerstopped
 
       - alert: LagwatchConsumerStalled
@@ -378,6 +401,7 @@ groups:
         annotations:
           summary: A consumer group is running, but makes no progress.
           description: '{{ $labels.consumergroup }} has unread records on some partition where its commit gets no further.'
+          diagnosis: *diagnosis
           runbook_url: docs/alerts.md#lagwatchconsumerstalled
 
       - alert: LagwatchConsumerStalled
@@ -396,6 +420,7 @@ groups:
         annotations:
           summary: A consumer group makes no progress, and may be one that commits rarely.
           description: '{{ $labels.consumergroup }} has unread records on some partition where its commit gets no further.'
+          diagnosis: *diagnosis
           runbook_url: docs/alerts.md#lagwatchconsumerstalled
 
       - alert: LagwatchConsumerBlocked
@@ -409,6 +434,7 @@ groups:
         annotations:
           summary: A producer's transaction does not end, and holds a consumer group up.
           description: '{{ $labels.consumergroup }} cannot read past a transaction that has been open for too long.'
+          diagnosis: *diagnosis
           runbook_url: docs/alerts.md#lagwatchconsumerblocked
 
       - alert: LagwatchRebalanceStuck
@@ -459,6 +485,7 @@ groups:
         annotations:
           summary: A consumer group does not keep up.
           description: '{{ $labels.consumergroup }} reads more slowly than producers write, or is past its behind-after.'
+          diagnosis: *diagnosis
           runbook_url: docs/alerts.md#lagwatchconsumerfallingbehind
 
       # A job is not late for the length of its pause, and a group that stands still has its own alert.
@@ -484,6 +511,7 @@ groups:
           description: >-
             {{ $labels.consumergroup }} is {{ if ge $value 0.0 }}{{ $value | humanizeDuration }}{{ else }}far{{ end }}
             behind on {{ $labels.topic }}.
+          diagnosis: *diagnosis
           runbook_url: docs/alerts.md#lagwatchconsumerlate
 
       # A rolling deployment rebalances just as often, but ends. So does a job, but it is empty in between.

@@ -68,6 +68,7 @@ tests:
             exp_annotations:
               summary: A consumer group has a backlog and nobody to read it.
               description: billing has unread records on partitions that no member owns.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchconsumerstopped
       - alertname: LagwatchConsumerStopped
         eval_time: 50m
@@ -76,6 +77,7 @@ tests:
             exp_annotations:
               summary: A consumer group has a backlog and nobody to read it.
               description: billing has unread records on partitions that no member owns.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchconsumerstopped
       - {alertname: LagwatchConsumerStopped, eval_time: 54m}
 
@@ -109,6 +111,7 @@ tests:
             exp_annotations:
               summary: A consumer group has stopped, and may be a job in its first pause.
               description: job has unread records on partitions that no member owns.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchconsumerstopped
       - {alertname: LagwatchDataLost, eval_time: 5m}
       - alertname: LagwatchInactiveGroups
@@ -140,6 +143,7 @@ tests:
             exp_annotations:
               summary: A consumer group is running, but makes no progress.
               description: sink has unread records on some partition where its commit gets no further.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchconsumerstalled
 
   - name: a restart does not put off a stall, unless a commit came in between
@@ -174,6 +178,7 @@ tests:
             exp_annotations:
               summary: A consumer group is running, but makes no progress.
               description: billing has unread records on some partition where its commit gets no further.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchconsumerstalled
 
   - name: a stall only warns while it may be the habit of a group that commits rarely
@@ -194,6 +199,7 @@ tests:
             exp_annotations:
               summary: A consumer group makes no progress, and may be one that commits rarely.
               description: sink has unread records on some partition where its commit gets no further.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchconsumerstalled
 
   - name: a missing service pages until it would be inactive, though lagwatch has forgotten it
@@ -237,6 +243,7 @@ tests:
             exp_annotations:
               summary: A producer's transaction does not end, and holds a consumer group up.
               description: billing cannot read past a transaction that has been open for too long.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchconsumerblocked
 
   - name: a crash loop warns until the first commit, also while a new lagwatch counts again
@@ -278,6 +285,7 @@ tests:
             exp_annotations:
               summary: Kafka deleted records before a consumer group read them.
               description: billing missed about 4000 offsets of orders.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchdatalost
       - alertname: LagwatchOffsetsSkipped
         eval_time: 12m
@@ -328,6 +336,7 @@ tests:
             exp_annotations:
               summary: A consumer group does not keep up.
               description: billing reads more slowly than producers write, or is past its behind-after.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchconsumerfallingbehind
 
   - name: a service is late past its own limit, and a job only past its pause
@@ -354,6 +363,7 @@ tests:
             exp_annotations:
               summary: Records wait a long time for a consumer group.
               description: billing is 20m 0s behind on orders.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchconsumerlate
       - {alertname: LagwatchConsumerLate, eval_time: 11m}
 
@@ -384,6 +394,7 @@ tests:
             exp_annotations:
               summary: Retention will soon delete records that a consumer group has not read.
               description: Records of orders that billing has not read can be deleted in 1h 0m 0s.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchdatalossnear
 
   - name: a loss seen once pages for 25 minutes
@@ -405,6 +416,7 @@ tests:
             exp_annotations:
               summary: Kafka deleted records before a consumer group read them.
               description: billing missed about 1500000 offsets of orders.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchdatalost
       - {alertname: LagwatchDataLost, eval_time: 35m}
 
@@ -631,3 +643,49 @@ tests:
               summary: lagwatch cannot read offsets from ZooKeeper.
               description: Groups that keep their offsets there may be missing from lagwatch.
               runbook_url: docs/alerts.md#lagwatchzookeeperunread
+
+  - name: an alert tells its own group's diagnosis, and stays the same alert when that changes
+    interval: 1m
+    input_series:
+      - {series: 'kafka_consumergroup_info{job="kafka", instance="a", consumergroup="bill\"ing"}', values: 1x15}
+      - {series: 'kafka_consumergroup_usage{job="kafka", instance="a", consumergroup="bill\"ing", reason="continuous"}', values: 1x15}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{job="kafka", instance="a", consumergroup="bill\"ing"}', values: 86400x15}
+      - {series: 'kafka_consumergroup_status{job="kafka", instance="a", consumergroup="bill\"ing", status="falling_behind"}', values: 1x15}
+      - {series: 'kafka_consumergroup_diagnosis_info{job="kafka", instance="a", consumergroup="bill\"ing", cause="undetermined"}', values: 1x15}
+      - {series: 'kafka_consumergroup_diagnosis_info{job="kafka", instance="b", consumergroup="bill\"ing", cause="hot_partition", topic="orders", partition="0", client_id="billing-3", client_host="/10.0.4.7"}', values: _x7 1 1 stale}
+      - {series: 'kafka_consumergroup_diagnosis_info{job="kafka", instance="b", consumergroup="bill\"ing", cause="producer_surge", topic="orders"}', values: _x9 1x6}
+      - {series: 'kafka_consumergroup_diagnosis_info{job="kafka", instance="a", consumergroup="bill\"ing", cluster_name="us", cause="no_members"}', values: 1x15}
+      - {series: 'kafka_consumergroup_diagnosis_info{job="kafka", instance="a", consumergroup="other", cause="no_members"}', values: 1x15}
+    alert_rule_test:
+      - alertname: LagwatchConsumerFallingBehind
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: kafka, consumergroup: 'bill"ing', status: falling_behind}
+            exp_annotations:
+              summary: A consumer group does not keep up.
+              description: bill"ing reads more slowly than producers write, or is past its behind-after.
+              diagnosis: undetermined
+              runbook_url: docs/alerts.md#lagwatchconsumerfallingbehind
+      - alertname: LagwatchConsumerFallingBehind
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: kafka, consumergroup: 'bill"ing', status: falling_behind}
+            exp_annotations:
+              summary: A consumer group does not keep up.
+              description: bill"ing reads more slowly than producers write, or is past its behind-after.
+              diagnosis: hot_partition, topic orders, partition 0, client billing-3, host /10.0.4.7
+              runbook_url: docs/alerts.md#lagwatchconsumerfallingbehind
+      - alertname: LagwatchConsumerFallingBehind
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: kafka, consumergroup: 'bill"ing', status: falling_behind}
+            exp_annotations:
+              summary: A consumer group does not keep up.
+              description: bill"ing reads more slowly than producers write, or is past its behind-after.
+              diagnosis: producer_surge, topic orders
+              runbook_url: docs/alerts.md#lagwatchconsumerfallingbehind
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertname="LagwatchConsumerFallingBehind", alertstate="firing"}[15m]))
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{}', value: 1}

@@ -170,8 +170,7 @@ Explanation UnreadPartition(const StallFacts& facts) {
 Explanation MembersJustCame(const StallFacts& facts) {
   if (facts.group->status != Status::kStopped || facts.moves) return std::nullopt;
   if (MemberCount(*facts.group) == 0) return std::nullopt;
-  return Diagnosis{.cause = Cause::kNoMembers,
-                   .text = absl::StrCat("its members have only just joined, and records have "
+  return Diagnosis{.text = absl::StrCat("its members have only just joined, and records have "
                                         "waited for a commit",
                                         SinceText(*facts.stalls.front(), facts.now))};
 }

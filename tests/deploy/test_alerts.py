@@ -142,5 +142,17 @@ def test_a_stopped_consumer_reaches_its_teams_channel_once(kafka, unique, start_
     [[slack]] = [message["attachments"] for message in messages["payments"]]
     assert slack["title"] == "[FIRING] Kafka consumers on eu"
     assert slack["text"].count(f"LagwatchConsumerStopped (firing): {prefix}-billing &lt;!channel&gt; has unread") == 1
+    assert "\nCause: no_members\nRunbook" in slack["text"]
     [[card]] = [message["attachments"] for message in messages["search"]]
     assert card["content"]["body"][1]["text"].count(rf"{prefix}-indexer \[x\](y) has unread") == 1
+    assert "Cause: no\\_members\n" in card["content"]["body"][1]["text"]
+
+
+@pytest.mark.parametrize(("template", "escaped"), [("slack", "&lt;!channel&gt; [x]"), ("teams", r"\<!channel\> \[x\]")])
+def test_a_clients_name_is_escaped(require, run, tmp_path, template, escaped):
+    alert = {"labels": {"alertname": "Any"}, "annotations": {"diagnosis": "undetermined, client <!channel> [x]"}}
+    (tmp_path / "data.json").write_text(json.dumps({"alerts": [alert]}))
+    options = [f"--template.glob={ROUTING.with_name('lagwatch.tmpl')}", f"--template.data={tmp_path / 'data.json'}"]
+    text = f'--template.text={{{{ template "lagwatch.{template}.text" . }}}}'
+
+    assert f"client {escaped}" in run(require(AMTOOL, "amtool 0.28"), "template", "render", *options, text)

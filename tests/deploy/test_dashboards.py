@@ -180,6 +180,20 @@ def test_the_overview_counts_each_group_once_and_says_why(demo):
     eventually(check)
 
 
+def test_the_diagnosis_tables_have_one_row_for_each_group_in_trouble(demo):
+    def causes(dashboard, **variables):
+        rows = demo.series(panel(dashboard, "Diagnosis")["targets"][0], **variables)
+        return [(labels["consumergroup"], labels["cause"], labels.get("client_id")) for labels, _ in rows]
+
+    def check():
+        stuck = ("email-sender", "stuck_member", "email-sender-1")
+        assert causes("group", group="email-sender") == [stuck]
+        assert causes("group", group="checkout") == []
+        assert causes("overview").count(stuck) == 1
+
+    eventually(check)
+
+
 def test_the_overviews_graphs_draw_ten_groups_at_most(demo):
     graphs = [p for p in DASHBOARDS["overview"]["panels"] if p["type"] == "timeseries"]
 
@@ -191,6 +205,6 @@ def test_kedas_query_gives_one_number(demo):
 
     def check():
         [sample] = demo.prometheus.query(trigger["metadata"]["query"])
-        assert 0 < sample.value < 600
+        assert sample.value == 1  # It is too slow, but its topic has one partition.
 
     eventually(check, tolerate=(AssertionError, ValueError))
