@@ -76,9 +76,7 @@ Diagnosis Completed(Diagnosis diagnosis, const GroupReport& group) {
 }  // namespace
 
 void GroupCase::Examine(GroupReport& group, const ClusterWrites& writes, Moment now) {
-  // `describe` folds one sample several times, which shows no more of any rate.
-  const bool time_passed = examined_ != now.steady;
-  if (time_passed) readers_.Note(group, writes, now.steady, timing_);
+  readers_.Note(group, writes, now.steady, timing_);
   const Visit visit{group, writes, now, Paces(group, now.steady)};
   FollowBaseline(visit);
   FollowCommits(visit);

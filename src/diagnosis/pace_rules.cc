@@ -149,11 +149,8 @@ Finding NewlyHotPartition(const PaceFacts& facts) {
   if (others.usual == 0 && others.Highest() > 0) return std::nullopt;
   const double others_rise = others.usual > 0 ? others.Highest() / others.usual : 1;
   if (!own.RoseBy(kHotRise * std::max(1.0, others_rise))) return std::nullopt;
-  if (own.since > kRise * own.recent) {
-    const std::string verb = absl::StrCat(" has been written since about ",
-                                          TimeText(facts.kept_up_until, facts.now), " at ");
-    return Hot(*suspect, verb, own.since, others.since);
-  }
+  if (own.since > kRise * own.recent)
+    return Hot(*suspect, " has been written at an average of ", own.since, others.since);
   return Hot(*suspect, " is written at ", own.recent, others.recent);
 }
 
@@ -180,10 +177,10 @@ Finding ProducerSurge(const PaceFacts& facts) {
   return Diagnosis{
       .cause = Cause::kProducerSurge,
       .topic = topic.lag->topic,
-      .text = absl::StrCat("writes to ", topic.lag->topic, " rose", factor, " at about ",
-                           TimeText(facts.kept_up_until, facts.now), ", from ",
-                           RateText(flow.usual), " to ", RateText(flow.Highest()),
-                           flow.since > kRise * flow.recent ? " on average since" : "")};
+      .text = absl::StrCat(
+          "writes to ", topic.lag->topic, " rose", factor, ", from ", RateText(flow.usual), " to ",
+          flow.since > kRise * flow.recent ? "an average of " : "", RateText(flow.Highest()),
+          "; it has been behind since about ", TimeText(facts.kept_up_until, facts.now))};
 }
 
 // A pool hides its members, so there it takes most of the partitions.

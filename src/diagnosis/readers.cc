@@ -51,6 +51,8 @@ void Reader::Note(Instant now, const Totals& totals, const Timing& timing) {
   position_ = totals.position;
   // Between two commits, nothing tells how far it has got.
   if (advance == 0 && totals.has_backlog) return;
+  // `describe` folds one sample several times.
+  if (marked_ && now <= latest_.time) return;
 
   const Mark mark{now, totals.position, totals.lag, totals.age_seconds};
   const bool was_behind = behind_;
@@ -66,8 +68,6 @@ void Reader::Note(Instant now, const Totals& totals, const Timing& timing) {
   latest_ = mark;
   marked_ = true;
 }
-
-Duration Reader::CommitInterval() const { return last_interval_; }
 
 std::optional<Pace> Reader::GetPace(Instant now, const Timing& timing, bool falling_behind) const {
   const Duration length = latest_.time - oldest_.time;

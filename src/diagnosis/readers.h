@@ -51,8 +51,8 @@ class Reader {
 
   [[nodiscard]] std::int32_t Partitions() const { return partitions_; }
   [[nodiscard]] bool IsBehind() const { return behind_; }
-  // How long backlog waited for its last commit.
-  [[nodiscard]] Duration CommitInterval() const;
+  // The time between its last two commits, as far as there was anything to commit.
+  [[nodiscard]] Duration CommitInterval() const { return last_interval_; }
   // None until it has been watched for long enough, nor once its commits are overdue. A status of
   // `falling_behind` vouches for a loss of ground that is too slow to show in one window.
   [[nodiscard]] std::optional<Pace> GetPace(Instant now, const Timing& timing,

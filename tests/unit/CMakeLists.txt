@@ -15,6 +15,12 @@ foreach(layer model log config kafka outside poll diagnosis lag render http app)
   endif()
 endforeach()
 
+# Diagnoses are tested on the reports of a real calculator.
+target_sources(diagnosis_test PRIVATE lag/simulation.cc)
+compile_by_folder(diagnosis_test)
+target_include_directories(diagnosis_test PRIVATE lag)
+target_link_libraries(diagnosis_test PRIVATE lagwatch_lag)
+
 # The simulated cluster is watched as the service would, with a calculator.
 target_link_libraries(poll_test PRIVATE lagwatch_lag lagwatch_log absl::strings)
 # Half of a fault history's time under ASan goes to the frames that it keeps to catch a use after
