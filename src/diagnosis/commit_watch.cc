@@ -6,6 +6,19 @@
 
 namespace lagwatch::diagnosis {
 
+void CommitWatch::MatchRows(const TopicLag& topic, std::vector<Row>& rows) {
+  if (std::ranges::equal(rows, topic.partitions, {}, &Row::partition, &PartitionLag::partition))
+    return;
+  std::vector<Row> kept;
+  kept.reserve(topic.partitions.size());
+  for (const PartitionLag& lag : topic.partitions) {
+    const auto old = std::ranges::lower_bound(rows, lag.partition, {}, &Row::partition);
+    const bool known = old != rows.end() && old->partition == lag.partition;
+    kept.push_back(known ? *old : Row{.committed = lag.committed, .partition = lag.partition});
+  }
+  rows = std::move(kept);
+}
+
 void CommitWatch::Note(const GroupReport& group, Moment now, Duration grace) {
   std::erase_if(topics_, [&](const auto& entry) {
     return !std::ranges::binary_search(group.topics, entry.first, {}, &TopicLag::topic);
@@ -14,17 +27,7 @@ void CommitWatch::Note(const GroupReport& group, Moment now, Duration grace) {
   const bool inherited = !group.standstill || group.standstill->inherited_seconds;
   for (const TopicLag& topic : group.topics) {
     std::vector<Row>& rows = topics_[topic.topic];
-    if (!std::ranges::equal(rows, topic.partitions, {}, &Row::partition,
-                            &PartitionLag::partition)) {
-      std::vector<Row> kept;
-      kept.reserve(topic.partitions.size());
-      for (const PartitionLag& lag : topic.partitions) {
-        const auto old = std::ranges::lower_bound(rows, lag.partition, {}, &Row::partition);
-        const bool known = old != rows.end() && old->partition == lag.partition;
-        kept.push_back(known ? *old : Row{.committed = lag.committed, .partition = lag.partition});
-      }
-      rows = std::move(kept);
-    }
+    MatchRows(topic, rows);
     for (auto&& [row, lag] : std::views::zip(rows, topic.partitions)) {
       if (lag.flags.Has(Flag::kUnknown)) continue;
       if (lag.committed > row.committed) row.moved = now.steady;

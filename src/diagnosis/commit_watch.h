@@ -49,6 +49,8 @@ class CommitWatch {
     bool inherited = false;  // It may have stood for longer.
   };
 
+  static void MatchRows(const TopicLag& topic, std::vector<Row>& rows);
+
   std::map<std::string, std::vector<Row>, std::less<>> topics_;  // Rows are in the report's order.
 };
 

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
-#include <ranges>
 
+#include "diagnosis/overload.h"
 #include "diagnosis/pace_rules.h"
+#include "diagnosis/report_facts.h"
 #include "diagnosis/stall_rules.h"
 #include "diagnosis/wording.h"
 #include "model/text.h"
@@ -18,31 +19,6 @@ namespace {
 // A rolling deployment has as many rebalances as a storm, but they take little of the time.
 constexpr int kStormRebalances = 3;
 constexpr double kStormShare = 0.25;
-
-auto Judged(const GroupReport& group) {
-  return group.topics | std::views::filter([](const TopicLag& topic) { return !topic.ignored; });
-}
-
-bool AnyFlagged(const GroupReport& group, Flag flag) {
-  return std::ranges::any_of(Judged(group), [&](const TopicLag& topic) {
-    return topic.flagged[std::to_underlying(flag)] > 0;
-  });
-}
-
-bool AnyBacklog(const GroupReport& group) {
-  return std::ranges::any_of(Judged(group), [](const TopicLag& topic) {
-    return std::ranges::any_of(topic.partitions, HasReadableBacklog);
-  });
-}
-
-// Whether some partition has waited behind an open transaction for longer than `limit`.
-bool IsHeldUp(const GroupReport& group, Duration limit) {
-  return std::ranges::any_of(Judged(group), [&](const TopicLag& topic) {
-    return std::ranges::any_of(topic.partitions, [&](const PartitionLag& row) {
-      return row.flags.Has(Flag::kOpenTransaction) && row.seconds.Or(0) > Seconds(limit);
-    });
-  });
-}
 
 const Member* OwnerOf(const GroupReport& group, const Diagnosis& diagnosis) {
   const auto topic = std::ranges::find(group.topics, diagnosis.topic, &TopicLag::topic);
@@ -78,7 +54,7 @@ Diagnosis Completed(Diagnosis diagnosis, const GroupReport& group) {
 void GroupCase::Examine(GroupReport& group, const ClusterWrites& writes, Moment now) {
   readers_.Note(group, writes, now.steady, timing_);
   const Visit visit{group, writes, now, Paces(group, now.steady)};
-  FollowBaseline(visit);
+  baseline_.Follow(group, visit.paces, writes, now, timing_);
   FollowCommits(visit);
   FollowRebalances(visit);
   examined_ = now.steady;
@@ -110,36 +86,6 @@ PaceFacts GroupCase::Facts(const Visit& visit) const {
 
 Duration GroupCase::Grace(const GroupReport& group) const {
   return group.standstill ? group.standstill->grace : timing_.stall_after;
-}
-
-void GroupCase::FollowBaseline(const Visit& visit) {
-  const GroupReport& group = visit.group;
-  if (visit.paces.empty() || IsTrouble(group.status)) return;
-  const auto holds = [](const Pace& pace) {
-    return pace.course == Pace::Course::kCurrent ||
-           (pace.course == Pace::Course::kSteady && pace.whole_window);
-  };
-  if (!std::ranges::all_of(visit.paces, holds)) return;
-  // Only just after its commits is it known to have kept up until now.
-  const double left_unread = std::ranges::max(visit.paces, {}, &Pace::age_seconds).age_seconds;
-  const double waited = group.seconds.Or(0) - left_unread;
-  if (waited > Seconds(timing_.window / 2)) return;
-  const Duration unconfirmed = FromSeconds(std::max(0.0, waited)) + timing_.BehindAge();
-  baseline_.until = visit.now.wall - unconfirmed;
-
-  std::size_t count = 0;
-  for (const TopicLag& topic : Judged(group)) {
-    const TopicWrites* written = visit.writes.Find(topic.topic);
-    if (written == nullptr || !written->Usual()) continue;
-    if (count == baseline_.topics.size()) baseline_.topics.emplace_back();
-    std::shared_ptr<const UsualWrites>& kept = baseline_.topics[count];
-    ++count;
-    // The very latest may be from after a burst that has yet to show in the lag.
-    const bool too_new = written->Usual()->taken > visit.now.steady - unconfirmed;
-    if (kept == written->Usual() || (too_new && kept && kept->topic == topic.topic)) continue;
-    kept = written->Usual();
-  }
-  baseline_.topics.resize(count);
 }
 
 void GroupCase::FollowCommits(const Visit& visit) {
@@ -196,38 +142,14 @@ Maybe<std::int32_t> GroupCase::Size(const Visit& visit) {
 bool GroupCase::IsHindered(const Visit& visit) const {
   const GroupReport& group = visit.group;
   if (group.status == Status::kBlocked || group.status == Status::kRebalancing) return true;
-  if (group.state == GroupState::kNotReady || HasStandingCommit(visit)) return true;
+  if (group.state == GroupState::kNotReady || HasStandingCommit(group, readers_, timing_))
+    return true;
   if (visit.paces.empty()) return AnyFlagged(group, Flag::kStalled);
   const auto strains = [&](const Pace& pace) {
     return pace.course == Pace::Course::kLosing || IsPressed(pace, timing_);
   };
   if (std::ranges::none_of(visit.paces, strains)) return false;
   return IsHeldUp(group, timing_.window) || !WouldMembersHelp(Facts(visit));
-}
-
-// An overloaded member leaves partitions waiting too, but then most of its partitions are behind.
-bool GroupCase::HasStandingCommit(const Visit& visit) const {
-  const GroupReport& group = visit.group;
-  const std::span<const Reader> readers = readers_.All();
-  if (!group.standstill || readers.empty()) return false;
-  const Duration interval =
-      std::ranges::max(readers | std::views::transform(&Reader::CommitInterval));
-  const Duration allowed = interval + timing_.BehindAge();
-  if (interval == Duration(0) || group.standstill->length <= allowed) return false;
-
-  std::vector<std::int32_t> behind(readers.size());
-  const PartitionLag* oldest = nullptr;
-  for (const TopicLag& topic : Judged(group)) {
-    for (const PartitionLag& row : topic.partitions) {
-      if (!HasReadableBacklog(row) || row.seconds.Or(0) <= Seconds(allowed)) continue;
-      if (const Maybe<std::int32_t> index = readers_.IndexOf(row)) ++behind[*index];
-      if (oldest == nullptr || row.seconds > oldest->seconds) oldest = &row;
-    }
-  }
-  const Maybe<std::int32_t> index = oldest != nullptr ? readers_.IndexOf(*oldest) : std::nullopt;
-  if (!index) return true;
-  const Reader& reader = readers[*index];
-  return !reader.IsBehind() || 2 * behind[*index] <= reader.Partitions();
 }
 
 std::shared_ptr<const Diagnosis> GroupCase::Diagnose(const Visit& visit) {
@@ -256,39 +178,18 @@ Diagnosis GroupCase::Explain(const Visit& visit) const {
   if (commits_) {
     const std::vector<Progress> partitions = commits_->Look(group, visit.now, Grace(group));
     auto found = ExplainStall(group, partitions, visit.now.wall);
-    if (found && !StarvesItsPartitions(visit, partitions)) return *std::move(found);
+    if (found && !StarvesItsPartitions(group, readers_, partitions, visit.now.steady, timing_))
+      return *std::move(found);
   }
   if (auto found = RebalanceStorm(visit)) return *std::move(found);
   if (group.state == GroupState::kEmpty && group.protocol != kNoProtocol && visit.paces.empty())
     return {.cause = Cause::kNoMembers, .text = "it has no members"};
   // A commit that stands looks like slow reading until it is called a stall.
-  if (!AnyFlagged(group, Flag::kStalled) && HasStandingCommit(visit)) {
+  if (!AnyFlagged(group, Flag::kStalled) && HasStandingCommit(group, readers_, timing_)) {
     return {.text = "some commit has stood still for " +
                     ReadableDuration(group.standstill->length) + ", which is not yet a stall"};
   }
   return ExplainPace(Facts(visit));
-}
-
-// A consumer works through all that it has fetched of one partition before it turns to the next.
-// When it is far too slow, each stalls in turn, and those that move are behind as well.
-bool GroupCase::StarvesItsPartitions(const Visit& visit,
-                                     std::span<const Progress> partitions) const {
-  const std::span<const Reader> readers = readers_.All();
-  if (visit.group.status == Status::kStopped || readers_.Pooled() || readers.empty()) return false;
-  std::vector<bool> overloaded(readers.size());
-  for (const Progress& progress : partitions) {
-    const PartitionLag& row = *progress.row;
-    if (progress.state != Progress::State::kMoving || !row.owner) continue;
-    const Reader& reader = readers[*row.owner];
-    const Duration allowed = reader.CommitInterval() + (timing_.window / 2);
-    if (!HasReadableBacklog(row) || row.seconds.Or(0) <= Seconds(allowed)) continue;
-    const auto pace = reader.GetPace(visit.now.steady, timing_, false);
-    if (pace && pace->course == Pace::Course::kLosing) overloaded[*row.owner] = true;
-  }
-  return std::ranges::all_of(partitions, [&](const Progress& progress) {
-    const Maybe<std::int32_t> owner = progress.row->owner;
-    return progress.state != Progress::State::kStalled || (owner && overloaded[*owner]);
-  });
 }
 
 std::optional<Diagnosis> GroupCase::RebalanceStorm(const Visit& visit) const {

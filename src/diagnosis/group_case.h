@@ -3,7 +3,9 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
+#include "diagnosis/baseline.h"
 #include "diagnosis/commit_watch.h"
 #include "diagnosis/pace_facts.h"
 #include "diagnosis/readers.h"
@@ -40,18 +42,14 @@ class GroupCase {
 
   [[nodiscard]] std::vector<Pace> Paces(const GroupReport& group, Instant now) const;
   [[nodiscard]] PaceFacts Facts(const Visit& visit) const;
-  void FollowBaseline(const Visit& visit);
   void FollowCommits(const Visit& visit);
   void FollowRebalances(const Visit& visit);
 
   Maybe<std::int32_t> Size(const Visit& visit);
   [[nodiscard]] bool IsHindered(const Visit& visit) const;
-  [[nodiscard]] bool HasStandingCommit(const Visit& visit) const;
 
   std::shared_ptr<const Diagnosis> Diagnose(const Visit& visit);
   [[nodiscard]] Diagnosis Explain(const Visit& visit) const;
-  [[nodiscard]] bool StarvesItsPartitions(const Visit& visit,
-                                          std::span<const Progress> partitions) const;
   [[nodiscard]] std::optional<Diagnosis> RebalanceStorm(const Visit& visit) const;
   [[nodiscard]] Duration Grace(const GroupReport& group) const;
 

@@ -2,20 +2,13 @@
 
 #include <algorithm>
 
+#include "diagnosis/report_facts.h"
+
 namespace lagwatch::diagnosis {
 namespace {
 
 bool Loses(const ReaderFacts& reader) {
   return reader.pace && reader.pace->course == Pace::Course::kLosing;
-}
-
-const UsualWrites* UsualOf(const Baseline& baseline, const std::string& topic,
-                           const TopicWrites& writes) {
-  const auto found = std::ranges::lower_bound(
-      baseline.topics, topic, {},
-      [](const auto& usual) -> const std::string& { return usual->topic; });
-  if (found == baseline.topics.end() || (*found)->topic != topic) return nullptr;
-  return writes.Continues(**found) ? found->get() : nullptr;
 }
 
 void AddReaders(const GroupReport& group, const Readers& readers, Instant now, const Timing& timing,
@@ -52,7 +45,7 @@ PaceFacts GatherPaceFacts(const GroupReport& group, const Readers& readers,
                           const Timing& timing) {
   PaceFacts facts{.shares = group.protocol == kShareProtocol,
                   .has_baseline = true,
-                  .kept_up_until = baseline.until,
+                  .kept_up_until = baseline.KeptUpUntil(),
                   .now = now.wall};
   AddReaders(group, readers, now.steady, timing, facts);
   if (facts.lagging == 0) return facts;
@@ -60,7 +53,7 @@ PaceFacts GatherPaceFacts(const GroupReport& group, const Readers& readers,
   for (const TopicLag& topic : group.topics) {
     const TopicWrites* written = writes.Find(topic.topic);
     if (topic.ignored || written == nullptr) continue;
-    const UsualWrites* usual = UsualOf(baseline, topic.topic, *written);
+    const UsualWrites* usual = baseline.Find(topic.topic, *written);
     TopicFlows flows{.lag = &topic};
     bool affected = false;
     for (const PartitionLag& row : topic.partitions) {

@@ -1,24 +1,18 @@
 // The rates of one group in one poll, by member and by partition, now and before its trouble.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
+#include "diagnosis/baseline.h"
 #include "diagnosis/readers.h"
 #include "diagnosis/timing.h"
 #include "diagnosis/writes.h"
 #include "model/report.h"
 
 namespace lagwatch::diagnosis {
-
-// What was written while a group last kept up.
-struct Baseline {
-  std::vector<std::shared_ptr<const UsualWrites>> topics;  // By name.
-  WallTime until;                                          // When it last kept up.
-};
 
 // Offsets a second that are written to some partitions.
 struct Flow {

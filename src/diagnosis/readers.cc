@@ -6,6 +6,8 @@
 #include <ranges>
 #include <string>
 
+#include "diagnosis/report_facts.h"
+
 namespace lagwatch::diagnosis {
 namespace {
 
@@ -27,17 +29,6 @@ Maybe<Offset> PositionOf(const PartitionLag& row, const TopicWrites* share_write
 }
 
 }  // namespace
-
-bool HasReadableBacklog(const PartitionLag& row) {
-  if (row.flags.Has(Flag::kOpenTransaction) || row.flags.Has(Flag::kTrailing)) return false;
-  return row.seconds ? *row.seconds > 0 : row.lag > 0;
-}
-
-bool IsFresh(const GroupReport& group) {
-  return std::ranges::all_of(group.topics, [](const TopicLag& topic) {
-    return topic.ignored || topic.flagged[std::to_underlying(Flag::kUnknown)] == 0;
-  });
-}
 
 void Reader::Note(Instant now, const Totals& totals, const Timing& timing) {
   const auto advance = static_cast<std::int64_t>(totals.position - position_);

@@ -13,9 +13,6 @@
 
 namespace lagwatch::diagnosis {
 
-// Whether there are records on the partition that the group could read now.
-bool HasReadableBacklog(const PartitionLag& row);
-
 // Between two of a reader's commits, so that the saw of its lag does not enter. For a reader that
 // is behind, both are from after it fell behind, and `read` is as fast as it can go.
 struct Pace {
@@ -100,8 +97,5 @@ class Readers {
   std::int64_t rewinds_ = 0;
   bool pooled_ = false;
 };
-
-// Whether this poll read all that the group's status rests on.
-bool IsFresh(const GroupReport& group);
 
 }  // namespace lagwatch::diagnosis

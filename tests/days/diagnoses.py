@@ -49,13 +49,13 @@ class Case:
     asked_for_more: bool  # `consumers_needed` rose above the members that it had.
 
 
-def play(seed: int, *, slice: bool = False, traced: str = "-") -> list[str]:
-    command = [GENERATOR, "--diagnoses", str(seed), "slice" if slice else "full", traced]
+def play(seed: int, traced: str = "-") -> list[str]:
+    command = [GENERATOR, "--diagnoses", str(seed), traced]
     return subprocess.check_output(command, text=True).splitlines()
 
 
-def cases_of(seed: int, *, slice: bool = False) -> list[Case]:
-    return [Case(seed, **json.loads(line)) for line in play(seed, slice=slice)]
+def cases_of(seed: int) -> list[Case]:
+    return [Case(seed, **json.loads(line)) for line in play(seed)]
 
 
 def tally(cases: Iterable[Case]) -> Counter[str]:
@@ -83,7 +83,6 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m days.diagnoses", description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="of the first cluster; the others count up from it")
     parser.add_argument("--clusters", type=int, default=1)
-    parser.add_argument("--slice", action="store_true", help="four eventful hours of each cluster, as in CI")
     parser.add_argument("--jobs", type=int, default=os.process_cpu_count())
     parser.add_argument("--misses", action="store_true", help="list each incident that was not simply right")
     parser.add_argument("--explain", metavar="GROUP", help="print one group's statuses and diagnoses instead")
@@ -91,13 +90,13 @@ def main() -> int:
     if options.clusters < 1:
         parser.error("--clusters must be at least 1")
     if options.explain:
-        lines = play(options.seed, slice=options.slice, traced=options.explain)
+        lines = play(options.seed, traced=options.explain)
         print(*(line for line in lines if not line.startswith("{") or f'"{options.explain}"' in line), sep="\n")
         return 0
 
     seeds = range(options.seed, options.seed + options.clusters)
     with ThreadPoolExecutor(options.jobs) as pool:
-        cases = [case for own in pool.map(lambda seed: cases_of(seed, slice=options.slice), seeds) for case in own]
+        cases = [case for own in pool.map(cases_of, seeds) for case in own]
     for case in cases if options.misses else []:
         remarks = {
             case.verdict: case.said if case.verdict != "right" else "",

@@ -23,7 +23,7 @@ namespace {
 
 constexpr auto kUsage =
     "usage: days_generator FOLDER SEED full|slice SCRAPE_SECONDS TRACED_GROUP|- FAMILY...\n"
-    "       days_generator --diagnoses SEED full|slice TRACED_GROUP|-\n"
+    "       days_generator --diagnoses SEED TRACED_GROUP|-\n"
     "       days_generator --scaling SEED";
 
 // Any eight seeds in a row give the same mix of clusters.
@@ -89,15 +89,13 @@ void Generate(const std::vector<std::string>& arguments) {
     throw std::runtime_error("cannot write into " + folder.string());
 }
 
-void JudgeDiagnoses(std::uint64_t seed, bool slice, const std::string& traced) {
-  Plan plan = PlanFor(seed, slice);
+void JudgeDiagnoses(std::uint64_t seed, const std::string& traced) {
+  Plan plan = PlanFor(seed, false);
   plan.for_diagnosis = true;
-  if (!slice) {
-    plan.length = 12h;
-    plan.small = false;
-    plan.between_incidents = 1h;
-    plan.longest_incident = 40min;
-  }
+  plan.length = 12h;
+  plan.small = false;
+  plan.between_incidents = 1h;
+  plan.longest_incident = 40min;
   World world(plan, seed);
   const Downtime downtime(world);
   Clients clients(world);
@@ -115,8 +113,8 @@ void JudgeDiagnoses(std::uint64_t seed, bool slice, const std::string& traced) {
 }
 
 void Run(const std::vector<std::string>& arguments) {
-  if (arguments.size() == 4 && arguments[0] == "--diagnoses") {
-    JudgeDiagnoses(std::stoull(arguments[1]), arguments[2] == "slice", arguments[3]);
+  if (arguments.size() == 3 && arguments[0] == "--diagnoses") {
+    JudgeDiagnoses(std::stoull(arguments[1]), arguments[2]);
   } else if (arguments.size() == 2 && arguments[0] == "--scaling") {
     PlayScaling(std::stoull(arguments[1]), std::cout);
   } else {

@@ -1,0 +1,32 @@
+// What was written to a group's topics while it last kept up.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "diagnosis/readers.h"
+#include "diagnosis/timing.h"
+#include "diagnosis/writes.h"
+#include "model/report.h"
+
+namespace lagwatch::diagnosis {
+
+class Baseline {
+ public:
+  // Call for each poll. `paces` are those of all its readers, or none. While the group is behind,
+  // nothing changes.
+  void Follow(const GroupReport& group, std::span<const Pace> paces, const ClusterWrites& writes,
+              Moment now, const Timing& timing);
+
+  // Null if the group has not been seen to keep up with the topic as it is now.
+  [[nodiscard]] const UsualWrites* Find(const std::string& topic, const TopicWrites& writes) const;
+  [[nodiscard]] WallTime KeptUpUntil() const { return until_; }
+
+ private:
+  std::vector<std::shared_ptr<const UsualWrites>> topics_;  // By name.
+  WallTime until_;
+};
+
+}  // namespace lagwatch::diagnosis

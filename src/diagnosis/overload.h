@@ -1,0 +1,20 @@
+// Tells a commit that is stuck from one that waits its turn with an overloaded member.
+#pragma once
+
+#include <span>
+
+#include "diagnosis/commit_watch.h"
+#include "diagnosis/readers.h"
+#include "diagnosis/timing.h"
+#include "model/report.h"
+
+namespace lagwatch::diagnosis {
+
+// Whether some commit is overdue, stalled or not, and overload does not explain it.
+bool HasStandingCommit(const GroupReport& group, const Readers& all, const Timing& timing);
+
+// Whether overload explains every stalled partition.
+bool StarvesItsPartitions(const GroupReport& group, const Readers& all,
+                          std::span<const Progress> partitions, Instant now, const Timing& timing);
+
+}  // namespace lagwatch::diagnosis
