@@ -254,14 +254,45 @@ groups:
           )
           and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active
 
+      # The labels of each group's alerts: all of its own, with the value 0. Some of a target's labels may differ between
+      # replicas and deployments, and no list can name them all. So the set stays as it is while the group has an alert.
+      - record: consumergroup:alert_labels:remembered
+        expr: |
+          consumergroup:alert_labels:remembered and on (namespace, job, cluster_name, consumergroup) ALERTS{alertname=~"Lagwatch.+"}
+          or on (namespace, job, cluster_name, consumergroup) 0 * topk by (namespace, job, cluster_name, consumergroup) (1,
+            max without (instance, pod, node, container, endpoint, protocol) (kafka_consumergroup_info)
+          )
+
+      # The same for alerts about one topic, and only for groups that have labels.
+      - record: consumergroup_topic:alert_labels:remembered
+        expr: |
+          consumergroup_topic:alert_labels:remembered
+            and on (namespace, job, cluster_name, consumergroup, topic) ALERTS{alertname=~"Lagwatch.+"}
+          or on (namespace, job, cluster_name, consumergroup, topic) 0 * topk by (namespace, job, cluster_name, consumergroup, topic) (1,
+            max without (instance, pod, node, container, endpoint) (kafka_consumergroup_topic_info)
+          )
+
+      # Below the detail `partition` the counter appears with its first rise, which increase() cannot see. It then has fewer
+      # samples than its group's other series.
+      - record: consumergroup_topic:missed_offsets:lately
+        expr: |
+          increase(kafka_consumergroup_missed_offsets_total[5m]) > 0
+          or kafka_consumergroup_missed_offsets_total > 0 and on (namespace, job, cluster_name, consumergroup, instance, topic, reason) (
+            sum by (namespace, job, cluster_name, consumergroup, instance, topic, reason) (
+              count_over_time(kafka_consumergroup_missed_offsets_total[5m])
+            )
+            < on (namespace, job, cluster_name, consumergroup, instance) group_left ()
+            sum by (namespace, job, cluster_name, consumergroup, instance) (count_over_time(kafka_consumergroup_status[5m]))
+          )
+
       # The counter shows a loss that came and went between two scrapes. A lagwatch that starts in the middle of a loss
       # takes the topic for one that the group left long ago, which must not end the alert on its first day.
-      - alert: LagwatchDataLost
+      - record: consumergroup_topic:data_lost:alerting
         expr: |
           max by (namespace, job, cluster_name, consumergroup, topic) (
             (
               kafka_consumergroup_lost_offsets > 0
-              or increase(kafka_consumergroup_missed_offsets_total{reason="deleted"}[5m]) > 0
+              or consumergroup_topic:missed_offsets:lately{reason="deleted"}
             )
             unless ignoring (reason) kafka_consumergroup_topic_ignored
             or kafka_consumergroup_lost_offsets and kafka_consumergroup_topic_left
@@ -271,6 +302,12 @@ groups:
           * on (namespace, job, cluster_name, consumergroup) group_left (team)
           consumergroup:kafka_consumergroup_info:max
           and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+
+      - alert: LagwatchDataLost
+        expr: |
+          topk by (namespace, job, cluster_name, consumergroup, topic) (1, consumergroup_topic:data_lost:alerting)
+            + on (namespace, job, cluster_name, consumergroup, topic) group_right (team) consumergroup_topic:alert_labels:remembered
+          or on (namespace, job, cluster_name, consumergroup, topic) consumergroup_topic:data_lost:alerting
         keep_firing_for: 25m
         labels:
           severity: critical
@@ -291,7 +328,7 @@ groups:
 
       # Over half of the retention must be used up, or any backlog on a short-lived topic would page. A group
       # that is catching up, such as a new one that reads a topic from its start, is getting away.
-      - alert: LagwatchDataLossNear
+      - record: consumergroup_topic:data_loss_near:alerting
         expr: |
           min by (namespace, job, cluster_name, consumergroup, topic) (
             (kafka_consumergroup_retention_headroom_seconds < 6 * 3600) < kafka_consumergroup_lag_seconds
@@ -303,6 +340,12 @@ groups:
           and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
           or on (namespace, job, cluster_name, consumergroup, topic)
           alert:lagwatch:held{alertname="LagwatchDataLossNear"}
+
+      - alert: LagwatchDataLossNear
+        expr: |
+          topk by (namespace, job, cluster_name, consumergroup, topic) (1, consumergroup_topic:data_loss_near:alerting)
+            + on (namespace, job, cluster_name, consumergroup, topic) group_right (team) consumergroup_topic:alert_labels:remembered
+          or on (namespace, job, cluster_name, consumergroup, topic) consumergroup_topic:data_loss_near:alerting
         for: 2m
         keep_firing_for: 3m
         labels:
@@ -317,10 +360,10 @@ groups:
 
       # A lagwatch that starts beside a stopped service does not know that it is one, and takes a reset of its
       # offsets for the run of a quick job. The second half covers that.
-      - alert: LagwatchOffsetsSkipped
+      - record: consumergroup_topic:offsets_skipped:alerting
         expr: |
           max by (namespace, job, cluster_name, consumergroup, topic) (
-            increase(kafka_consumergroup_missed_offsets_total{reason="skipped"}[5m]) > 0
+            consumergroup_topic:missed_offsets:lately{reason="skipped"}
               unless ignoring (reason) kafka_consumergroup_topic_ignored
             or kafka_consumergroup_last_progress_timestamp_seconds > time() - 90
               and on (namespace, job, cluster_name, consumergroup) (
@@ -332,6 +375,12 @@ groups:
           * on (namespace, job, cluster_name, consumergroup) group_left (team)
           consumergroup:kafka_consumergroup_info:max
           and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+
+      - alert: LagwatchOffsetsSkipped
+        expr: |
+          topk by (namespace, job, cluster_name, consumergroup, topic) (1, consumergroup_topic:offsets_skipped:alerting)
+            + on (namespace, job, cluster_name, consumergroup, topic) group_right (team) consumergroup_topic:alert_labels:remembered
+          or on (namespace, job, cluster_name, consumergroup, topic) consumergroup_topic:offsets_skipped:alerting
         keep_firing_for: 25m
         labels:
           severity: warning
@@ -343,9 +392,12 @@ groups:
       # From here to LagwatchCrashLoop there is no `for`: the group's own threshold has been waited out.
       - alert: LagwatchGroupMissing
         expr: |
-          consumergroup:kafka_consumergroup_status:worst{status="missing"}
-          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active >= 1
-          or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchGroupMissing"}
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            consumergroup:kafka_consumergroup_status:worst{status="missing"}
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active >= 1
+            or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchGroupMissing"}
+          )
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         labels:
           severity: critical
         annotations:
@@ -355,10 +407,13 @@ groups:
 
       - alert: LagwatchConsumerStopped
         expr: |
-          consumergroup:standstill_seconds:overdue{status="stopped"}
-          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 2
-          or on (namespace, job, cluster_name, consumergroup)
-          alert:lagwatch:held{alertname="LagwatchConsumerStopped", severity="critical"}
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            consumergroup:standstill_seconds:overdue{status="stopped"}
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 2
+            or on (namespace, job, cluster_name, consumergroup)
+            alert:lagwatch:held{alertname="LagwatchConsumerStopped", severity="critical"}
+          )
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         keep_firing_for: 3m
         labels:
           severity: critical
@@ -370,14 +425,17 @@ groups:
 
       - alert: LagwatchConsumerStopped
         expr: |
-          (
-            consumergroup:standstill_seconds:overdue{status="stopped"}
-            unless consumergroup:standstill_seconds:overdue < on (namespace, job, cluster_name, consumergroup) group_left ()
-            1.5 * consumergroup:last_pause_seconds:remembered
-            or on (namespace, job, cluster_name, consumergroup)
-            alert:lagwatch:held{alertname="LagwatchConsumerStopped", severity="warning"}
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            (
+              consumergroup:standstill_seconds:overdue{status="stopped"}
+              unless consumergroup:standstill_seconds:overdue < on (namespace, job, cluster_name, consumergroup) group_left ()
+              1.5 * consumergroup:last_pause_seconds:remembered
+              or on (namespace, job, cluster_name, consumergroup)
+              alert:lagwatch:held{alertname="LagwatchConsumerStopped", severity="warning"}
+            )
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 1
           )
-          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 1
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         keep_firing_for: 3m
         labels:
           severity: warning
@@ -389,12 +447,15 @@ groups:
 
       - alert: LagwatchConsumerStalled
         expr: |
-          consumergroup:standstill_seconds:overdue{status="stalled"}
-          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 2
-          unless on (namespace, job, cluster_name, consumergroup)
-            (consumergroup:standstill_seconds:overdue{status="stopped"} or alert:lagwatch:held{status="stopped"})
-          or on (namespace, job, cluster_name, consumergroup)
-          alert:lagwatch:held{alertname="LagwatchConsumerStalled", severity="critical"}
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            consumergroup:standstill_seconds:overdue{status="stalled"}
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 2
+            unless on (namespace, job, cluster_name, consumergroup)
+              (consumergroup:standstill_seconds:overdue{status="stopped"} or alert:lagwatch:held{status="stopped"})
+            or on (namespace, job, cluster_name, consumergroup)
+            alert:lagwatch:held{alertname="LagwatchConsumerStalled", severity="critical"}
+          )
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         keep_firing_for: 3m
         labels:
           severity: critical
@@ -406,14 +467,17 @@ groups:
 
       - alert: LagwatchConsumerStalled
         expr: |
-          (
-            consumergroup:standstill_seconds:overdue{status="stalled"}
-            unless consumergroup:standstill_seconds:overdue < on (namespace, job, cluster_name, consumergroup) group_left ()
-            1.5 * consumergroup:last_pause_seconds:remembered
-            or on (namespace, job, cluster_name, consumergroup)
-            alert:lagwatch:held{alertname="LagwatchConsumerStalled", severity="warning"}
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            (
+              consumergroup:standstill_seconds:overdue{status="stalled"}
+              unless consumergroup:standstill_seconds:overdue < on (namespace, job, cluster_name, consumergroup) group_left ()
+              1.5 * consumergroup:last_pause_seconds:remembered
+              or on (namespace, job, cluster_name, consumergroup)
+              alert:lagwatch:held{alertname="LagwatchConsumerStalled", severity="warning"}
+            )
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active < 2
           )
-          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active < 2
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         keep_firing_for: 3m
         labels:
           severity: warning
@@ -425,9 +489,12 @@ groups:
 
       - alert: LagwatchConsumerBlocked
         expr: |
-          consumergroup:kafka_consumergroup_status:worst{status="blocked"}
-          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
-          or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchConsumerBlocked"}
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            consumergroup:kafka_consumergroup_status:worst{status="blocked"}
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+            or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchConsumerBlocked"}
+          )
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         keep_firing_for: 3m
         labels:
           severity: critical
@@ -439,13 +506,16 @@ groups:
 
       - alert: LagwatchRebalanceStuck
         expr: |
-          consumergroup:kafka_consumergroup_status:worst{status="rebalancing"}
-          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
-          or on (namespace, job, cluster_name, consumergroup) (
-            consumergroup:standstill_seconds:overdue{status="rebalancing"}
-            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 2
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            consumergroup:kafka_consumergroup_status:worst{status="rebalancing"}
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+            or on (namespace, job, cluster_name, consumergroup) (
+              consumergroup:standstill_seconds:overdue{status="rebalancing"}
+              and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 2
+            )
+            or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchRebalanceStuck"}
           )
-          or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchRebalanceStuck"}
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         keep_firing_for: 3m
         labels:
           severity: critical
@@ -457,14 +527,17 @@ groups:
       # Between its tries such a group has nothing waiting, so a lagwatch that has just started calls it `ok`.
       - alert: LagwatchCrashLoop
         expr: |
-          max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_failed_starts)
-          * on (namespace, job, cluster_name, consumergroup) group_left (team)
-          consumergroup:kafka_consumergroup_info:max
-          or on (namespace, job, cluster_name, consumergroup) (
-            max without (alertstate) (ALERTS{alertname="LagwatchCrashLoop", alertstate="firing"})
-            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 0
-            unless on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_lag_max
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_failed_starts)
+            * on (namespace, job, cluster_name, consumergroup) group_left (team)
+            consumergroup:kafka_consumergroup_info:max
+            or on (namespace, job, cluster_name, consumergroup) (
+              max without (alertstate) (ALERTS{alertname="LagwatchCrashLoop", alertstate="firing"})
+              and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:active == 0
+              unless on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_lag_max
+            )
           )
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         keep_firing_for: 3m
         labels:
           severity: warning
@@ -475,9 +548,12 @@ groups:
 
       - alert: LagwatchConsumerFallingBehind
         expr: |
-          consumergroup:kafka_consumergroup_status:worst{status="falling_behind"}
-          and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
-          or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchConsumerFallingBehind"}
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            consumergroup:kafka_consumergroup_status:worst{status="falling_behind"}
+            and on (namespace, job, cluster_name, consumergroup) consumergroup:rank:in_use
+            or on (namespace, job, cluster_name, consumergroup) alert:lagwatch:held{alertname="LagwatchConsumerFallingBehind"}
+          )
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         for: 5m
         keep_firing_for: 3m
         labels:
@@ -489,7 +565,7 @@ groups:
           runbook_url: docs/alerts.md#lagwatchconsumerfallingbehind
 
       # A job is not late for the length of its pause, and a group that stands still has its own alert.
-      - alert: LagwatchConsumerLate
+      - record: consumergroup_topic:late:alerting
         expr: |
           max by (namespace, job, cluster_name, consumergroup, topic) (
             kafka_consumergroup_late_seconds
@@ -502,6 +578,12 @@ groups:
           unless on (namespace, job, cluster_name, consumergroup) consumergroup:standstill_seconds:overdue
           or on (namespace, job, cluster_name, consumergroup, topic)
           alert:lagwatch:held{alertname="LagwatchConsumerLate"}
+
+      - alert: LagwatchConsumerLate
+        expr: |
+          topk by (namespace, job, cluster_name, consumergroup, topic) (1, consumergroup_topic:late:alerting)
+            + on (namespace, job, cluster_name, consumergroup, topic) group_right (team) consumergroup_topic:alert_labels:remembered
+          or on (namespace, job, cluster_name, consumergroup, topic) consumergroup_topic:late:alerting
         for: 5m
         keep_firing_for: 3m
         labels:
@@ -517,8 +599,11 @@ groups:
       # A rolling deployment rebalances just as often, but ends. So does a job, but it is empty in between.
       - alert: LagwatchRebalanceStorm
         expr: |
-          consumergroup:kafka_consumergroup_rebalances:increase5m >= 2
-          unless on (namespace, job, cluster_name, consumergroup) last_over_time(kafka_consumergroup_state{state="empty"}[5m])
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            consumergroup:kafka_consumergroup_rebalances:increase5m >= 2
+            unless on (namespace, job, cluster_name, consumergroup) last_over_time(kafka_consumergroup_state{state="empty"}[5m])
+          )
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         for: 20m
         keep_firing_for: 10m
         labels:
@@ -532,9 +617,12 @@ groups:
       # When the whole cluster is out of reach, LagwatchStale says so once.
       - alert: LagwatchLagUnknown
         expr: |
-          consumergroup:kafka_consumergroup_status:worst{status="unknown"}
-          and on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_unmeasured
-          and on (namespace, job, cluster_name) lagwatch_up == 1
+          topk by (namespace, job, cluster_name, consumergroup) (1,
+            consumergroup:kafka_consumergroup_status:worst{status="unknown"}
+            and on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_unmeasured
+            and on (namespace, job, cluster_name) lagwatch_up == 1
+          )
+          + on (namespace, job, cluster_name, consumergroup) group_right (status, team) consumergroup:alert_labels:remembered
         for: 15m
         keep_firing_for: 15m
         labels:

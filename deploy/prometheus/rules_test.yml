@@ -296,6 +296,67 @@ tests:
               description: billing very probably skipped records of orders.
               runbook_url: docs/alerts.md#lagwatchoffsetsskipped
 
+  - name: a counter that appears is a loss, unless Prometheus has only just found its lagwatch
+    interval: 1m
+    input_series:
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="billing"}', values: 1x20}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="billing", status="ok"}', values: 1x20}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="billing", reason="continuous"}', values: 1x20}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="billing"}', values: 86400x20}
+      - {series: 'kafka_consumergroup_missed_offsets_total{instance="a", consumergroup="billing", topic="orders", reason="deleted"}', values: _x10 4000x10}
+      - {series: 'kafka_consumergroup_info{instance="b", consumergroup="old"}', values: _x10 1x10}
+      - {series: 'kafka_consumergroup_status{instance="b", consumergroup="old", status="ok"}', values: _x10 1x10}
+      - {series: 'kafka_consumergroup_usage{instance="b", consumergroup="old", reason="continuous"}', values: _x10 1x10}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="b", consumergroup="old"}', values: _x10 86400x10}
+      - {series: 'kafka_consumergroup_missed_offsets_total{instance="b", consumergroup="old", topic="orders", reason="deleted"}', values: _x10 4000x10}
+    alert_rule_test:
+      - {alertname: LagwatchDataLost, eval_time: 9m}
+      - alertname: LagwatchDataLost
+        eval_time: 10m
+        exp_alerts: &appeared
+          - exp_labels: {severity: critical, consumergroup: billing, topic: orders}
+            exp_annotations:
+              summary: Kafka deleted records before a consumer group read them.
+              description: billing missed about 4000 offsets of orders.
+              diagnosis: undetermined
+              runbook_url: docs/alerts.md#lagwatchdatalost
+      - {alertname: LagwatchDataLost, eval_time: 20m, exp_alerts: *appeared}
+
+  - name: every label of a group reaches its alerts, and a new deployment of lagwatch starts no second one
+    interval: 1m
+    input_series:
+      - {series: 'kafka_consumergroup_info{instance="a", pod="a", revision="a", consumergroup="billing", protocol="classic", team="payments", tier="gold"}', values: 1x4 stale}
+      - {series: 'kafka_consumergroup_status{instance="a", pod="a", revision="a", consumergroup="billing", status="blocked"}', values: 1x4 stale}
+      - {series: 'kafka_consumergroup_usage{instance="a", pod="a", revision="a", consumergroup="billing", reason="continuous"}', values: 1x4 stale}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", pod="a", revision="a", consumergroup="billing"}', values: 86400x4 stale}
+      - {series: 'kafka_consumergroup_topic_info{instance="a", pod="a", revision="a", consumergroup="billing", topic="orders", team="payments", tier="gold"}', values: 1x4 stale}
+      - {series: 'kafka_consumergroup_lost_offsets{instance="a", pod="a", revision="a", consumergroup="billing", topic="orders"}', values: 4000x4 stale}
+      - {series: 'kafka_consumergroup_info{instance="b", pod="b", revision="b", consumergroup="billing", protocol="classic", team="payments", tier="gold"}', values: _x6 1x4}
+      - {series: 'kafka_consumergroup_status{instance="b", pod="b", revision="b", consumergroup="billing", status="blocked"}', values: _x6 1x4}
+      - {series: 'kafka_consumergroup_usage{instance="b", pod="b", revision="b", consumergroup="billing", reason="continuous"}', values: _x6 1x4}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="b", pod="b", revision="b", consumergroup="billing"}', values: _x6 86400x4}
+      - {series: 'kafka_consumergroup_topic_info{instance="b", pod="b", revision="b", consumergroup="billing", topic="orders", team="payments", tier="gold"}', values: _x6 1x4}
+      - {series: 'kafka_consumergroup_lost_offsets{instance="b", pod="b", revision="b", consumergroup="billing", topic="orders"}', values: _x6 4000x4}
+    alert_rule_test:
+      - alertname: LagwatchConsumerBlocked
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical, consumergroup: billing, status: blocked, team: payments, tier: gold, revision: a}
+            exp_annotations:
+              summary: A producer's transaction does not end, and holds a consumer group up.
+              description: billing cannot read past a transaction that has been open for too long.
+              diagnosis: undetermined
+              runbook_url: docs/alerts.md#lagwatchconsumerblocked
+      - alertname: LagwatchDataLost
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical, consumergroup: billing, topic: orders, team: payments, tier: gold, revision: a}
+            exp_annotations:
+              summary: Kafka deleted records before a consumer group read them.
+              description: billing missed about 4000 offsets of orders.
+              diagnosis: undetermined
+              runbook_url: docs/alerts.md#lagwatchdatalost
+
   - name: only a rebalance that lagwatch calls stuck pages
     interval: 1m
     input_series:

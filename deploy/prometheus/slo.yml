@@ -49,7 +49,7 @@ groups:
         annotations:
           summary: A consumer group is using up its budget of lag quickly.
           description: '{{ $labels.consumergroup }} is too often over 30 seconds behind, blocked or unknown.'
-          runbook_url: docs/alerts.md#an-objective-for-lag
+          runbook_url: docs/alerts.md#lagwatchlagbudgetburning
 
       # At this pace the budget will not last.
       - alert: LagwatchLagBudgetBurning
@@ -60,4 +60,4 @@ groups:
         annotations:
           summary: A consumer group is using up its budget of lag.
           description: '{{ $labels.consumergroup }} is too often over 30 seconds behind, blocked or unknown.'
-          runbook_url: docs/alerts.md#an-objective-for-lag
+          runbook_url: docs/alerts.md#lagwatchlagbudgetburning

@@ -60,7 +60,7 @@ tests:
             exp_annotations:
               summary: A consumer group is using up its budget of lag quickly.
               description: billing is too often over 30 seconds behind, blocked or unknown.
-              runbook_url: docs/alerts.md#an-objective-for-lag
+              runbook_url: docs/alerts.md#lagwatchlagbudgetburning
       - {eval_time: 121m, alertname: LagwatchLagBudgetBurning}
 
   - name: Much lost time is a warning for hours afterwards
@@ -77,4 +77,4 @@ tests:
             exp_annotations:
               summary: A consumer group is using up its budget of lag.
               description: billing is too often over 30 seconds behind, blocked or unknown.
-              runbook_url: docs/alerts.md#an-objective-for-lag
+              runbook_url: docs/alerts.md#lagwatchlagbudgetburning

@@ -16,7 +16,9 @@ from rig.prometheus import ALERTMANAGER, AMTOOL, PROMTOOL, Prometheus
 
 RULES = ROOT / "deploy/prometheus/rules.yml"
 ROUTING = ROOT / "deploy/alertmanager/alertmanager.yml"
-ALL_RULES = [rule for group in yaml.safe_load(RULES.read_text())["groups"] for rule in group["rules"]]
+FILES = [RULES, RULES.with_name("slo.yml"), RULES.with_name("silent-topics.yml")]
+CASES = [file.with_stem(f"{file.stem}_test") for file in FILES]
+ALL_RULES = [rule for file in FILES for group in yaml.safe_load(file.read_text())["groups"] for rule in group["rules"]]
 ALERTS = {rule["alert"]: rule for rule in ALL_RULES if "alert" in rule}
 
 
@@ -27,11 +29,11 @@ def promtool(require):
 
 def test_rules_pass_their_cases(promtool, run):
     run(promtool, "check", "config", "--lint-fatal", "deploy/prometheus/prometheus.yml")
-    run(promtool, "test", "rules", "deploy/prometheus/rules_test.yml")
+    run(promtool, "test", "rules", *CASES)
 
 
 def test_every_alert_has_a_case_that_fires_and_a_runbook_entry():
-    cases = yaml.safe_load(RULES.with_name("rules_test.yml").read_text())["tests"]
+    cases = [case for file in CASES for case in yaml.safe_load(file.read_text())["tests"]]
     fired = {check["alertname"] for case in cases for check in case.get("alert_rule_test", []) if "exp_alerts" in check}
     entries = re.findall(r"^### (\w+)$", (ROOT / "docs/alerts.md").read_text(), re.MULTILINE)
 
@@ -114,7 +116,7 @@ def test_a_stopped_consumer_reaches_its_teams_channel_once(kafka, unique, start_
     teams = tmp_path / "teams.toml"
     teams.write_text("""
         group = [
-          { match = "billing", stall-after = "3s", labels = { team = "payments" } },
+          { match = "billing", stall-after = "3s", labels = { team = "payments", tier = "gold" } },
           { match = "indexer", stall-after = "3s", labels = { team = "search" } },
         ]""")
     options = [f"--config={teams}", f"--group.filter=^{prefix}", "--cluster.name=eu", "--metrics.detail=topic"]
@@ -137,6 +139,7 @@ def test_a_stopped_consumer_reaches_its_teams_channel_once(kafka, unique, start_
         health = {rule["health"] for group in prometheus.api("rules")["groups"] for rule in group["rules"]}
 
     assert sorted(alert.labels["consumergroup"] for alert in stopped) == [billing, indexer]
+    assert {alert.labels.get("tier") for alert in stopped} == {"gold", None}
     assert health == {"ok"}
     assert messages["platform"] == []
     [[slack]] = [message["attachments"] for message in messages["payments"]]

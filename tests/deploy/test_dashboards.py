@@ -16,6 +16,7 @@ from rig.prometheus import Prometheus
 
 DASHBOARDS = {path.stem: json.loads(path.read_text()) for path in sorted((ROOT / "dashboards").glob("*.json"))}
 GROUPS = ["checkout", "fraud-check", "email-sender", "invoice-export", "recommendations", "thumbnails", "backfill"]
+GROUPS += ["search-indexer", "notifier"]
 FORGOTTEN = [f"forgotten-{number}" for number in range(12)]
 VARIABLES = {
     "job": "lagwatch",
@@ -89,6 +90,7 @@ def demo(tmp_path_factory):
         kinds = {
             "full": (kafka, "--metrics.detail=full"),
             "topic": (kafka, "--metrics.detail=topic"),
+            "troubled": (kafka, "--metrics.detail=troubled"),
             "named": (kafka, "--cluster.name=eu", "--group=checkout"),
             "cut off": (f"127.0.0.1:{free_port()}", "--poll.timeout=200ms"),
         }
@@ -107,7 +109,7 @@ def demo(tmp_path_factory):
 
 
 def _scraped_twice(prometheus):
-    assert len(prometheus.query('count_over_time(kafka_consumergroup_lag_sum{consumergroup="backfill"}[1m]) > 1')) == 2
+    assert len(prometheus.query('count_over_time(kafka_consumergroup_lag_sum{consumergroup="backfill"}[1m]) > 1')) == 3
 
 
 @pytest.mark.parametrize("name", DASHBOARDS)
@@ -151,6 +153,22 @@ def test_only_partition_panels_need_more_than_topic_detail(demo):
             if not any(demo.series(target, instance=demo.instances["topic"], group=group) for group in GROUPS)
         }
         assert empty == {"Partitions", "Worst partitions"}
+
+    eventually(check)
+
+
+def test_troubled_detail_shows_the_partition_at_fault_and_whole_rates(demo):
+    troubled = {"instance": demo.instances["troubled"]}
+    [worst] = panel("group", "Worst partitions")["targets"]
+    _, read = panel("group", "Written and read")["targets"]
+
+    def check():
+        assert demo.series(worst, group="checkout", **troubled) == []
+        assert "0" in [labels["partition"] for labels, _ in demo.series(worst, group="notifier", **troubled)]
+        assert all(demo.series(t, group="email-sender", **troubled) for t in panel("group", "Partitions")["targets"])
+        [(_, of_all)] = demo.series(read, group="search-indexer", instance=demo.instances["topic"])
+        [(_, shown)] = demo.series(read, group="search-indexer", **troubled)
+        assert shown == pytest.approx(of_all, rel=0.3)
 
     eventually(check)
 

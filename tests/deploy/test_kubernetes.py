@@ -147,7 +147,8 @@ def test_each_copy_of_a_sharded_release_has_every_shard_and_is_scraped(manifests
 
 
 def test_the_chart_carries_the_rules_and_dashboards_unchanged(manifests):
-    rules = (ROOT / "deploy/prometheus/rules.yml").read_text().replace("docs/alerts.md#", "https://wiki.example/lag#")
+    texts = [(ROOT / f"deploy/prometheus/{name}.yml").read_text() for name in ("rules", "slo")]
+    files = [yaml.safe_load(text.replace("docs/alerts.md#", "https://wiki.example/lag#")) for text in texts]
     shipped = {
         key: json.loads(text)
         for config in of_kind(manifests["sharded"], "ConfigMap")
@@ -155,7 +156,9 @@ def test_the_chart_carries_the_rules_and_dashboards_unchanged(manifests):
         for key, text in config["data"].items()
     }
 
-    assert of_kind(manifests["sharded"], "PrometheusRule")[0]["spec"] == yaml.safe_load(rules)
+    assert of_kind(manifests["sharded"], "PrometheusRule")[0]["spec"] == {
+        "groups": [g for f in files for g in f["groups"]]
+    }
     assert shipped == {f"lagwatch-{p.name}": json.loads(p.read_text()) for p in (ROOT / "dashboards").glob("*.json")}
 
 

@@ -38,6 +38,8 @@ def test_demo_shows_each_kind_of_trouble_and_ctrl_c_removes_it_all(tmp_path):
                 "invoice-export": "stopped",
             }
             assert {group: page.group(group).status for group in expected} == expected
+            causes = [page.group(group).by("cause", "diagnosis_info") for group in ("search-indexer", "notifier")]
+            assert causes == [{"slow_member": 1}, {"hot_partition": 1}]
             assert 3400 < page.group("invoice-export").value("lag_seconds") < 4000
             assert page.group("recommendations").value("rebalances_total") >= 2
 

@@ -24,6 +24,8 @@ lagwatch is watching a real Kafka at {kafka}.
 
   checkout         healthy      keeps up with orders
   fraud-check      slow         reads payments at half the rate they arrive
+  search-indexer   slow member  one of its two members reads products too slowly
+  notifier         hot key      most messages go to one partition
   email-sender     stuck        still a member, but reads no orders
   invoice-export   dead         left an hour ago
   thumbnails       a queue      a share group: three workers on one partition keep up
@@ -50,11 +52,26 @@ def open_shop(kafka: Cluster) -> None:
     kafka.consumer("fraud-check", "payments", client_id="fraud-check-1", rate=5)
     kafka.consumer("email-sender", "orders", client_id="email-sender-1", paused=True)
     kafka.consumer("recommendations", "clicks", client_id="recommendations-1", commit_every=0.5)
+    _start_uneven_groups(kafka)
     kafka.start_share_group("thumbnails", "uploads")
     for number in (1, 2, 3):
         kafka.share_consumer("thumbnails", "uploads", properties={"client.id": f"thumbnails-{number}"})
     for group, members in {"checkout": 2, "fraud-check": 1, "email-sender": 1, "recommendations": 1}.items():
         kafka.wait_for_group(group, members=members)
+
+
+def _start_uneven_groups(kafka: Cluster) -> None:
+    kafka.traffic(kafka.create_topic("products", 4), 24)
+    # Traffic keeps to the partitions that it began with.
+    kafka.traffic(kafka.create_topic("messages"), 60)
+    kafka.grow_topic("messages", 4)
+    kafka.traffic("messages", 12)
+    # With small fetches a member's partitions take turns within seconds.
+    nimble = {"max.poll.records": 2, "max.partition.fetch.bytes": 300}
+    for group, topic, rates in [("search-indexer", "products", (40, 5)), ("notifier", "messages", (40, 40))]:
+        for number, rate in enumerate(rates, start=1):
+            kafka.consumer(group, topic, client_id=f"{group}-{number}", rate=rate, commit_every=0.5, properties=nimble)
+        kafka.wait_for_group(group, members=2)
 
 
 def keep_rebalancing(kafka: Cluster, lagwatch: Lagwatch) -> NoReturn:

@@ -67,6 +67,10 @@ prometheusRule:
   labels: {}
   # Where your people can read docs/alerts.md.
   runbookUrl: docs/alerts.md
+  # Also alert on busy topics that fall silent.
+  silentTopics: false
+  # Also the objective "under 30 s behind, 99% of the time", for groups with the label slo = "30s".
+  lagObjective: false
 
 # ConfigMaps for Grafana's dashboard sidecar. These too are needed once.
 dashboards:

@@ -29,6 +29,7 @@ prometheusRule:
   enabled: true
   labels:
     release: kube-prometheus-stack
+  lagObjective: true
   runbookUrl: https://wiki.example/lag
 dashboards:
   enabled: true

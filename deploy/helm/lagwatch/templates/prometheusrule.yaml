@@ -4,5 +4,12 @@ kind: PrometheusRule
 metadata:
   {{- include "lagwatch.metadata" (dict "root" . "labels" .Values.prometheusRule.labels) | nindent 2 }}
 spec:
-  {{- .Files.Get "files/rules.yml" | replace "docs/alerts.md#" (print .Values.prometheusRule.runbookUrl "#") | nindent 2 }}
+  {{- $rules := .Values.prometheusRule }}
+  groups:
+    {{- range $file, $wanted := dict "rules" true "silent-topics" $rules.silentTopics "slo" $rules.lagObjective }}
+    {{- if $wanted }}
+    {{- $text := $.Files.Get (printf "files/%s.yml" $file) | replace "docs/alerts.md#" (print $rules.runbookUrl "#") }}
+    {{- (fromYaml $text).groups | toYaml | nindent 4 }}
+    {{- end }}
+    {{- end }}
 {{- end }}
