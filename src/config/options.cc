@@ -59,7 +59,8 @@ void SetMechanism(Draft& draft, Text text) {
 void SetDetail(Draft& draft, Text text) {
   using enum Metrics::Detail;
   draft.cluster.metrics.detail = ParseChoice<Metrics::Detail>(
-      text, {{"topic", kTopic}, {"partition", kPartition}, {"full", kFull}});
+      text,
+      {{"topic", kTopic}, {"troubled", kTroubled}, {"partition", kPartition}, {"full", kFull}});
 }
 
 void SetNames(Draft& draft, Text text) {
@@ -121,8 +122,8 @@ WebAccess& AccessOf(Draft& draft) { return draft.process.web.access; }
 // clang-format off
 std::vector<Option> GeneralOptions() {
   return {
-    {.name = "config", .kind = kPath, .placeholder = "FILE",
-     .help = "TOML file of options, clusters and group rules.",
+    {.name = "config", .kind = kList, .placeholder = "PATH",
+     .help = "TOML file of options, clusters and group rules, or a folder of such files.",
      .set = [](Draft&, Text) { /* Load reads it before it applies any option. */ }},
     {.name = "log.level", .placeholder = "LEVEL", .default_value = "info",
      .help = "debug, info, warn or error.",
@@ -253,9 +254,12 @@ std::vector<Option> PollOptions() {
 std::vector<Option> MetricsOptions() {
   return {
     {.name = "metrics.detail", .placeholder = "LEVEL", .default_value = "partition",
-     .help = "topic drops every series with a partition label; partition keeps them; full adds "
-             "each partition's lag in seconds and owner.",
+     .help = "topic serves no series for each partition; troubled only for those that need a "
+             "look; partition for all; full adds each one's lag in seconds and owner.",
      .set = SetDetail},
+    {.name = "metrics.include", .placeholder = "REGEX",
+     .help = "Of the metrics about Kafka, serve only those whose names match.",
+     .set = [](Draft& d, Text t) { d.cluster.metrics.include = ParsePattern(t); }},
     {.name = "metrics.names", .placeholder = "NAMES", .default_value = "kafka_exporter",
      .help = "Whose metric names to serve: kafka_exporter or kafka-lag-exporter.",
      .set = SetNames},
@@ -310,6 +314,9 @@ std::vector<Option> SaslOptions() {
     {.name = "sasl.password-file", .kind = kPath, .placeholder = "FILE",
      .help = "Holds the password, and is read again when it changes.",
      .set = [](Draft& d, Text t) { SaslOf(d).password_file = t; }},
+    {.name = "sasl.jaas-file", .kind = kPath, .placeholder = "FILE",
+     .help = "JAAS file whose KafkaClient section holds the login.",
+     .set = [](Draft& d, Text t) { SaslOf(d).jaas_file = t; }},
     {.name = "sasl.handshake", .kind = kBoolean, .default_value = "true",
      .help = "Start with Kafka's SASL handshake.",
      .set = [](Draft& d, Text t) { SaslOf(d).handshake = ParseBoolean(t); }},
@@ -325,7 +332,8 @@ std::vector<Option> SaslOptions() {
      .help = "Holds an OAuth token that something else renews.",
      .set = [](Draft& d, Text t) { SaslOf(d).oauth_token_file = t; }},
     {.name = "sasl.aws-region", .placeholder = "REGION",
-     .help = "Region of an Amazon MSK cluster. By default AWS_REGION.",
+     .help = "Region of an Amazon MSK cluster. "
+             "By default that in the brokers' names, or AWS_REGION.",
      .set = [](Draft& d, Text t) { SaslOf(d).aws_region = t; }},
     {.name = "sasl.service-name", .placeholder = "NAME",
      .help = "The brokers' Kerberos service.",
@@ -455,7 +463,8 @@ std::vector<RuleKey> MakeRuleKeys() {
      .help = "Topics that match are reported as usual, but left out of the status.",
      .set = [](GroupRule& r, Text t) { r.ignore_topics = ParsePattern(t); }},
     {.name = "labels", .kind = kPairs,
-     .help = "Table of labels for kafka_consumergroup_info, such as a team.",
+     .help = "Table of labels for kafka_consumergroup_info, such as a team. "
+             "$1 or ${name} in a value is what match captured.",
      .set = [](GroupRule& r, Text t) { r.labels.insert(ParseLabel(t)); }},
   };
 }

@@ -52,6 +52,7 @@ struct Sasl {
   std::string username;  // Also the OAuth client id and the Kerberos user.
   Secret password;       // Also the OAuth client secret.
   std::string password_file;
+  std::string jaas_file;
   std::string aws_region;
   std::string oauth_token_url;
   std::vector<std::string> oauth_scopes;
@@ -156,12 +157,13 @@ struct GroupRule {
 };
 
 struct Metrics {
-  enum class Detail : std::uint8_t { kTopic, kPartition, kFull };
+  enum class Detail : std::uint8_t { kTopic, kTroubled, kPartition, kFull };
   enum class Names : std::uint8_t { kKafkaExporter, kKafkaLagExporter };
 
   Detail detail = Detail::kPartition;
   Names names = Names::kKafkaExporter;
-  Labels labels;  // Added to every Kafka series.
+  Labels labels;                   // Added to every Kafka series.
+  std::optional<Pattern> include;  // Of the families about Kafka; without it, all.
 
   bool operator==(const Metrics&) const = default;
 };

@@ -18,13 +18,13 @@ struct Metric {
   void (*write)(const Report&, SeriesWriter&);
   config::Metrics::Detail least_detail = config::Metrics::Detail::kTopic;
   std::optional<config::Metrics::Names> only_with;  // For a name that another exporter coined.
+  // In place of `write` below the detail `partition`, where each series counts. May be null.
+  void (*write_briefly)(const Report&, SeriesWriter&) = nullptr;
 
   [[nodiscard]] std::string_view Type() const {
     return name.ends_with("_total") ? "counter" : "gauge";
   }
-  [[nodiscard]] bool ServedWith(const config::Metrics& settings) const {
-    return settings.detail >= least_detail && only_with.value_or(settings.names) == settings.names;
-  }
+  [[nodiscard]] bool ServedWith(const config::Metrics& settings) const;
 };
 
 std::span<const Metric> KafkaMetrics();

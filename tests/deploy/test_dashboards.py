@@ -15,7 +15,8 @@ from rig.processes import ROOT, free_port
 from rig.prometheus import Prometheus
 
 DASHBOARDS = {path.stem: json.loads(path.read_text()) for path in sorted((ROOT / "dashboards").glob("*.json"))}
-GROUPS = ["checkout", "fraud-check", "email-sender", "invoice-export", "recommendations", "backfill"]
+GROUPS = ["checkout", "fraud-check", "email-sender", "invoice-export", "recommendations", "thumbnails", "backfill"]
+GROUPS += ["search-indexer", "notifier"]
 FORGOTTEN = [f"forgotten-{number}" for number in range(12)]
 VARIABLES = {
     "job": "lagwatch",
@@ -89,6 +90,7 @@ def demo(tmp_path_factory):
         kinds = {
             "full": (kafka, "--metrics.detail=full"),
             "topic": (kafka, "--metrics.detail=topic"),
+            "troubled": (kafka, "--metrics.detail=troubled"),
             "named": (kafka, "--cluster.name=eu", "--group=checkout"),
             "cut off": (f"127.0.0.1:{free_port()}", "--poll.timeout=200ms"),
         }
@@ -107,7 +109,7 @@ def demo(tmp_path_factory):
 
 
 def _scraped_twice(prometheus):
-    assert len(prometheus.query('count_over_time(kafka_consumergroup_lag_sum{consumergroup="backfill"}[1m]) > 1')) == 2
+    assert len(prometheus.query('count_over_time(kafka_consumergroup_lag_sum{consumergroup="backfill"}[1m]) > 1')) == 3
 
 
 @pytest.mark.parametrize("name", DASHBOARDS)
@@ -155,6 +157,22 @@ def test_only_partition_panels_need_more_than_topic_detail(demo):
     eventually(check)
 
 
+def test_troubled_detail_shows_the_partition_at_fault_and_whole_rates(demo):
+    troubled = {"instance": demo.instances["troubled"]}
+    [worst] = panel("group", "Worst partitions")["targets"]
+    _, read = panel("group", "Written and read")["targets"]
+
+    def check():
+        assert demo.series(worst, group="checkout", **troubled) == []
+        assert "0" in [labels["partition"] for labels, _ in demo.series(worst, group="notifier", **troubled)]
+        assert all(demo.series(t, group="email-sender", **troubled) for t in panel("group", "Partitions")["targets"])
+        [(_, of_all)] = demo.series(read, group="search-indexer", instance=demo.instances["topic"])
+        [(_, shown)] = demo.series(read, group="search-indexer", **troubled)
+        assert shown == pytest.approx(of_all, rel=0.3)
+
+    eventually(check)
+
+
 def test_the_overview_counts_each_group_once_and_says_why(demo):
     table = panel("overview", "Consumer groups")
     headings = table["transformations"][-1]["options"]["renameByName"]
@@ -180,6 +198,20 @@ def test_the_overview_counts_each_group_once_and_says_why(demo):
     eventually(check)
 
 
+def test_the_diagnosis_tables_have_one_row_for_each_group_in_trouble(demo):
+    def causes(dashboard, **variables):
+        rows = demo.series(panel(dashboard, "Diagnosis")["targets"][0], **variables)
+        return [(labels["consumergroup"], labels["cause"], labels.get("client_id")) for labels, _ in rows]
+
+    def check():
+        stuck = ("email-sender", "stuck_member", "email-sender-1")
+        assert causes("group", group="email-sender") == [stuck]
+        assert causes("group", group="checkout") == []
+        assert causes("overview").count(stuck) == 1
+
+    eventually(check)
+
+
 def test_the_overviews_graphs_draw_ten_groups_at_most(demo):
     graphs = [p for p in DASHBOARDS["overview"]["panels"] if p["type"] == "timeseries"]
 
@@ -191,6 +223,6 @@ def test_kedas_query_gives_one_number(demo):
 
     def check():
         [sample] = demo.prometheus.query(trigger["metadata"]["query"])
-        assert 0 < sample.value < 600
+        assert sample.value in range(1, 13)
 
     eventually(check, tolerate=(AssertionError, ValueError))

@@ -4,7 +4,7 @@ find_package(GTest REQUIRED)
 add_compile_options($<$<CONFIG:Release>:-O0>)
 
 # One program per layer, from the folder of its name.
-foreach(layer model log config kafka outside poll lag render http app)
+foreach(layer model log config kafka outside poll diagnosis lag render http app)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cc)
   if(sources)
     add_executable(${layer}_test ${sources})
@@ -14,6 +14,12 @@ foreach(layer model log config kafka outside poll lag render http app)
     add_test(NAME ${layer} COMMAND ${layer}_test)
   endif()
 endforeach()
+
+# Diagnoses are tested on the reports of a real calculator.
+target_sources(diagnosis_test PRIVATE lag/simulation.cc)
+compile_by_folder(diagnosis_test)
+target_include_directories(diagnosis_test PRIVATE lag)
+target_link_libraries(diagnosis_test PRIVATE lagwatch_lag)
 
 # The simulated cluster is watched as the service would, with a calculator.
 target_link_libraries(poll_test PRIVATE lagwatch_lag lagwatch_log absl::strings)
@@ -40,6 +46,8 @@ add_executable(mutation_test kafka/codec/mutation_test.cc ../fuzz/codec_fuzz.cc)
 target_link_libraries(mutation_test PRIVATE lagwatch_poll simdutf::simdutf GTest::gtest_main)
 add_test(NAME mutation COMMAND mutation_test)
 
-# Only `make fuzz` links and runs this. Here it is kept compiling, and shown to clang-tidy.
+# Only `make fuzz` links and runs these. Here they are kept compiling, and shown to clang-tidy.
 add_library(offsets_record_fuzz OBJECT ../fuzz/offsets_record_fuzz.cc)
 target_link_libraries(offsets_record_fuzz PRIVATE lagwatch_kafka simdutf::simdutf)
+add_library(jks_fuzz OBJECT ../fuzz/jks_fuzz.cc)
+target_link_libraries(jks_fuzz PRIVATE lagwatch_kafka simdutf::simdutf)

@@ -39,6 +39,10 @@ kafka:
 # lagwatch's TOML file: any option, [[cluster]] tables and [[group]] rules. It goes into a ConfigMap, so keep
 # passwords out of it. The values under `kafka` above beat it.
 config: ""
+# ConfigMaps in this namespace that teams keep themselves, each with *.toml keys that hold their [[group]] rules.
+# They apply after `config`, in this order, and a change needs no restart. One that does not exist yet counts as
+# empty. Such a file can set any option, so let only people whom you trust with lagwatch's login write to them.
+teamConfigMaps: []
 extraArgs: []
 env: []
 # Further Secrets, each mounted at /etc/lagwatch/secrets/NAME.
@@ -63,6 +67,10 @@ prometheusRule:
   labels: {}
   # Where your people can read docs/alerts.md.
   runbookUrl: docs/alerts.md
+  # Also alert on busy topics that fall silent.
+  silentTopics: false
+  # Also the objective "under 30 s behind, 99% of the time", for groups with the label slo = "30s".
+  lagObjective: false
 
 # ConfigMaps for Grafana's dashboard sidecar. These too are needed once.
 dashboards:

@@ -82,7 +82,8 @@ void RefuseIfHarmful(std::string_view key, const Setting& setting) {
 }
 
 std::string FixForValue(std::string_view key) {
-  if (key == "security.protocol") return "use PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL";
+  if (key == "security.protocol")
+    return "use PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL, without quotes";
   if (key == "sasl.jaas.config" || key == "ssl.truststore.location") {
     return "this is a setting of Java's; give it in --kafka.properties-file";
   }
@@ -118,6 +119,17 @@ std::string EffectiveValue(const Properties& properties, const char* name) {
   std::string value(size, '\0');
   rd_kafka_conf_get(conf.get(), name, value.data(), &size);
   return value.substr(0, value.find('\0'));
+}
+
+bool IsLibraryProperty(const std::string& key) {
+  const Owned<rd_kafka_conf_t, rd_kafka_conf_destroy> conf(rd_kafka_conf_new());
+  return SetProperty(conf.get(), key, "0") != RD_KAFKA_CONF_UNKNOWN;
+}
+
+std::string TakeOrDefault(ClientSettings& settings, const char* name) {
+  Properties given;
+  if (const auto setting = settings.Take(name)) given[name] = setting->value;
+  return EffectiveValue(given, name);
 }
 
 void AddLibraryProperty(std::string_view key, Setting setting, ClientSettings& settings) {

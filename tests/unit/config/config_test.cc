@@ -99,6 +99,7 @@ std::string Example(const Option& option) {
   const std::map<std::string_view, std::string> by_name{{"log.level", "warn"},
                                                         {"log.format", "json"},
                                                         {"metrics.detail", "full"},
+                                                        {"metrics.include", "lag"},
                                                         {"metrics.names", "kafka-lag-exporter"},
                                                         {"sasl.mechanism", "gssapi"},
                                                         {"rebalances.source", "log"},
@@ -213,7 +214,7 @@ TEST(Values, BadOnesNameTheFlagAndTheFix) {
       {"--group.filter=a(", R"(--group.filter: "a(" is not an RE2 expression (missing )"},
       {"--topic.filter=*-dlq", "write .* for any text"},
       {"--topic.filter=^(?!_)", "--topic.exclude"},
-      {"--metrics.detail=all", "not one of topic, partition, full"},
+      {"--metrics.detail=all", "not one of topic, troubled, partition, full"},
       {"--tls.enabled=maybe", "neither true nor false"},
       {"--tls.enabled=", "write =true or =false"},
       {"--kafka.server=kafka", "not HOST:PORT"},
@@ -322,6 +323,13 @@ TEST(Sources, ListsAreReplacedAndPairsAreMerged) {
                                                  {"p", {"1,2"}},
                                                  {"q", {"3"}}};
   EXPECT_EQ(cluster.connection.properties, properties);
+}
+
+TEST(Sources, EveryConfigFlagCounts) {
+  EXPECT_THAT(ErrorFrom({.flags = {"--config=/absent.toml"}, .toml = "shard = 0"}),
+              HasSubstr("/absent.toml"));
+  EXPECT_THAT(ErrorFrom({.flags = {"--config=/dev/null"}, .toml = "shard = 'x'"}),
+              HasSubstr("a.toml:1: shard"));
 }
 
 TEST(Sources, SomeDefaultsFollowOtherOptions) {
@@ -466,6 +474,7 @@ TEST(File, SavedOnWindowsReadsTheSame) {
 }
 
 TEST(File, MistakesGetFileLineAndFix) {
+  ExpectFilesRefused({{"# Old Mac\rshard = 0\r", "a.toml: its lines end with CR alone"}});
   const std::string one = "[[cluster]]\nname = 'a'\nkafka.server = 'k:1'\n";
   ExpectFilesRefused({
       {"[poll]\n\nstale_after = '1m'",

@@ -531,6 +531,17 @@ TEST_P(BothWaysTest, SlowShareOffsetsHoldUpNoOtherGroup) {
   }
 }
 
+TEST_P(BothWaysTest, OneSlowShareGroupHoldsUpTheOthersOnlyOnce) {
+  for (auto& [id, group] : cluster.groups) group.kind = Kind::kShare;
+  Poll(2);
+  cluster.groups["group-0"].share_offsets_delay = 30s;
+  Poll();
+  for (int poll = 0; poll < 5; ++poll) {
+    for (const GroupSample& group : Poll().groups)
+      EXPECT_EQ(group.commits != nullptr, group.name != "group-0") << group.name;
+  }
+}
+
 TEST_P(BothWaysTest, StreamsGroupThatIsNotReadyNamesTheTopicThatItLacks) {
   cluster.groups["group-0"] = {
       .kind = Kind::kStreams, .topics = {"orders", "rates"}, .not_ready = true};
@@ -542,6 +553,28 @@ TEST_P(BothWaysTest, StreamsGroupThatIsNotReadyNamesTheTopicThatItLacks) {
   Poll(16);
   EXPECT_EQ(Reported("group-0")->status, Status::kRebalancing);
   EXPECT_EQ(Reported("group-0")->reason, "it is not ready, as the topic rates does not exist");
+}
+
+TEST_F(PollerTest, GroupsBeyondTheLimitOnSeriesAreRarelyAskedFor) {
+  audited = false;
+  for (auto& [id, group] : cluster.groups) group.members = 0;
+  for (auto& [id, broker] : cluster.brokers) broker.time_per_group = 100ms;
+  settings.scope.max_series = 30;
+  EXPECT_GE(Poll().duration, 400ms);
+  for (int poll = 0; poll < 25; ++poll) {
+    EXPECT_LT(Poll().duration, 200ms);
+    EXPECT_EQ(sample.dropped_groups, 11);
+    EXPECT_TRUE(Sampled("group-0"));
+  }
+
+  cluster.Rebalance("group-7", 1);
+  Poll();
+  EXPECT_TRUE(Sampled("group-7"));
+  cluster.DeleteGroup("group-7");
+  cluster.DeleteGroup("group-8");
+  Poll(35);
+  EXPECT_TRUE(Sampled("group-0"));
+  EXPECT_EQ(sample.dropped_groups, 9);
 }
 
 TEST_F(PollerTest, DeniedGroupIsAskedForRarely) {
