@@ -7,6 +7,8 @@ lagwatch_layer(http
   PUBLIC lagwatch_config
   PRIVATE httplib::httplib OpenSSL::SSL PkgConfig::xcrypt re2::re2 absl::cleanup absl::strings
           Threads::Threads)
+# cpp-httplib calls getaddrinfo_a, which has a library of its own before glibc 2.34.
+target_link_libraries(lagwatch_http PRIVATE anl)
 
 # The page's files become string literals. This is done on configuring, so that the linter sees them.
 file(GLOB page_files CONFIGURE_DEPENDS page/*)

@@ -70,7 +70,7 @@ def test_kerberos_over_tls_needs_nothing_but_glibc(secured, connect, bundle):
     mapped = libraries_of(lagwatch)
     assert bundle / "lib/lagwatch/sasl2/libgssapiv2.so" in mapped
     outside = {path.name.partition(".so")[0] for path in mapped if bundle not in path.parents}
-    glibc = {"libc", "libm", "libdl", "librt", "libpthread", "libresolv"}
+    glibc = {"libanl", "libc", "libm", "libdl", "librt", "libpthread", "libresolv"}
     assert {name for name in outside - glibc if not name.startswith(("ld-", "libnss_"))} == set()
 
 

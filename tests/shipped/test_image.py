@@ -47,7 +47,7 @@ def container(buildah, tmp_path_factory):
     output("mmdebstrap", "--variant=apt", "--include=ca-certificates", *hooks, "bookworm", debian, mirror)
     make_base_image(buildah, "docker.io/library/debian:12-slim", debian, "/")
     make_base_image(buildah, "docker.io/mambaorg/micromamba:2", shutil.which("micromamba"), "/bin/micromamba")
-    output(*buildah, "build", "--pull-never", "--tag=lagwatch", ROOT)
+    subprocess.run([*buildah, "build", "--pull-never", "--tag=lagwatch", ROOT], timeout=3600, check=True)
     return output(*buildah, "from", "--pull-never", "lagwatch")
 
 
