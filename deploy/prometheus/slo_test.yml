@@ -1,4 +1,5 @@
-rule_files: [slo.yml]
+rule_files: [rules.yml, slo.yml]
+group_eval_order: [lagwatch-consumers, lagwatch-itself, lagwatch-slo]
 evaluation_interval: 30s
 tests:
   - name: Only time that is shown to be within 30 s is good
@@ -31,6 +32,9 @@ tests:
       - {series: 'kafka_consumergroup_info{instance="a", consumergroup="unlabelled"}', values: 1x20}
       - {series: 'kafka_consumergroup_status{instance="a", consumergroup="unlabelled", status="stalled"}', values: 1x20}
       - {series: 'kafka_consumergroup_info{instance="a", consumergroup="gone", slo="30s"}', values: 1 stale}
+      - {series: 'kafka_consumergroup_info{instance="b", job="up", consumergroup="deleted", slo="30s"}', values: 1 stale}
+      - {series: 'lagwatch_up{instance="b", job="up"}', values: 1x20}
+      - {series: 'lagwatch_total_shards{instance="b", job="up", shard="0"}', values: 1x20}
       - {series: 'kafka_consumergroup_status{instance="a", consumergroup="gone", status="ok"}', values: 1 stale}
     promql_expr_test:
       - expr: consumergroup:slo_30s:good
@@ -56,7 +60,7 @@ tests:
       - eval_time: 110m
         alertname: LagwatchLagBudgetBurning
         exp_alerts:
-          - exp_labels: {severity: critical, consumergroup: billing, team: payments}
+          - exp_labels: {severity: critical, consumergroup: billing, team: payments, slo: 30s}
             exp_annotations:
               summary: A consumer group is using up its budget of lag quickly.
               description: billing is too often over 30 seconds behind, blocked or unknown.
@@ -73,7 +77,7 @@ tests:
       - eval_time: 120m
         alertname: LagwatchLagBudgetBurning
         exp_alerts:
-          - exp_labels: {severity: warning, consumergroup: billing, team: payments}
+          - exp_labels: {severity: warning, consumergroup: billing, team: payments, slo: 30s}
             exp_annotations:
               summary: A consumer group is using up its budget of lag.
               description: billing is too often over 30 seconds behind, blocked or unknown.

@@ -250,13 +250,14 @@ TomlFile ParseTomlFile(const std::string& path, const std::string& text) {
 }
 
 bool HoldsOnlyRules(std::string_view text) {
-  bool in_rule = false;
-  for (std::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {
-    line = absl::StripAsciiWhitespace(line);
-    if (line.empty() || line.starts_with('#')) continue;
-    static const RE2 kHeading(R"(^(\[\[\s*group\s*(\]|$)|\[\s*group\.labels))", RE2::Latin1);
-    if (line.starts_with('[')) in_rule = RE2::PartialMatch(line, kHeading);
-    if (!in_rule) return false;
+  static const RE2 kFirstWord(R"(^[\s\["']*([\w-]+))", RE2::Latin1);
+  for (const std::string_view line : absl::StrSplit(text, absl::ByAnyChar("\r\n"))) {
+    std::string word;
+    if (!RE2::PartialMatch(line, kFirstWord, &word) || word == "group") continue;
+    const auto begins_with_word = [&](const Option* option) {
+      return option->name.substr(0, option->name.find('.')) == word;
+    };
+    if (word == "cluster" || std::ranges::any_of(Options(), begins_with_word)) return false;
   }
   return true;
 }

@@ -29,8 +29,8 @@ struct TomlFile {
 // Throws Error with the line of the first fault, and never quotes that line.
 TomlFile ParseTomlFile(const std::string& path, const std::string& text);
 
-// Whether the text, valid or not, can hold nothing but [[group]] rules: it begins with such a
-// heading, and has no heading of another kind.
+// Whether the text, valid or not, can hold nothing but [[group]] rules: no line begins with
+// a word that an option's name does, or with `cluster`.
 bool HoldsOnlyRules(std::string_view text);
 
 }  // namespace lagwatch::config

@@ -96,7 +96,8 @@ Maybe<std::int32_t> Sizing::Note(const SizingFacts& facts, Instant now, const Ti
 }
 
 void Sizing::FollowWrites(const SizingFacts& facts, Instant now, const Timing& timing) {
-  if (!noted_ || facts.has_backlog || facts.load.total > kIdleRate) last_busy_ = now;
+  const bool has_work = facts.has_backlog || facts.situation == SizingFacts::Situation::kHindered;
+  if (!noted_ || has_work || facts.load.total > kIdleRate) last_busy_ = now;
   const double elapsed = Seconds(now - noted_.value_or(now));
   peak_ *= std::exp(-elapsed / Seconds(kWindowsForPeakToFade * timing.window));
   peak_ = std::max(peak_, facts.load.total);

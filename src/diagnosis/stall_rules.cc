@@ -229,10 +229,13 @@ Diagnosis StuckPartition(const StallFacts& facts) {
                   .topic = first.topic->topic,
                   .partition = first.row->partition};
   const Maybe<Offset> offset = first.row->committed;
-  found.text = absl::StrCat(
-      "stuck at ", PartitionText(found.topic, *found.partition),
-      offset ? " offset " + NumberText(std::to_underlying(*offset)) : " before its first commit",
-      SinceText(first, facts.now));
+  found.text = "stuck at " + PartitionText(found.topic, *found.partition);
+  // A share group's start offset may be that of a batch which is complete.
+  if (facts.group->protocol != kShareProtocol) {
+    found.text +=
+        offset ? " offset " + NumberText(std::to_underlying(*offset)) : " before its first commit";
+  }
+  found.text += SinceText(first, facts.now);
   if (facts.stalls.size() > 1) {
     absl::StrAppend(&found.text, " (and ",
                     CountText(std::ssize(facts.stalls) - 1, "more partition"), ")");

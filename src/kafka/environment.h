@@ -120,6 +120,8 @@ class Environment {
   // Lets the connections work. Returns at `deadline`, or sooner if one of them may have news. What
   // has already arrived is taken in even if `deadline` has passed.
   virtual void Wait(Instant deadline) = 0;
+  // Takes nothing in until `deadline`, and cannot be woken.
+  virtual void Sleep(Instant deadline) = 0;
   // Ends the present or the next Wait. Safe from any thread.
   virtual void Wake() = 0;
 

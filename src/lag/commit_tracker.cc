@@ -307,7 +307,10 @@ Backlog CommitTracker::JudgeBacklog(PartitionLog& log, const TopicContext& conte
     reading.undecided = IsInherited() && awaits_peek && Waited(now) < context.settings->FirstLook();
     return Backlog::kTrailing;
   }
-  reading.watched = reading.waited = Waited(now);
+  reading.waited = Waited(now);
+  if (const auto completion = context.last_completion)
+    reading.waited = std::max(Waited(*completion), now - *completion);
+  reading.watched = reading.waited;
   reading.inherited = IsInherited();
   MeasureAge(log, context, reading);
   const Backlog backlog = may_be_markers ? Backlog::kShort : JudgeWait(context, reading);

@@ -32,6 +32,9 @@ struct TopicContext {
   bool most_keep_up = false;   // Half of the partitions have had several prompt commits.
   bool retention_by_size = false;
   std::optional<bool> compacts;
+  // For one partition of a share group that leaves a record behind. That very acknowledgement may
+  // have completed it.
+  std::optional<Instant> last_completion;
 
   // A commit that moves at every other poll does not stand still.
   [[nodiscard]] Duration ShortestStandstill() const { return 2 * precision->interval; }

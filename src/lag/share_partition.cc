@@ -41,6 +41,7 @@ SharePartition::Step SharePartition::Follow(const Look& look, Offset most_comple
 
   if (completed_more) {
     order_ = Order::kRecordLeftBehind;
+    last_completion_ = look.time;
     completed_ = most_completed;
     return {.from = start_, .to = start_, .completed_beyond = most_completed - before};
   }

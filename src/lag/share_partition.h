@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "model/units.h"
 
@@ -22,6 +23,7 @@ namespace lagwatch::lag {
 class SharePartition {
  public:
   struct Look {
+    Instant time;
     Offset start{};
     OffsetCount lag = 0;
     Offset end{};             // Read after the lag.
@@ -40,6 +42,10 @@ class SharePartition {
   [[nodiscard]] Offset Start() const { return start_; }
   [[nodiscard]] OffsetCount Lag() const { return lag_; }
   [[nodiscard]] bool LeavesRecordBehind() const { return order_ == Order::kRecordLeftBehind; }
+  // When later records were last seen to be completed, while one is left behind.
+  [[nodiscard]] std::optional<Instant> LastCompletion() const {
+    return LeavesRecordBehind() ? std::optional(last_completion_) : std::nullopt;
+  }
 
  private:
   enum class Order : std::uint8_t { kUnseen, kInOrder, kRecordLeftBehind };
@@ -50,6 +56,7 @@ class SharePartition {
   Offset start_{};
   OffsetCount lag_ = 0;
   Offset end_{};
+  Instant last_completion_;
   Offset completed_{};  // At most this many offsets of the partition are complete.
 };
 

@@ -151,7 +151,7 @@ TopicTotals TopicProgress::Update(TopicLog& topic, const Input& input, TopicLag&
   totals.ReportAge(lag);
   CountMissed(topic, input, totals, lag);
   FollowPace(totals, lag);
-  FollowInterest(input, totals);
+  FollowInterest(input, totals, lag);
   lag.catchup_seconds = CatchUpSeconds(lag, totals, rates_, trend_, context_);
   lag.retention_headroom_seconds = RetentionHeadroom(lag, totals, topic);
 
@@ -194,10 +194,13 @@ Reading TopicProgress::ReadShare(CommitTracker& tracker, Offset start, Maybe<Off
   Reading reading;
   if (context_.commits_fresh && lag && log != nullptr && log->fresh) {
     const bool held = context_.commits_read <= log->held_until;
-    const SharePartition::Step step = shares_[tracker.partition].Note(
-        {start, *lag, *log->end, held ? log->stable : std::nullopt});
+    SharePartition& share = shares_[tracker.partition];
+    const SharePartition::Step step = share.Note(
+        {context_.commits_read, start, *lag, *log->end, held ? log->stable : std::nullopt});
     tracker.CorrectSharePosition(step.from);
+    context_.last_completion = share.LastCompletion();
     reading = tracker.Update(step.to, log, context_);
+    context_.last_completion.reset();
     reading.completed_beyond = step.completed_beyond;
   } else {
     TopicContext stale = context_;
@@ -211,7 +214,8 @@ Reading TopicProgress::ReadShare(CommitTracker& tracker, Offset start, Maybe<Off
   const SharePartition& share = shares_.at(tracker.partition);
   row.committed = share.Start();
   row.lag = share.Lag();
-  reading.left_behind = share.LeavesRecordBehind();
+  const auto completion = share.LastCompletion();
+  reading.left_behind = completion && context_.commits_read - *completion < reading.waited;
   return reading;
 }
 
@@ -290,10 +294,15 @@ void TopicProgress::FollowPace(const TopicTotals& totals, TopicLag& lag) {
   lag.produce_rate = rates_.Produced();
 }
 
-void TopicProgress::FollowInterest(const Input& input, const TopicTotals& totals) {
+void TopicProgress::FollowInterest(const Input& input, const TopicTotals& totals,
+                                   const TopicLag& lag) {
   const Instant now = context_.commits_read;
   if (!context_.commits_fresh) return;
-  if (owned_ || totals.moved || totals.rewound || totals.unclear == 0) {
+  const bool has_reader = owned_ || totals.moved || totals.rewound;
+  // What may be markers may yet turn out to be records that were abandoned long ago.
+  const bool in_doubt = totals.unclear == 0 && lag.flagged[std::to_underlying(Flag::kTrailing)] > 0;
+  if (interest_ == Interest::kUnseen && in_doubt && !has_reader) return;
+  if (has_reader || totals.unclear == 0) {
     interest_ = Interest::kAttended;
     unattended_since_ = now;
     return;

@@ -81,7 +81,7 @@ class TopicProgress {
   void CountMissed(const TopicLog& topic, const Input& input, const TopicTotals& totals,
                    TopicLag& lag);
   void FollowPace(const TopicTotals& totals, TopicLag& lag);
-  void FollowInterest(const Input& input, const TopicTotals& totals);
+  void FollowInterest(const Input& input, const TopicTotals& totals, const TopicLag& lag);
 
   std::uint64_t life_ = 0;
   std::vector<CommitTracker> trackers_;  // By partition.

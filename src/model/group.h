@@ -87,6 +87,7 @@ struct TopicCommits {
   // Only a share group has these, one for each commit, which is then the start offset. Where the
   // broker did not tell the lag, the start offset may be old.
   std::vector<Maybe<OffsetCount>> share_lags;
+  TopicId share_topic_id{};
 
   bool operator==(const TopicCommits&) const = default;
 };

@@ -44,7 +44,7 @@ void Check(const poll::GroupDescription& description) {
 
 void Check(const Commits& topics) {
   RequireAscending(topics, &TopicCommits::topic);
-  for (const auto& [topic, commits, share_lags] : topics) {
+  for (const auto& [topic, commits, share_lags, share_topic_id] : topics) {
     RequireText(topic);
     Require(share_lags.empty() || share_lags.size() == commits.size());
     RequireAscending(commits, &Commit::partition);

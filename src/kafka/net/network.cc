@@ -6,6 +6,7 @@
 #include <asio/steady_timer.hpp>
 #include <map>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "kafka/net/broker_socket.h"
@@ -54,6 +55,8 @@ class Network final : public Environment {
     io_->run_one_until(deadline);
     io_->poll();
   }
+
+  void Sleep(Instant deadline) override { std::this_thread::sleep_until(deadline); }
 
   void Wake() override {
     asio::post(*io_, [] {});

@@ -74,11 +74,12 @@ struct DescribeShareGroupOffsets {
     };
     struct Topic {
       String name;
+      Uuid id{};
       std::vector<Partition> partitions;
 
       void Layout(this auto& self, auto& wire) {
         wire.Field(self.name);
-        wire.Unused(Uuid{});
+        wire.Field(self.id);
         wire.Field(self.partitions);
       }
     };

@@ -213,6 +213,8 @@ void BrokerLink::SendWaiting(Instant now) {
     progress_ = 0;
     silence_ = {};
   }
+  // A large window is filled in few writes, and not with one for each answer.
+  if (in_flight_.size() > window_ * 3 / 4) return;
   while (versions_ && !waiting_.empty() && in_flight_.size() < window_) SendFirst(now);
 }
 

@@ -27,9 +27,9 @@ BrokerAddresses ClusterClient::Addresses() const {
   return brokers;
 }
 
-void ClusterClient::Await(Instant deadline) {
+void ClusterClient::Await(Instant deadline, Duration nap) {
   if (!IsBusy()) return;
-  loop_.RunUntil(deadline, [this] { return !IsBusy(); });
+  loop_.RunUntil(deadline, [this] { return !IsBusy(); }, nap);
   for (auto& [id, link] : links_) {
     const kafka::Api* unanswered = link.AbandonCalls();
     if (unanswered == nullptr) continue;

@@ -46,8 +46,9 @@ kafka::Result<GroupDescription> DescriptionWithEpoch(kafka::GroupWithEpoch<Descr
 
 TopicCommits ToShareTopic(kafka::DescribeShareGroupOffsets::Response::Topic described,
                           const Commits* earlier) {
-  TopicCommits topic{.topic = ValidText(described.name)};
+  TopicCommits topic{.topic = ValidText(described.name), .share_topic_id = described.id};
   const TopicCommits* before = FindTopic(earlier, topic.topic);
+  if (before != nullptr && before->share_topic_id != described.id) before = nullptr;
   SortWithoutRepeats(described.partitions,
                      &kafka::DescribeShareGroupOffsets::Response::Partition::index);
   for (const auto& [start, lag, index, error] : described.partitions) {

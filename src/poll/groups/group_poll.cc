@@ -104,6 +104,8 @@ GroupQuery GroupPoll::QueryFor(const WatchedGroup& group) const {
   query.describe = NeedsDescribing(group);
   query.kind = KindOf(known.protocol);
   query.last_commits = known.commits.get();
+  query.last_epoch = known.epoch;
+  query.goes_last = known.holds_up_others;
   query.last_answered = known.last_answered;
   query.expected_commits = known.commits ? CountCommits(*known.commits) : kCommitsOfNewGroup;
   // In a batch of its own, so that finding it again costs one huge answer and not several.
@@ -158,7 +160,7 @@ void GroupPoll::ReadAgain(const TopicNames& late_topics) {
                        .coordinator = answer.coordinator,
                        .may_search = false,
                        .kind = answer.kind ? answer.kind : KindOf(known.protocol),
-                       .last_commits = known.commits.get(),
+                       .last_commits = answer.commits->get(),
                        .expected_commits = CountCommits(**answer.commits)});
     early.push_back(&answer);
   }
@@ -192,6 +194,7 @@ void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result&
   auto& [name, known] = *group.entry;
   known.left_out_until = Instant::min();
   if (answer.held_up_others) known.last_answered = poll_.Now();
+  if (answer.held_up_others || answer.commits) known.holds_up_others = answer.held_up_others;
   if (answer.kind && answer.kind != KindOf(known.protocol))
     known.protocol = ProtocolOf(*answer.kind);
   NoteRefusals(*group.entry, answer);
@@ -325,7 +328,7 @@ void GroupPoll::TakeMembers(const WatchedGroup& group, GroupAnswer& answer,
     known.protocol = std::move(description.protocol);
     if (!known.membership || *known.membership != description.membership)
       known.membership = std::make_shared<const Membership>(std::move(description.membership));
-    sample.epoch = description.epoch;
+    sample.epoch = known.epoch = description.epoch;
     if (description.assignment_undecodable) {
       log::Warn("a member's assignment cannot be decoded, so its partitions have no known owner",
                 {{"cluster", poll_.faults.Cluster()}, {"group", sample.name}});

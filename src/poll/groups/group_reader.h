@@ -33,6 +33,8 @@ struct GroupQuery {
   bool describe = false;
   std::optional<GroupKind> kind;  // As last known. If it is of another now, that is found too.
   const Commits* last_commits = nullptr;
+  Maybe<std::int32_t> last_epoch;
+  bool goes_last = false;  // The request for its share offsets has held up others.
   std::size_t expected_commits = 0;
   Instant last_answered;  // The oldest go first, so that a slow broker starves none for good.
 };
@@ -43,7 +45,7 @@ struct GroupAnswer {
   Maybe<BrokerId> coordinator;  // Who gave the commits.
   Instant asked;                // And when it was asked for them.
   bool searched = false;
-  bool held_up_others = false;  // Its request got no answer, so it should go last next time.
+  bool held_up_others = false;  // The coordinator fell silent over its share offsets.
 
   // The rest is from the same broker. The kind may be known where the description is refused.
   std::optional<GroupKind> kind;

@@ -110,6 +110,8 @@ struct KnownGroup {
   std::shared_ptr<const Membership> membership;
   Instant commits_read;
   Instant members_read;
+  Maybe<std::int32_t> epoch;
+  bool holds_up_others = false;            // Until its share offsets are next told.
   Instant last_answered = Instant::min();  // Believed or not.
 
   Refusal commits_refusal;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <ranges>
+#include <utility>
 #include <vector>
 
 namespace lagwatch::poll {
@@ -16,13 +17,24 @@ struct ShareGroup {
   GroupAnswer* answer;
 };
 
+// With this many groups, it costs less to take their answers in bulk than to wake for each.
+constexpr std::size_t kManyShareGroups = 50;
+constexpr Duration kTimeBetweenBulks{50};
+
+// Null for a group that has been deleted and made anew since, as its epoch shows.
+const Commits* EarlierOffsets(ShareGroup group) {
+  const auto& description = group.answer->description;
+  const bool is_new = description && (*description)->epoch < group.query->last_epoch;
+  return is_new ? nullptr : group.query->last_commits;
+}
+
 void TakeShareOffsets(ShareGroup group, const DescribeShareGroupOffsets& /*asked*/,
                       kafka::Result<DescribeShareGroupOffsets::Response>& response,
                       Exchange& exchange) {
   kafka::Result<Commits> commits =
       std::unexpected(response.error_or(kafka::Error::kMalformedAnswer));
   if (response && response->groups.size() == 1 && response->groups.front().id == group.query->id)
-    commits = ToCommits(response->groups.front(), group.query->last_commits);
+    commits = ToCommits(response->groups.front(), EarlierOffsets(group));
   group.answer->asked = exchange.asked;
   if (commits) {
     group.answer->commits = std::make_shared<const Commits>(std::move(*commits));
@@ -51,10 +63,13 @@ void ReadShareOffsets(const PollContext& poll, std::span<const GroupQuery> queri
 
   ClusterClient& client = poll.session.share_coordinators;
   client.SetBrokers(poll.Client().Addresses());
+  bool many = false;
   for (auto& [broker, groups] : by_coordinator) {
+    many |= groups.size() >= kManyShareGroups;
     client.Links().at(broker).GiveNewChance();
-    std::ranges::stable_sort(groups, {},
-                             [](ShareGroup group) { return group.query->last_answered; });
+    std::ranges::stable_sort(groups, {}, [](ShareGroup group) {
+      return std::pair(group.query->goes_last, group.query->last_answered);
+    });
     // One group a request. Kafka 4.4 works on a request's groups at once, fails those that find its
     // connection to a leader in use, and tries them again only after two seconds, then four.
     for (const ShareGroup group : groups) {
@@ -62,10 +77,11 @@ void ReadShareOffsets(const PollContext& poll, std::span<const GroupQuery> queri
                                              std::bind_front(TakeShareOffsets, group));
     }
   }
-  client.Await(deadline);
+  client.Await(deadline, many ? kTimeBetweenBulks : Duration(0));
   for (const auto& [broker, groups] : by_coordinator) {
     const auto first_unanswered = std::ranges::find_if(groups, IsUnanswered);
-    if (first_unanswered != groups.end()) first_unanswered->answer->held_up_others = true;
+    if (first_unanswered != groups.end() && !client.CanAsk(broker))
+      first_unanswered->answer->held_up_others = true;
   }
 }
 

@@ -148,7 +148,9 @@ TEST_F(LiveFilesTest, NamedFileOrFolderThatVanishesStaysInForce) {
 TEST_F(LiveFilesTest, StartLeavesOutOnlyAFileOfRules) {
   Write("teams/a.toml", "# Ours.\n" + RuleFor("(") + "[group.labels]\nteam = oops");
   Write("teams/b.toml", RuleFor("b"));
-  EXPECT_EQ(files.Start().size(), 1);
+  Write("teams/c.toml", "[group]\nmatch = 'c'");
+  Write("teams/d.toml", "match = 'd'\n[[groups]]");
+  EXPECT_EQ(files.Start().size(), 3);
   EXPECT_THAT(Rules(), ElementsAre("main", "b"));
 
   for (const std::string& text :

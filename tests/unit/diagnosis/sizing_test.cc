@@ -80,6 +80,15 @@ TEST_F(Needed, OpenTransactionAsksForNoMore) {
   EXPECT_EQ(most_needed, 3);
 }
 
+TEST_F(Needed, GroupThatIsBlockedOnAQuietTopicKeepsItsMembers) {
+  kafka.Partition(2).open_from = kafka.Partition(2).end;
+  Pass(1min);
+  Write(0);
+  Pass(40min);
+  EXPECT_EQ(Group().status, Status::kBlocked);
+  EXPECT_GE(Members(), 1);
+}
+
 TEST_F(Needed, LimitThatAllMembersShareIsNotChased) {
   speeds.assign(3, 32);
   for (int poll = 0; poll < 100 && Members() == 3; ++poll) Pass(10s);

@@ -128,6 +128,24 @@ TEST_F(ShareGroup, RecordThatIsLeftBehindStallsItAlsoAcrossARestart) {
   EXPECT_EQ(Reported().rewinds, 0);
 }
 
+TEST_F(ShareGroup, LongJobsThatOverlapAreNoStall) {
+  poison = log.end;
+  log.Write(2);
+  Accept();
+  Run(30s);
+  log.Write(1);
+  Accept();
+  Run(60s);
+  poison = log.end;  // The first job ends, and another begins.
+  log.Write(1);
+  Accept();
+  Run(100s);
+  poison = -1;
+  Accept();
+  Run(5min);
+  EXPECT_EQ(statuses, Statuses{kOk});
+}
+
 TEST_F(ShareGroup, LastRecordOfAQuietTopicIsNotTakenForAMarker) {
   may_read = false;
   poison = log.end;

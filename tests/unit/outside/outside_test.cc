@@ -24,7 +24,7 @@ using Texts = std::vector<std::pair<std::string, std::string>>;
 std::string Shown(const Result<Position>& position) {
   if (!position) return position.error().text;
   std::string text;
-  for (const auto& [topic, commits, share_lags] : position->commits) {
+  for (const auto& [topic, commits, share_lags, share_topic_id] : position->commits) {
     for (const auto& [partition, offset] : commits) {
       text.append(text.empty() ? "" : " ").append(topic + "/" + std::to_string(partition));
       text.append("=" + std::to_string(std::to_underlying(offset)));
@@ -226,7 +226,7 @@ TEST(Storm, DamagedNodeGivesAProblemOrAValidCommit) {
     for (const Group& group :
          GroupsIn(Tree(kStormLayout, {{"id/partition_12", json}}), kStormLayout)) {
       if (!group.position) continue;
-      const auto& [topic, commits, share_lags] = group.position->commits.at(0);
+      const auto& [topic, commits, share_lags, share_topic_id] = group.position->commits.at(0);
       EXPECT_TRUE(topic.size() == 6 && commits.at(0).partition >= 0 &&
                   commits.at(0).offset >= Offset{0})
           << json;

@@ -531,14 +531,39 @@ TEST_P(BothWaysTest, SlowShareOffsetsHoldUpNoOtherGroup) {
   }
 }
 
-TEST_P(BothWaysTest, OneSlowShareGroupHoldsUpTheOthersOnlyOnce) {
+TEST_P(BothWaysTest, EachSlowShareGroupHoldsUpTheOthersOnlyOnce) {
   for (auto& [id, group] : cluster.groups) group.kind = Kind::kShare;
   Poll(2);
-  cluster.groups["group-0"].share_offsets_delay = 30s;
-  Poll();
+  for (const char* id : {"group-0", "group-3", "group-6"})
+    cluster.groups[id].share_offsets_delay = 30s;
+  Poll(3);
   for (int poll = 0; poll < 5; ++poll) {
-    for (const GroupSample& group : Poll().groups)
-      EXPECT_EQ(group.commits != nullptr, group.name != "group-0") << group.name;
+    for (const GroupSample& group : Poll().groups) {
+      const bool slow = cluster.groups[group.name].share_offsets_delay > 0s;
+      EXPECT_EQ(group.commits == nullptr, slow) << group.name;
+    }
+  }
+}
+
+TEST_F(PollerTest, ManyShareGroupsAreAllRead) {
+  for (int group = 0; group < 300; ++group) AddGroup(absl::StrCat("queue-", group), Kind::kShare);
+  EXPECT_LT(Poll().duration, 2s);
+  EXPECT_EQ(Gaps(), "");
+}
+
+// Kafka tells of a partition without an acknowledgement as of one whose state cannot be read.
+TEST_P(BothWaysTest, ShareGroupOrTopicThatIsMadeAnewHasNoStartOffsetsToMiss) {
+  for (const bool new_topic : {true, false}) {
+    SimulatedGroup& group = cluster.groups["group-0"];
+    group.kind = Kind::kShare;
+    group.generation = 7;
+    group.state_unreadable = false;
+    Poll(2);
+    group.state_unreadable = true;
+    if (new_topic) cluster.CreateTopic("orders", 3);
+    if (!new_topic) group.generation = 2;
+    Poll(2);
+    EXPECT_THAT(*Sampled("group-0")->commits, IsEmpty());
   }
 }
 

@@ -273,7 +273,9 @@ class Responder {
       const SimulatedGroup* group = found.value_or(nullptr);
       if (group == nullptr || group->kind != Kind::kShare) continue;
       for (const TopicCommits& topic : cluster_.CommitsAt(*group, cluster_.now)) {
-        auto& partitions = answer.topics.emplace_back(Keep(topic.topic)).partitions;
+        auto& partitions =
+            answer.topics.emplace_back(Keep(topic.topic), cluster_.topics.at(topic.topic).id)
+                .partitions;
         const Offset end = cluster_.topics.at(topic.topic).End(cluster_.now);
         for (const auto& [partition, start] : topic.commits | std::views::reverse) {
           partitions.push_back({std::to_underlying(start), end - start, partition});

@@ -23,6 +23,9 @@ class SimulatedNetwork final : public kafka::Environment {
     return {cluster_.now, WallTime(cluster_.now.time_since_epoch())};
   }
   void Wait(Instant deadline) override;
+  void Sleep(Instant deadline) override {
+    while (Now().steady < deadline) Wait(deadline);
+  }
   void Wake() override {}
   kafka::Session::Opened<kafka::Session> StartSession(const std::string& cluster,
                                                       const kafka::Credentials&) override;

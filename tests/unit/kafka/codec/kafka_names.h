@@ -246,6 +246,7 @@ void ForEachField(DescribeShareGroupOffsets::Response::Partition& message, auto 
   field("error_code", message.error);
 }
 void ForEachField(DescribeShareGroupOffsets::Response::Topic& message, auto field) {
+  field("topic_id", message.id);
   field("topic_name", message.name);
   field("partitions", message.partitions);
 }
