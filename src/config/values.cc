@@ -29,16 +29,6 @@ constexpr std::array<std::string_view, 20> kOwnLabels{
   throw Error(absl::StrCat("\"", text, "\" ", problem));
 }
 
-std::optional<Address> SplitAddress(std::string_view text) {
-  static const RE2 kAddress(
-      R"((?:\[([[:xdigit:].]*:[[:xdigit:]:.]*(?:%[\w.-]+)?)\]|([\w.-]*)):(\d+))");
-  std::string ipv6;
-  Address address;
-  if (!RE2::FullMatch(text, kAddress, &ipv6, &address.host, &address.port)) return std::nullopt;
-  address.host += ipv6;
-  return address;
-}
-
 std::optional<absl::Duration> ReadDuration(std::string_view text) {
   // Prometheus adds these units to Go's.
   static const RE2 kLongUnit(R"((\d+)([ywd]))");
@@ -95,6 +85,16 @@ std::optional<Pattern> ParsePattern(std::string_view text) {
     fix = "RE2 has no look-around: leave names out with --group.exclude or --topic.exclude";
   }
   Refuse(text, absl::StrCat("is not an RE2 expression (", pattern.error(), "); ", fix));
+}
+
+std::optional<Address> SplitAddress(std::string_view text) {
+  static const RE2 kAddress(
+      R"((?:\[([[:xdigit:].]*:[[:xdigit:]:.]*(?:%[\w.-]+)?)\]|([\w.-]*)):(\d+))");
+  std::string ipv6;
+  Address address;
+  if (!RE2::FullMatch(text, kAddress, &ipv6, &address.host, &address.port)) return std::nullopt;
+  address.host += ipv6;
+  return address;
 }
 
 Address ParseListenAddress(std::string_view text) {

@@ -26,6 +26,8 @@ Duration ParseDuration(std::string_view text, Duration most = std::chrono::days(
 // Empty text gives no pattern, where RE2 would give one that matches everything.
 std::optional<Pattern> ParsePattern(std::string_view text);
 
+// HOST:PORT or [IPv6]:PORT, where the host may be empty and the port 0. None for anything else.
+std::optional<Address> SplitAddress(std::string_view text);
 Address ParseListenAddress(std::string_view text);
 std::string ParseServer(std::string_view text);
 // As Kafka's zookeeper.connect: zk1:2181,zk2/kafka. The servers or the path may be left out.

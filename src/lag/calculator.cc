@@ -25,7 +25,7 @@ void Merge(Map& entries, const std::vector<Item>& items, Visit visit, Leave leav
 }  // namespace
 
 Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
-  inquiry_.reset();
+  planner_.reset();
   scope_changed_ =
       settings_ && (settings_->scope != settings.scope || settings_->outside != settings.outside);
   if (settings_ != settings) Configure(settings);
@@ -45,11 +45,11 @@ Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
                 .rebalance_source = sample.rebalance_source,
                 .dropped_groups = sample.dropped_groups,
                 .brokers = sample.brokers};
-  Doubts doubts;
+  PendingProbes pending;
   FoldTopics(sample, times);
   TopicIndex index(topics_.size());
   for (auto& [name, topic] : topics_) index.emplace(name, &topic);
-  const FoldContext context{settings, precision_, times, sample.rebalance_source, index, doubts};
+  const FoldContext context{settings, precision_, times, sample.rebalance_source, index, pending};
   FoldGroups(sample, context, report);
   FoldAbsentGroups(sample, context, report);
   groups_seen_ |= sample.answered;
@@ -59,7 +59,7 @@ Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
     report.topics.push_back(topic.MakeReport(oldest_shown));
   }
   diagnostician_.Examine(report);
-  inquiry_.emplace(std::move(doubts), topics_, precision_, sample.brokers,
+  planner_.emplace(std::move(pending), topics_, precision_, sample.brokers,
                    settings.poll.probe_budget);
   return report;
 }

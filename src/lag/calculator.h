@@ -12,7 +12,7 @@
 #include "lag/absent_group.h"
 #include "lag/group_history.h"
 #include "lag/group_settings.h"
-#include "lag/inquiry.h"
+#include "lag/probe_planner.h"
 #include "lag/topic_log.h"
 #include "model/question.h"
 #include "model/report.h"
@@ -39,8 +39,8 @@ class Calculator {
   // `settings` may differ from call to call.
   Report Fold(const Sample& sample, const config::Cluster& settings);
 
-  Questions Ask() { return inquiry_ ? inquiry_->Ask() : Questions{}; }
-  void Learn(const Questions& questions) { inquiry_->Learn(questions); }
+  Questions Ask() { return planner_ ? planner_->Ask() : Questions{}; }
+  void Learn(const Questions& questions) { planner_->Learn(questions); }
 
   // Takes the answer to a look-up by time that went back to Learn unanswered. `question` is a copy
   // of what Ask returned, with the answer filled in. Call it at any time except between an Ask and
@@ -69,7 +69,7 @@ class Calculator {
   std::array<std::map<std::string, RebalanceHistory>, RebalanceHistory::kSkew + 1> departed_;
   std::optional<Moment> last_success_;
   diagnosis::Diagnostician diagnostician_;
-  std::optional<Inquiry> inquiry_;
+  std::optional<ProbePlanner> planner_;
 };
 
 }  // namespace lagwatch::lag

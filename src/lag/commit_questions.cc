@@ -14,25 +14,26 @@ constexpr OffsetCount kShortBacklog = 64;
 constexpr int kMostPollsBetweenFailedPeeks = 8;
 constexpr int kMostPollsBetweenPeeks = 64;
 
-std::optional<Wish> Probe(const Timeline& timeline, Offset offset, const Arrival& known,
-                          const Precision& precision) {
+std::optional<ProbeRequest> Probe(const Timeline& timeline, Offset offset, const Arrival& known,
+                                  const Precision& precision) {
   return timeline.NextProbe(offset, known, precision).transform([&](Instant time) {
     const double urgency = known.Bounded() ? Seconds(known.latest - known.earliest) /
                                                  Seconds(precision.Tolerance(known.latest))
                                            : kMostUrgent;
-    return Wish{
+    return ProbeRequest{
         .kind = Question::Kind::kFirstAtTime, .offset = offset, .time = time, .urgency = urgency};
   });
 }
 
-std::optional<Wish> Probe(const Timeline& timeline, Offset offset, const Precision& precision) {
+std::optional<ProbeRequest> Probe(const Timeline& timeline, Offset offset,
+                                  const Precision& precision) {
   return Probe(timeline, offset, timeline.Locate(offset, precision), precision);
 }
 
 }  // namespace
 
-std::optional<Wish> CommitTracker::NextWish(const PartitionLog& log, const TopicContext& context,
-                                            bool may_peek) {
+std::optional<ProbeRequest> CommitTracker::NextRequest(const PartitionLog& log,
+                                                       const TopicContext& context, bool may_peek) {
   const Precision& precision = *context.precision;
   const Instant now = precision.now.steady;
   if (anchor_ == Anchor::kNothing || !log.start || IsStale()) return std::nullopt;
@@ -42,7 +43,7 @@ std::optional<Wish> CommitTracker::NextWish(const PartitionLog& log, const Topic
   const bool behind =
       standing_facts_ || seconds_ > 2 * static_cast<float>(Seconds(precision.interval));
   if (context.retention_by_size && behind && now >= log.size_due)
-    return Wish{.kind = Question::Kind::kSize};
+    return ProbeRequest{.kind = Question::Kind::kSize};
   const bool keeps_up =
       !standing_facts_ && !IsInherited() && position >= log.timeline.SettledFrom();
   if (keeps_up) return std::nullopt;
@@ -54,26 +55,28 @@ std::optional<Wish> CommitTracker::NextWish(const PartitionLog& log, const Topic
       (IsInherited() || held || waited > context.commit_interval + (precision.interval / 2));
   if ((overdue || IsInherited()) && log.stable_asked != now && log.stable < log.end &&
       log.stable <= SaturatingSum(position, kMarkerRun)) {
-    return Wish{.kind = Question::Kind::kStableOffset, .urgency = kMostUrgent};
+    return ProbeRequest{.kind = Question::Kind::kStableOffset, .urgency = kMostUrgent};
   }
   const bool long_held =
       backlog_ == Backlog::kBlocked ||
       (held && seconds_.Or(0) >= Seconds(context.settings->thresholds.blocked_after));
   if (long_held && now >= log.producer_due)
-    return Wish{.kind = Question::Kind::kProducer, .offset = *log.stable, .urgency = kMostUrgent};
+    return ProbeRequest{
+        .kind = Question::Kind::kProducer, .offset = *log.stable, .urgency = kMostUrgent};
   // At or past the stable offset, a read would wait for the transaction.
   may_peek = may_peek && !passes_markers_ && overdue && log.stable > position &&
              now >= standing_facts_->next_peek;
-  const Wish peek{
+  const ProbeRequest peek{
       .kind = Question::Kind::kNextReadable, .offset = position, .urgency = Seconds(waited)};
   if (may_peek && (MayBeMarkers(log, position) || (held && !Confirmed(position)))) return peek;
-  if (auto probe = WishForProbe(log, context, overdue)) return probe;
-  if (may_peek && !held && WishesToPeek(log, context)) return peek;
+  if (auto probe = RequestLookUp(log, context, overdue)) return probe;
+  if (may_peek && !held && NeedsPeek(log, context)) return peek;
   return std::nullopt;
 }
 
-std::optional<Wish> CommitTracker::WishForProbe(const PartitionLog& log,
-                                                const TopicContext& context, bool overdue) {
+std::optional<ProbeRequest> CommitTracker::RequestLookUp(const PartitionLog& log,
+                                                         const TopicContext& context,
+                                                         bool overdue) {
   const Precision& precision = *context.precision;
   const Timeline& timeline = log.timeline;
   if (Position(log, context) >= timeline.SettledFrom()) return std::nullopt;
@@ -92,7 +95,7 @@ std::optional<Wish> CommitTracker::WishForProbe(const PartitionLog& log,
   return Probe(timeline, *loose, precision);
 }
 
-bool CommitTracker::WishesToPeek(const PartitionLog& log, const TopicContext& context) {
+bool CommitTracker::NeedsPeek(const PartitionLog& log, const TopicContext& context) {
   if (context.compacts == true) return true;
   if (Confirmed(Position(log, context))) return false;
   const Precision& precision = *context.precision;

@@ -104,7 +104,7 @@ struct Reading {
 };
 
 // A fact that would make a commit's next result more exact.
-struct Wish {
+struct ProbeRequest {
   Question::Kind kind = Question::Kind::kFirstAtTime;
   Offset offset{};
   Instant time;
@@ -132,7 +132,8 @@ class CommitTracker {
   void CorrectSharePosition(Offset offset);
 
   // Call after an Update with a fresh log.
-  std::optional<Wish> NextWish(const PartitionLog& log, const TopicContext& context, bool may_peek);
+  std::optional<ProbeRequest> NextRequest(const PartitionLog& log, const TopicContext& context,
+                                          bool may_peek);
   void LearnNextReadable(const Question& question, const TopicContext& context);
 
   [[nodiscard]] bool HasCommit() const { return anchor_ == Anchor::kCommit; }
@@ -223,9 +224,9 @@ class CommitTracker {
     return now > waiting_since_ ? now - waiting_since_ : Duration(0);
   }
 
-  std::optional<Wish> WishForProbe(const PartitionLog& log, const TopicContext& context,
-                                   bool overdue);
-  bool WishesToPeek(const PartitionLog& log, const TopicContext& context);
+  std::optional<ProbeRequest> RequestLookUp(const PartitionLog& log, const TopicContext& context,
+                                            bool overdue);
+  bool NeedsPeek(const PartitionLog& log, const TopicContext& context);
 
   Maybe<std::int32_t> owner_;
   bool unread_ = false;

@@ -176,7 +176,7 @@ std::vector<TopicTotals> GroupHistory::UpdateTopics(TopicProgress::Input input,
     input.commits = commits.commits;
     input.share_lags = commits.share_lags;
     TopicLag& lag = report.topics.emplace_back();
-    totals.push_back(progress.Update(*topic->second, input, lag, context.doubts));
+    totals.push_back(progress.Update(*topic->second, input, lag, context.pending));
     lag.ignored = Matches(settings_->ignored_topics, name);
     if (lag.lag_sum) report.lag_sum = SaturatingSum(report.lag_sum.Or(0), *lag.lag_sum);
     report.lag_max = std::max(report.lag_max, lag.lag_max);

@@ -34,7 +34,7 @@ struct FoldContext {
   PollTimes times;
   RebalanceSource rebalance_source;
   const TopicIndex& topics;
-  Doubts& doubts;
+  PendingProbes& pending;
 };
 
 // All that is remembered about one group.

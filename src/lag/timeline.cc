@@ -44,7 +44,7 @@ void Timeline::Observe(Offset end, Instant asked, Instant answered, const Precis
     ++cuts_;
     points_.resize(FirstAbove(end));
     if (!points_.empty() && points_.back().offset == end) points_.back().is_record = false;
-    prehistory_ = Prehistory::kTryRecent;
+    backfill_ = BackfillState::kTryRecent;
   }
   if (!points_.empty() && points_.back().offset == end) {
     points_.back().last = std::max(points_.back().last, asked);
@@ -115,8 +115,8 @@ Step Timeline::NextStep(std::size_t above) const {
   if (above == points_.size() || points_.size() >= kMaxPoints) return Step::kNone;
   if (above == 0) {
     // The oldest record comes second, as it may have to be fetched from tiered storage.
-    if (prehistory_ == Prehistory::kTryRecent) return Step::kTryRecent;
-    if (prehistory_ == Prehistory::kTryOldest) return Step::kTryOldest;
+    if (backfill_ == BackfillState::kTryRecent) return Step::kTryRecent;
+    if (backfill_ == BackfillState::kTryOldest) return Step::kTryOldest;
     return Step::kNone;
   }
   switch (points_[above - 1].stamps) {
@@ -157,7 +157,7 @@ void Timeline::Learn(Offset offset, Instant time, Maybe<Offset> found, std::opti
   const std::size_t above = FirstAbove(offset);
   if (above == points_.size()) return;
   if (above == 0) {
-    LearnPrehistory(time, found, stamp, precision);
+    LearnBackfill(time, found, stamp, precision);
   } else if (Point& lower = points_[above - 1]; lower.stamps == Stamps::kUnchecked) {
     lower.stamps = found && *found <= lower.offset ? Stamps::kNotEarly : Stamps::kUseless;
   } else if (lower.stamps == Stamps::kNotEarly) {
@@ -170,7 +170,7 @@ void Timeline::Learn(Offset offset, Instant time, Maybe<Offset> found, std::opti
 
 bool Timeline::StampsMayHelp(Offset offset) const {
   const std::size_t above = FirstAbove(offset);
-  return above == 0 ? prehistory_ != Prehistory::kSearched
+  return above == 0 ? backfill_ != BackfillState::kSearched
                     : points_[above - 1].stamps != Stamps::kUseless;
 }
 
@@ -210,16 +210,16 @@ void Timeline::LearnMarked(Offset offset, const SearchMark& mark, Maybe<Offset> 
 }
 
 // Finding nothing proves nothing here: the records may have no usable timestamps at all.
-void Timeline::LearnPrehistory(Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
-                               const Precision& precision) {
-  prehistory_ =
-      prehistory_ == Prehistory::kTryRecent ? Prehistory::kTryOldest : Prehistory::kSearched;
+void Timeline::LearnBackfill(Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
+                             const Precision& precision) {
+  backfill_ =
+      backfill_ == BackfillState::kTryRecent ? BackfillState::kTryOldest : BackfillState::kSearched;
   const Point& oldest = points_.front();
   if (!found || !stamp || *found >= oldest.offset || *stamp > oldest.first + precision.interval)
     return;
   const Instant arrived = std::min(*stamp, oldest.first);
   // Whatever precedes the oldest plausible stamp came at some unknown time up to it.
-  const Instant first = prehistory_ == Prehistory::kSearched ? arrived : std::min(time, arrived);
+  const Instant first = backfill_ == BackfillState::kSearched ? arrived : std::min(time, arrived);
   points_.insert(points_.begin(),
                  {.offset = *found, .first = first, .last = arrived, .is_record = true});
 }

@@ -93,7 +93,7 @@ class Timeline {
   // refine what was watched, one look-up at each end checks that they agree with it.
   enum class Stamps : std::uint8_t { kUnchecked, kNotEarly, kBelieved, kUseless };
   // The search of the time before the first point.
-  enum class Prehistory : std::uint8_t { kTryRecent, kTryOldest, kSearched };
+  enum class BackfillState : std::uint8_t { kTryRecent, kTryOldest, kSearched };
 
   // Lower offsets had come by `first`. This one and the rest came from `last` on.
   struct Point {
@@ -108,8 +108,8 @@ class Timeline {
   [[nodiscard]] SearchMark::Step NextStep(std::size_t above) const;
   [[nodiscard]] bool StillApplies(Offset offset, const SearchMark& mark) const;
   [[nodiscard]] bool IsLoose(std::size_t index, const Precision& precision) const;
-  void LearnPrehistory(Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
-                       const Precision& precision);
+  void LearnBackfill(Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
+                     const Precision& precision);
   void Split(std::size_t above, Instant time, Maybe<Offset> found, std::optional<Instant> stamp,
              const Precision& precision);
   template <typename Scale>
@@ -119,7 +119,7 @@ class Timeline {
   std::vector<Point> points_;  // By offset, and so by time.
   Offset settled_from_{};
   std::uint32_t cuts_ = 0;
-  Prehistory prehistory_ = Prehistory::kTryRecent;
+  BackfillState backfill_ = BackfillState::kTryRecent;
 };
 
 }  // namespace lagwatch::lag

@@ -122,7 +122,7 @@ void TopicProgress::SetContext(const TopicLog& topic, const Input& input) {
 }
 
 TopicTotals TopicProgress::Update(TopicLog& topic, const Input& input, TopicLag& lag,
-                                  Doubts& doubts) {
+                                  PendingProbes& pending) {
   if (life_ != topic.Life()) StartAfresh(topic.Life());
   const std::int32_t unlisted = TrackUnread(topic, input.commits);
   SetContext(topic, input);
@@ -145,7 +145,7 @@ TopicTotals TopicProgress::Update(TopicLog& topic, const Input& input, TopicLag&
     if (!committed && log->start < log->end) totals.facts.has_records = true;
     if (backlog == Backlog::kNone || backlog == Backlog::kUnmeasured) continue;
     topic.has_backlog = true;
-    if (tracker.NextWish(*log, context_, true)) doubts.push_back({&tracker, &topic, &context_});
+    if (tracker.NextRequest(*log, context_, true)) pending.push_back({&tracker, &topic, &context_});
   }
   if (context_.commits_shown) lag.flagged[std::to_underlying(Flag::kUnread)] += unlisted;
   totals.ReportAge(lag);

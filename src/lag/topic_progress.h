@@ -19,15 +19,15 @@
 
 namespace lagwatch::lag {
 
-// A tracker with a wish. The pointers hold until the next sample is folded in.
-struct Doubt {
+// A tracker that has a ProbeRequest. The pointers hold until the next sample is folded in.
+struct PendingProbe {
   CommitTracker* tracker;
   TopicLog* topic;
   const TopicContext* context;
 };
 
 // After a cold start nearly every tracker has one, and a vector would double past that.
-using Doubts = std::deque<Doubt>;
+using PendingProbes = std::deque<PendingProbe>;
 
 // A partition that a group has a commit on, owns, or both.
 struct PartitionRow {
@@ -59,8 +59,8 @@ class TopicProgress {
   // read all the topic's partitions.
   void SetRows(std::span<const PartitionRow> rows, bool whole);
 
-  // Fills in `lag`, and adds the trackers that wish to know more to `doubts`.
-  TopicTotals Update(TopicLog& topic, const Input& input, TopicLag& lag, Doubts& doubts);
+  // Fills in `lag`, and adds the trackers that need to know more to `pending`.
+  TopicTotals Update(TopicLog& topic, const Input& input, TopicLag& lag, PendingProbes& pending);
 
  private:
   // Whether the group still reads the topic.

@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "log/fields.h"
-#include "log/folder.h"
 #include "log/output.h"
+#include "log/repeat_limiter.h"
 
 namespace lagwatch::log {
 namespace {
@@ -60,8 +60,8 @@ struct State {
   spdlog::logger logfmt = MakeLogger("time=%Y-%m-%dT%H:%M:%S.%eZ%v");
   spdlog::logger json = MakeLogger(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ"%v})");
   std::atomic<Format> format = Format::kLogfmt;
-  std::mutex folder_mutex;
-  Folder folder;
+  std::mutex repeats_mutex;
+  RepeatLimiter repeats;
 };
 
 // Never destroyed: the client library's threads may log while the program exits.
@@ -97,8 +97,8 @@ void Write(const Line& line, Fields more = {}) {
 
 void WriteRepeats(Instant now) {
   State& state = TheState();
-  const std::scoped_lock lock(state.folder_mutex);
-  for (const auto& [line, count, identical] : state.folder.TakeDue(now)) {
+  const std::scoped_lock lock(state.repeats_mutex);
+  for (const auto& [line, count, identical] : state.repeats.TakeDue(now)) {
     Write(line, {{identical ? "repeated" : "similar", std::to_string(count)}});
   }
 }
@@ -111,13 +111,13 @@ void Log(Level level, std::string_view message, Fields fields) {
 
   const Instant now = SteadyNow();
   WriteRepeats(now);
-  const std::scoped_lock lock(state.folder_mutex);
-  switch (state.folder.Admit(message, line, now)) {
-    case Folder::Verdict::kWrite:
+  const std::scoped_lock lock(state.repeats_mutex);
+  switch (state.repeats.Admit(message, line, now)) {
+    case RepeatLimiter::Verdict::kWrite:
       return Write(line);
-    case Folder::Verdict::kWriteLast:
+    case RepeatLimiter::Verdict::kWriteLast:
       return Write(line, {{"note", "more lines like this will be counted, not shown"}});
-    case Folder::Verdict::kHold:
+    case RepeatLimiter::Verdict::kHold:
       return;
   }
 }
@@ -152,7 +152,7 @@ void WriteDueRepeats() {
 
 void Flush() {
   State& state = TheState();
-  WriteRepeats(SteadyNow() + Folder::kPeriod);
+  WriteRepeats(SteadyNow() + RepeatLimiter::kPeriod);
   state.output.Drain();
   if (state.dropped == 0) return;
   TellOfDroppedLines();

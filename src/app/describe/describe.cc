@@ -155,8 +155,8 @@ class Describer {
     std::vector<std::string> faults;
     for (std::size_t i = 0; i < clusters.size(); ++i) {
       const std::string& name = clusters[i].name;
-      if (const auto& blindness = observers_[i].Blindness())
-        faults.push_back(name.empty() ? *blindness : "cluster " + name + ": " + *blindness);
+      if (const auto& reason = observers_[i].IncompleteReason())
+        faults.push_back(name.empty() ? *reason : "cluster " + name + ": " + *reason);
     }
     if (!faults.empty()) return faults;
     for (const std::string& name : named_) {

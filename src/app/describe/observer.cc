@@ -82,7 +82,7 @@ render::ClusterView Observer::Look(Duration patience, Progress& progress) {
     if (!learnt && inquiry > 0) break;
     report = calculator_.Fold(sample, calculation);
   }
-  blindness_ = FindBlindness(report);
+  incomplete_reason_ = FindIncompleteReason(report);
   if (one_look_) JudgeOneLook(settings_, report);
   if (one_look_ && report.up && IsAboutTopics()) MeasureWrites(report);
   return {.name = settings_.name,
@@ -100,7 +100,7 @@ void Observer::MeasureWrites(Report& report) {
   }
 }
 
-std::optional<std::string> Observer::FindBlindness(const Report& report) const {
+std::optional<std::string> Observer::FindIncompleteReason(const Report& report) const {
   if (!report.up) return "Kafka does not answer; lagwatch doctor can tell why";
   if (report.dropped_groups > 0) {
     return absl::StrCat(report.dropped_groups,

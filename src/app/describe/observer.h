@@ -26,21 +26,23 @@ class Observer {
   [[nodiscard]] bool IsAboutTopics() const { return settings_.scope.topics.include.has_value(); }
 
   // Why the last look may have missed groups, if it may.
-  [[nodiscard]] const std::optional<std::string>& Blindness() const { return blindness_; }
+  [[nodiscard]] const std::optional<std::string>& IncompleteReason() const {
+    return incomplete_reason_;
+  }
 
   // Of every group in the cluster, whatever the settings watch.
   std::vector<std::string> ListGroupNames();
 
  private:
   void MeasureWrites(Report& report);
-  [[nodiscard]] std::optional<std::string> FindBlindness(const Report& report) const;
+  [[nodiscard]] std::optional<std::string> FindIncompleteReason(const Report& report) const;
 
   const config::Cluster settings_;
   const bool one_look_;
   const std::unique_ptr<kafka::Environment> network_;
   poll::Poller poller_;
   lag::Calculator calculator_;
-  std::optional<std::string> blindness_;
+  std::optional<std::string> incomplete_reason_;
 };
 
 }  // namespace lagwatch::app

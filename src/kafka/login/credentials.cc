@@ -5,6 +5,7 @@
 #include <absl/strings/str_split.h>
 #include <re2/re2.h>
 
+#include "config/values.h"
 #include "kafka/login/flags.h"
 #include "kafka/login/library_properties.h"
 #include "kafka/login/properties_file.h"
@@ -15,17 +16,16 @@ namespace {
 std::vector<config::Address> TakeServers(ClientSettings& settings) {
   const Setting given = settings.Take("bootstrap.servers").value_or(Setting{});
   // Java accepts a listener's name before an address, and makes nothing of it.
-  static const RE2 form(R"((?:\w+://)?(?:([\w.-]+)|\[([[:xdigit:]:.]+(?:%\w+)?)\]):(\d{1,5}))");
+  static const RE2 listener_name(R"(\w+://)");
   std::vector<config::Address> servers;
-  for (const std::string_view each :
+  for (std::string_view each :
        absl::StrSplit(given.value, absl::ByAnyChar(", \t"), absl::SkipEmpty())) {
-    std::string name;
-    std::string ipv6;
-    std::uint16_t port = 0;
-    if (!RE2::FullMatch(each, form, &name, &ipv6, &port) || port == 0) {
+    RE2::Consume(&each, listener_name);
+    const auto address = config::SplitAddress(each);
+    if (!address || address->host.empty() || address->port == 0) {
       throw BadSetting(given, "write each broker as HOST:PORT, with commas between them");
     }
-    servers.push_back({.host = name + ipv6, .port = port});
+    servers.push_back(*address);
   }
   if (servers.empty()) {
     throw BadSetting(

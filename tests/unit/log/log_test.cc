@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "log/fields.h"
-#include "log/folder.h"
 #include "log/output.h"
+#include "log/repeat_limiter.h"
 #include "model/text.h"
 
 namespace lagwatch::log {
@@ -27,7 +27,7 @@ using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::MatchesRegex;
-using Verdict = Folder::Verdict;
+using Verdict = RepeatLimiter::Verdict;
 
 std::string Logfmt(std::string value) { return Encode({{"k", std::move(value)}}, Format::kLogfmt); }
 
@@ -80,63 +80,64 @@ constexpr Instant kStart{1h};
 
 Line Numbered(std::size_t number) { return {.text = std::to_string(number)}; }
 
-TEST(Folder, LastingFaultGetsOneCountPerPeriod) {
-  Folder folder;
-  EXPECT_EQ(folder.Admit("down", Numbered(1), kStart), Verdict::kWrite);
+TEST(RepeatLimiter, LastingFaultGetsOneCountPerPeriod) {
+  RepeatLimiter repeats;
+  EXPECT_EQ(repeats.Admit("down", Numbered(1), kStart), Verdict::kWrite);
   std::vector<std::size_t> counts;
   for (Instant now = kStart + 10s; now <= kStart + 15min; now += 10s) {
-    ASSERT_EQ(folder.Admit("down", Numbered(1), now), Verdict::kHold);
-    for (const auto& summary : folder.TakeDue(now)) counts.push_back(summary.count);
+    ASSERT_EQ(repeats.Admit("down", Numbered(1), now), Verdict::kHold);
+    for (const auto& summary : repeats.TakeDue(now)) counts.push_back(summary.count);
   }
   EXPECT_THAT(counts, ::testing::ElementsAre(30, 30, 30));
 }
 
-TEST(Folder, FaultThatReturnsAfterAQuietPeriodIsWrittenAgain) {
-  Folder folder;
-  folder.Admit("down", Numbered(1), kStart);
-  EXPECT_THAT(folder.TakeDue(kStart + 5min), IsEmpty());
-  EXPECT_EQ(folder.Admit("down", Numbered(1), kStart + 6min), Verdict::kWrite);
+TEST(RepeatLimiter, FaultThatReturnsAfterAQuietPeriodIsWrittenAgain) {
+  RepeatLimiter repeats;
+  repeats.Admit("down", Numbered(1), kStart);
+  EXPECT_THAT(repeats.TakeDue(kStart + 5min), IsEmpty());
+  EXPECT_EQ(repeats.Admit("down", Numbered(1), kStart + 6min), Verdict::kWrite);
 }
 
-TEST(Folder, FloodOfOneMessageIsCountedAndHidesNoOther) {
-  Folder folder;
+TEST(RepeatLimiter, FloodOfOneMessageIsCountedAndHidesNoOther) {
+  RepeatLimiter repeats;
   std::vector<Verdict> verdicts;
   verdicts.reserve(10'000);
   for (std::size_t group = 0; group < 10'000; ++group) {
-    verdicts.push_back(folder.Admit("denied", Numbered(group), kStart));
+    verdicts.push_back(repeats.Admit("denied", Numbered(group), kStart));
   }
-  EXPECT_EQ(std::ranges::count(verdicts, Verdict::kWrite), Folder::kMaxLinesPerMessage - 1);
+  EXPECT_EQ(std::ranges::count(verdicts, Verdict::kWrite), RepeatLimiter::kMaxLinesPerMessage - 1);
   EXPECT_EQ(std::ranges::count(verdicts, Verdict::kWriteLast), 1);
-  EXPECT_EQ(folder.Admit("down", Numbered(0), kStart), Verdict::kWrite);
+  EXPECT_EQ(repeats.Admit("down", Numbered(0), kStart), Verdict::kWrite);
 
-  const auto due = folder.TakeDue(kStart + 5min);
+  const auto due = repeats.TakeDue(kStart + 5min);
   ASSERT_EQ(due.size(), 1U);
-  EXPECT_EQ(due[0].count, 10'000 - Folder::kMaxLinesPerMessage);
+  EXPECT_EQ(due[0].count, 10'000 - RepeatLimiter::kMaxLinesPerMessage);
   EXPECT_FALSE(due[0].identical);
   EXPECT_EQ(due[0].line, Numbered(9'999));
 }
 
-TEST(Folder, FloodOfDifferentMessagesIsBoundedToo) {
-  Folder folder;
+TEST(RepeatLimiter, FloodOfDifferentMessagesIsBoundedToo) {
+  RepeatLimiter repeats;
   std::size_t remembered = 0;
   for (std::size_t i = 0; i < 10'000; ++i) {
-    if (folder.Admit(std::to_string(i), Numbered(i), kStart) != Verdict::kHold) ++remembered;
+    if (repeats.Admit(std::to_string(i), Numbered(i), kStart) != Verdict::kHold) ++remembered;
   }
-  EXPECT_EQ(remembered, Folder::kMaxMessages + Folder::kMaxLinesPerMessage);
+  EXPECT_EQ(remembered, RepeatLimiter::kMaxMessages + RepeatLimiter::kMaxLinesPerMessage);
 }
 
-TEST(Folder, EveryLineIsWrittenOrCounted) {
+TEST(RepeatLimiter, EveryLineIsWrittenOrCounted) {
   std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
-  Folder folder;
+  RepeatLimiter repeats;
   std::size_t accounted = 0;
   Instant now = kStart;
   for (int i = 0; i < 20'000; ++i) {
     now += Duration(random() % 400);
-    for (const auto& summary : folder.TakeDue(now)) accounted += summary.count;
+    for (const auto& summary : repeats.TakeDue(now)) accounted += summary.count;
     const std::string message = std::to_string(random() % 3);
-    if (folder.Admit(message, Numbered(random() % 500), now) != Verdict::kHold) ++accounted;
+    if (repeats.Admit(message, Numbered(random() % 500), now) != Verdict::kHold) ++accounted;
   }
-  for (const auto& summary : folder.TakeDue(now + Folder::kPeriod)) accounted += summary.count;
+  for (const auto& summary : repeats.TakeDue(now + RepeatLimiter::kPeriod))
+    accounted += summary.count;
   EXPECT_EQ(accounted, 20'000U);
 }
 

@@ -13,15 +13,15 @@ namespace lagwatch::lag {
 // Takes the answer to a look-up by time, however long ago it was asked for.
 void LearnLookUp(const Question& question, TopicLogs& topics, const Precision& precision);
 
-// Turns trackers' wishes into rounds of questions between two polls, most uncertain first and
+// Turns trackers' requests into rounds of questions between two polls, most uncertain first and
 // within a budget, and takes in the answers.
-class Inquiry {
+class ProbePlanner {
  public:
   static constexpr std::size_t kPeeksPerPoll = 500;
 
   // `topics` and `precision` must outlive it. Brokers that are down are asked nothing.
-  Inquiry(Doubts doubts, TopicLogs& topics, const Precision& precision,
-          const std::vector<Broker>& brokers, std::size_t probes_per_broker);
+  ProbePlanner(PendingProbes pending, TopicLogs& topics, const Precision& precision,
+               const std::vector<Broker>& brokers, std::size_t probes_per_broker);
 
   // Empty when there is nothing more to ask in this poll.
   Questions Ask();
@@ -29,22 +29,23 @@ class Inquiry {
   void Learn(const Questions& questions);
 
  private:
-  struct Request {
-    Wish wish;
-    std::vector<Doubt> peekers;  // All the trackers that an answer about the same offset serves.
-    Doubt doubt;
+  struct Planned {
+    ProbeRequest request;
+    std::vector<PendingProbe>
+        peekers;  // All the trackers that an answer about the same offset serves.
+    PendingProbe asker;
   };
 
-  std::vector<Request> GatherWishes();
+  std::vector<Planned> GatherRequests();
   void AskRetentions(Questions& questions);
 
-  Doubts doubts_;
+  PendingProbes pending_;
   TopicLogs& topics_;
   const Precision& precision_;
   std::map<BrokerId, std::size_t> probes_left_;
   std::size_t peeks_left_ = kPeeksPerPoll;
   bool retentions_asked_ = false;
-  std::vector<Request> asked_;  // In the order of the last round's questions.
+  std::vector<Planned> asked_;  // In the order of the last round's questions.
 };
 
 }  // namespace lagwatch::lag

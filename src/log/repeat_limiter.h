@@ -23,7 +23,7 @@ struct Line {
 };
 
 // Decides which lines to write and which only to count, in bounded memory. Not thread-safe.
-class Folder {
+class RepeatLimiter {
  public:
   static constexpr Duration kPeriod = std::chrono::minutes(5);
   static constexpr std::size_t kMaxLinesPerMessage = 50;

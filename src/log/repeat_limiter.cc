@@ -1,11 +1,12 @@
-#include "log/folder.h"
+#include "log/repeat_limiter.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace lagwatch::log {
 
-Folder::Verdict Folder::Admit(std::string_view message, const Line& line, Instant now) {
+RepeatLimiter::Verdict RepeatLimiter::Admit(std::string_view message, const Line& line,
+                                            Instant now) {
   if (families_.size() >= kMaxMessages && !families_.contains(message)) message = "";
   Family& family = families_[std::string(message)];
   next_due_ = std::min(next_due_, now + kPeriod);
@@ -23,7 +24,7 @@ Folder::Verdict Folder::Admit(std::string_view message, const Line& line, Instan
   return family.lines.size() == kMaxLinesPerMessage ? Verdict::kWriteLast : Verdict::kWrite;
 }
 
-std::vector<Folder::Summary> Folder::TakeDue(Instant now) {
+std::vector<RepeatLimiter::Summary> RepeatLimiter::TakeDue(Instant now) {
   std::vector<Summary> due;
   if (now < next_due_) return due;
   next_due_ = Instant::max();

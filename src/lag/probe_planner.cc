@@ -1,4 +1,4 @@
-#include "lag/inquiry.h"
+#include "lag/probe_planner.h"
 
 #include <algorithm>
 #include <array>
@@ -16,8 +16,8 @@ constexpr int kPollsBetweenFailedRetentionChecks = 10;
 constexpr int kPollsBetweenSizeChecks = 30;
 constexpr int kPollsBetweenProducerChecks = 30;
 
-PartitionLog& LogOf(const Doubt& doubt) {
-  return *doubt.topic->Partition(doubt.tracker->partition);
+PartitionLog& LogOf(const PendingProbe& asker) {
+  return *asker.topic->Partition(asker.tracker->partition);
 }
 
 void LearnSize(std::int64_t bytes, PartitionLog& log) {
@@ -58,58 +58,58 @@ void LearnLookUp(const Question& question, TopicLogs& topics, const Precision& p
   log->timeline.LearnMarked(question.from, question.mark, question.offset, stamp, precision);
 }
 
-Inquiry::Inquiry(Doubts doubts, TopicLogs& topics, const Precision& precision,
-                 const std::vector<Broker>& brokers, std::size_t probes_per_broker)
-    : doubts_(std::move(doubts)), topics_(topics), precision_(precision) {
+ProbePlanner::ProbePlanner(PendingProbes pending, TopicLogs& topics, const Precision& precision,
+                           const std::vector<Broker>& brokers, std::size_t probes_per_broker)
+    : pending_(std::move(pending)), topics_(topics), precision_(precision) {
   for (const Broker& broker : brokers) {
     if (broker.up != false) probes_left_[broker.id] = probes_per_broker;
   }
 }
 
-// The most urgent wish of each kind for each partition. Trackers with none left are let go.
-std::vector<Inquiry::Request> Inquiry::GatherWishes() {
-  std::vector<Request> requests;
+// The most urgent request of each kind for each partition. Trackers with none left are let go.
+std::vector<ProbePlanner::Planned> ProbePlanner::GatherRequests() {
+  std::vector<Planned> plan;
   std::unordered_map<const PartitionLog*, std::array<Maybe<std::int32_t>, kKinds>> places;
-  std::erase_if(doubts_, [&](const Doubt& doubt) {
-    const PartitionLog& log = LogOf(doubt);
+  std::erase_if(pending_, [&](const PendingProbe& asker) {
+    const PartitionLog& log = LogOf(asker);
     const auto budget =
         log.placement.leader ? probes_left_.find(*log.placement.leader) : probes_left_.end();
     if (budget == probes_left_.end()) return true;
-    const auto wish = doubt.tracker->NextWish(log, *doubt.context, peeks_left_ > 0);
-    if (!wish || (wish->kind == Kind::kFirstAtTime && budget->second == 0)) return true;
+    const auto request = asker.tracker->NextRequest(log, *asker.context, peeks_left_ > 0);
+    if (!request || (request->kind == Kind::kFirstAtTime && budget->second == 0)) return true;
 
-    auto& place = places[&log].at(std::to_underlying(wish->kind));
+    auto& place = places[&log].at(std::to_underlying(request->kind));
     if (!place) {
-      place = static_cast<std::int32_t>(requests.size());
-      requests.push_back({.wish = *wish, .doubt = doubt});
+      place = static_cast<std::int32_t>(plan.size());
+      plan.push_back({.request = *request, .asker = asker});
     }
-    Request& request = requests[*place];
-    if (wish->kind == Kind::kNextReadable) {
-      if (wish->offset == request.wish.offset) request.peekers.push_back(doubt);
-    } else if (wish->urgency > request.wish.urgency) {
-      request.wish = *wish;
+    Planned& planned = plan[*place];
+    if (request->kind == Kind::kNextReadable) {
+      if (request->offset == planned.request.offset) planned.peekers.push_back(asker);
+    } else if (request->urgency > planned.request.urgency) {
+      planned.request = *request;
     }
     return false;
   });
-  return requests;
+  return plan;
 }
 
-Questions Inquiry::Ask() {
+Questions ProbePlanner::Ask() {
   Questions questions;
   if (!std::exchange(retentions_asked_, true)) AskRetentions(questions);
-  asked_ = GatherWishes();
+  asked_ = GatherRequests();
   // A peek is far slower than a look-up and would hold up each of the many rounds, so peeks go
   // last.
-  const auto is_peek = [](const Request& request) {
-    return request.wish.kind == Kind::kNextReadable;
+  const auto is_peek = [](const Planned& planned) {
+    return planned.request.kind == Kind::kNextReadable;
   };
   if (!std::ranges::all_of(asked_, is_peek)) std::erase_if(asked_, is_peek);
   std::ranges::stable_sort(asked_, std::greater(),
-                           [](const Request& request) { return request.wish.urgency; });
+                           [](const Planned& planned) { return planned.request.urgency; });
   questions.partitions.reserve(asked_.size());
-  std::erase_if(asked_, [&](const Request& request) {
-    const auto& [kind, offset, time, urgency] = request.wish;
-    PartitionLog& log = LogOf(request.doubt);
+  std::erase_if(asked_, [&](const Planned& planned) {
+    const auto& [kind, offset, time, urgency] = planned.request;
+    PartitionLog& log = LogOf(planned.asker);
     if (kind == Kind::kStableOffset) {
       log.stable_asked = precision_.now.steady;
     } else if (kind == Kind::kProducer) {
@@ -124,22 +124,22 @@ Questions Inquiry::Ask() {
       --left;
     }
     questions.partitions.push_back({.kind = kind,
-                                    .topic = request.doubt.topic->Name(),
-                                    .partition = request.doubt.tracker->partition,
+                                    .topic = planned.asker.topic->Name(),
+                                    .partition = planned.asker.tracker->partition,
                                     .leader = *log.placement.leader,
                                     .time = precision_.now.ToWall(time),
                                     .from = offset});
     if (kind == Kind::kFirstAtTime) {
       SearchMark& mark = questions.partitions.back().mark;
       mark = log.timeline.Mark(offset, time);
-      mark.topic_life = request.doubt.topic->Life();
+      mark.topic_life = planned.asker.topic->Life();
     }
     return false;
   });
   return questions;
 }
 
-void Inquiry::AskRetentions(Questions& questions) {
+void ProbePlanner::AskRetentions(Questions& questions) {
   for (auto& [name, topic] : topics_) {
     if (!topic.has_backlog || precision_.now.steady < topic.retention_due) continue;
     topic.retention_due =
@@ -148,7 +148,7 @@ void Inquiry::AskRetentions(Questions& questions) {
   }
 }
 
-void Inquiry::Learn(const Questions& questions) {
+void ProbePlanner::Learn(const Questions& questions) {
   const Moment now = precision_.now;
   for (const auto& [name, answer] : questions.retentions) {
     if (!answer) continue;
@@ -160,10 +160,10 @@ void Inquiry::Learn(const Questions& questions) {
   std::unordered_set<const PartitionLog*> silent;
   for (std::size_t i = 0; i < asked_.size(); ++i) {
     const Question& question = questions.partitions.at(i);
-    PartitionLog& log = LogOf(asked_[i].doubt);
+    PartitionLog& log = LogOf(asked_[i].asker);
     if (question.kind == Kind::kNextReadable) {
-      for (const Doubt& doubt : asked_[i].peekers)
-        doubt.tracker->LearnNextReadable(question, *doubt.context);
+      for (const PendingProbe& asker : asked_[i].peekers)
+        asker.tracker->LearnNextReadable(question, *asker.context);
     } else if (question.kind == Kind::kProducer) {
       LearnProducer(question, log);
     } else if (question.kind == Kind::kSize) {
@@ -176,8 +176,9 @@ void Inquiry::Learn(const Questions& questions) {
       LearnStableOffset(*question.offset, log, precision_);
     }
   }
-  asked_ = std::vector<Request>();
-  std::erase_if(doubts_, [&](const Doubt& doubt) { return silent.contains(&LogOf(doubt)); });
+  asked_ = std::vector<Planned>();
+  std::erase_if(pending_,
+                [&](const PendingProbe& asker) { return silent.contains(&LogOf(asker)); });
 }
 
 }  // namespace lagwatch::lag
