@@ -521,7 +521,8 @@ groups:
           severity: critical
         annotations:
           summary: A consumer group's rebalance does not end.
-          description: '{{ $labels.consumergroup }} has been rebalancing for longer than its stall-after.'
+          description: '{{ $labels.consumergroup }} has been rebalancing, or not ready, for longer than its stall-after.'
+          diagnosis: *diagnosis
           runbook_url: docs/alerts.md#lagwatchrebalancestuck
 
       # Between its tries such a group has nothing waiting, so a lagwatch that has just started calls it `ok`.

@@ -374,7 +374,8 @@ tests:
           - exp_labels: {severity: critical, consumergroup: billing, status: rebalancing}
             exp_annotations:
               summary: A consumer group's rebalance does not end.
-              description: billing has been rebalancing for longer than its stall-after.
+              description: billing has been rebalancing, or not ready, for longer than its stall-after.
+              diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchrebalancestuck
 
   - name: falling behind must last

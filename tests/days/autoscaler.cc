@@ -35,7 +35,7 @@ void Autoscaler::Act(Maybe<std::int32_t> consumers_needed) {
     recommended_.push_back({now, Recommend()});
     while (now - recommended_.front().time > kStabilisation) recommended_.pop_front();
     const int up = std::min(recommended_.back().replicas, std::max(2 * Replicas(), Replicas() + 4));
-    const int down = std::ranges::max(recommended_, {}, &Wish::replicas).replicas;
+    const int down = std::ranges::max(recommended_, {}, &Recommendation::replicas).replicas;
     while (Replicas() < up) pods_.push_back(now + world_.dice.Between(start_up_ / 2, start_up_));
     while (Replicas() > down) pods_.pop_back();
   }

@@ -21,7 +21,7 @@ class Autoscaler {
   [[nodiscard]] int Running() const;
 
  private:
-  struct Wish {
+  struct Recommendation {
     Time time;
     int replicas;
   };
@@ -31,8 +31,8 @@ class Autoscaler {
   World& world_;
   Time start_up_;           // A pod takes between half of this and all of it.
   std::vector<Time> pods_;  // When each runs from.
-  std::optional<Wish> scraped_;
-  std::deque<Wish> recommended_;
+  std::optional<Recommendation> scraped_;
+  std::deque<Recommendation> recommended_;
 };
 
 }  // namespace lagwatch::days

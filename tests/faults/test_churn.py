@@ -7,8 +7,10 @@ from rig import wait_until
 from rig.lagwatch import BINARY
 from rig.sanitizers import is_sanitized
 
-ROUNDS = 10
 GROUPS = 150
+# The last 1,000 events are kept on purpose, each with its group's name, so the first rounds only fill that list.
+FILLING_ROUNDS = 7
+ROUNDS = FILLING_ROUNDS + 12
 # With names this long, one forgotten copy of each comes to 2.4 MB a round.
 PADDING = "x" * 16_000
 
@@ -37,4 +39,5 @@ def test_memory_stays_level_while_topics_and_groups_come_and_go(kafka, unique, s
         page = lagwatch.eventually(lambda page: not page.select("kafka_topic_partitions"))
         memory.append(page.value("process_resident_memory_bytes"))
 
-    assert sanitized or min(memory[-3:]) < statistics.median(memory[:3]) + 8e6, memory
+    filled = memory[FILLING_ROUNDS:]
+    assert sanitized or min(filled[-4:]) < statistics.median(filled[:3]) + 8e6, memory

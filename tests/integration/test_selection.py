@@ -89,7 +89,8 @@ def test_each_level_of_detail_adds_series_to_the_one_before(kafka, start_lagwatc
     assert all(lags(page) == EVERYTHING for page in pages.values())
     assert names["default"] == names["partition"]
     assert "kafka_consumergroup_lag" in by_partition
-    assert names["topic"] == names["partition"] - by_partition
+    # At the least detail, a count of missed offsets is left out until there are some.
+    assert names["topic"] == names["partition"] - by_partition - {"kafka_consumergroup_missed_offsets_total"}
     assert names["full"] == names["partition"] | {
         "kafka_consumergroup_partition_lag_seconds",
         "kafka_consumergroup_partition_owner_info",

@@ -442,13 +442,13 @@ TEST_F(Cost, BrokerThatIsDownOrSilentIsLeftAlone) {
 }
 
 TEST_F(Cost, PeeksHaveACapAndAreNotRepeated) {
-  constexpr PartitionId kPartitions = Inquiry::kPeeksPerPoll + 20;
+  constexpr PartitionId kPartitions = ProbePlanner::kPeeksPerPoll + 20;
   for (PartitionId id = 0; id < kPartitions; ++id) {
     Partition(id).WriteTransaction(1);
     Commit(id) = Commit(id, kTopic, "audit") = 1;
   }
   Poll();
-  EXPECT_EQ(peeks, Inquiry::kPeeksPerPoll);
+  EXPECT_EQ(peeks, ProbePlanner::kPeeksPerPoll);
   Poll(10);
   EXPECT_EQ(peeks, kPartitions) << "one serves both groups";
 }
