@@ -103,7 +103,7 @@ def test_day_one_is_quiet_each_incident_alerts_and_a_restart_changes_nothing(req
 
         shop.break_things(lagwatch.wait_polls)
         page = have_statuses(lagwatch, quiet | troubled)
-        assert page.group("overtaken").by("reason", "missed_offsets_total") == {"deleted": 3500, "skipped": 0}
+        assert page.group("overtaken").by("reason", "missed_offsets_total") == {"deleted": 3500}
         assert page.group("stays-on-two").flags("growing") == {"unread": 2, "stalled": 1}
         assert page.group("blocked").value("lag_seconds") > 2 * STALL_AFTER
         assert "kind=loss" in lagwatch.log
