@@ -1,7 +1,6 @@
 """Topics and groups that come and go leave nothing behind."""
 
 import itertools
-import statistics
 
 from rig import wait_until
 from rig.lagwatch import BINARY
@@ -39,5 +38,9 @@ def test_memory_stays_level_while_topics_and_groups_come_and_go(kafka, unique, s
         page = lagwatch.eventually(lambda page: not page.select("kafka_topic_partitions"))
         memory.append(page.value("process_resident_memory_bytes"))
 
-    filled = memory[FILLING_ROUNDS:]
-    assert sanitized or min(filled[-4:]) < statistics.median(filled[:3]) + 8e6, memory
+    def is_back_down(page):
+        # The allocator gives back what a round freed only after a while. One forgotten copy would come to 24 MB.
+        assert page.value("process_resident_memory_bytes") < min(memory[FILLING_ROUNDS:][:3]) + 12e6, memory
+
+    if not sanitized:
+        lagwatch.eventually(is_back_down)
