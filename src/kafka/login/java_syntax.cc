@@ -81,11 +81,15 @@ std::optional<JaasEntry> ConsumeJaasEntry(std::string_view& text) {
   static const RE2 flag(R"((?i:required|requisite|sufficient|optional)\b)");
   static const RE2 option_name(R"re("?([\w.$-]+)"?)re");
   static const RE2 equals("=");
+  static const RE2 secret(R"((?i).*(password|secret|secret.*key|token|assertion))");
+  static const RE2 unquoted(R"(^\s*[^\s"'])");
   JaasEntry entry;
   if (!ConsumeJaas(text, java_class, &entry.login_module)) return std::nullopt;
   if (!ConsumeJaas(text, flag)) return std::nullopt;
   for (std::string name; ConsumeJaas(text, option_name, &name);) {
     if (!ConsumeJaas(text, equals)) return std::nullopt;
+    if (RE2::FullMatch(name, secret) && RE2::PartialMatch(text, unquoted))
+      entry.has_unquoted_secret = true;
     const auto value = ConsumeJaasValue(text);
     if (!value) return std::nullopt;
     entry.options[name] = *value;

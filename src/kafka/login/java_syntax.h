@@ -17,6 +17,8 @@ std::expected<std::map<std::string, std::string>, std::string> ParseJavaProperti
 struct JaasEntry {
   std::string login_module;  // The class, without its package.
   std::map<std::string, std::string> options;
+  // A secret without quotes ends at its first space, so its rest may have been read as options.
+  bool has_unquoted_secret = false;
 };
 
 // Reads a value of sasl.jaas.config: `a.b.LoginModule required key="value" ...;`.

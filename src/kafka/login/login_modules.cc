@@ -25,7 +25,10 @@ using OptionNames = std::initializer_list<std::pair<std::string_view, std::strin
 class ModuleOptions {
  public:
   ModuleOptions(const JavaLogin& login, ClientSettings& settings)
-      : options_(login.entry.options), origin_(login.origin), settings_(settings) {}
+      : options_(login.entry.options),
+        names_may_be_secret_(login.entry.has_unquoted_secret),
+        origin_(login.origin),
+        settings_(settings) {}
 
   std::optional<std::string> Take(std::string_view name) {
     auto node = options_.extract(std::string(name));
@@ -68,12 +71,19 @@ class ModuleOptions {
         R"(access\.token\.is\.jwt|tokens\.not\.jwt|enable\.metrics|include\.accept\.header))");
     for (const auto& [name, value] : options_) {
       if (RE2::FullMatch(name, harmless)) continue;
+      if (names_may_be_secret_) {
+        settings_.warnings.push_back(
+            origin_ +
+            ": an option has no effect, and may be part of a secret; put the secret in quotes");
+        return;
+      }
       settings_.warnings.push_back(std::format("{}: the option {} has no effect", origin_, name));
     }
   }
 
  private:
   Properties options_;
+  bool names_may_be_secret_;
   const std::string& origin_;
   ClientSettings& settings_;
 };

@@ -385,9 +385,17 @@ TEST_F(CredentialsTest, OnlyTheHelmChartsKeyPairMayBeAbsent) {
 TEST_F(CredentialsTest, WhatKafkasToolsWouldIgnoreGetsAWarning) {
   UseProperties(
       "security.protocol=SASL_SSL\nssl.truststore.locaton=s3cret\nssl.provider=SunJSSE\n"
-      R"(sasl.jaas.config=a.PlainLoginModule required username=a password=b pasword="s3cret";)");
+      R"(sasl.jaas.config=a.PlainLoginModule required username=a password="b" pasword="s3cret";)");
   EXPECT_THAT(Read().Warnings(), ElementsAre(StartsWith("ssl.truststore.locaton in "),
                                              HasSubstr("the option pasword has no effect")));
+}
+
+TEST_F(CredentialsTest, TheRestOfAnUnquotedPasswordIsNotNamedAsAnOption) {
+  UseProperties(
+      "security.protocol=SASL_SSL\n"
+      "sasl.jaas.config=a.PlainLoginModule required username=a password=my s3cret=1;");
+  EXPECT_THAT(Read().Warnings(), ElementsAre(AllOf(HasSubstr("put the secret in quotes"),
+                                                   testing::Not(HasSubstr("s3cret")))));
 }
 
 TEST_F(CredentialsTest, LoginThatTheProtocolDoesNotUseIsNotRead) {
