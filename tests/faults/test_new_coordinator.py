@@ -19,8 +19,10 @@ def test_commits_of_a_coordinator_that_is_behind_are_not_believed(start_lagwatch
     with kafka:
         kafka.create_topic("orders", placement=[[1]])
         kafka.produce("orders", 50)
-        kafka.commit("billing", {("orders", 0): 8})
+        kafka.commit("billing", {("orders", 0): 0})
         eventually(lambda: make_coordinator(2, 1), tolerate=(AssertionError, KafkaError))
+        # This coordinator too may be behind. Once it has acknowledged a commit, it surely lists the group.
+        eventually(lambda: kafka.commit("billing", {("orders", 0): 8}), tolerate=KafkaError)
         lagwatch = start_lagwatch(kafka, "--poll.stale-after=1h")
         lagwatch.wait_for("kafka_consumergroup_lag_sum", 42)
         kafka.commit("billing", {("orders", 0): 48})

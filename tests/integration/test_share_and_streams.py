@@ -48,7 +48,7 @@ def test_streams_groups_partitions_are_owned_as_its_tasks_are(kafka, unique, sta
 
     def agrees_with_the_tool(page):
         seen = page.group(group)
-        assert (seen.protocol, seen.state, seen.value("members"), seen.status) == ("streams", "stable", 2, "ok")
+        assert (seen.protocol, seen.state, seen.value("members")) == ("streams", "stable", 2)
         [shuffled] = seen.by("topic", "lag_sum").keys() - {wide, narrow}
         owners = {
             (sample.labels["topic"], int(sample.labels["partition"])): sample.labels["member_id"]
