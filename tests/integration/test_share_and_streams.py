@@ -49,7 +49,9 @@ def test_streams_groups_partitions_are_owned_as_its_tasks_are(kafka, unique, sta
     def agrees_with_the_tool(page):
         seen = page.group(group)
         assert (seen.protocol, seen.state, seen.value("members")) == ("streams", "stable", 2)
-        [shuffled] = seen.by("topic", "lag_sum").keys() - {wide, narrow}
+        internal = seen.by("topic", "lag_sum").keys() - {wide, narrow}
+        assert len(internal) == 1
+        [shuffled] = internal
         owners = {
             (sample.labels["topic"], int(sample.labels["partition"])): sample.labels["member_id"]
             for sample in page.select("kafka_consumergroup_partition_owner_info", consumergroup=group)
