@@ -38,6 +38,8 @@ def broker_cpu(exporter: Exporter, kafka: LargeCluster, seconds: float, idle: fl
             spent, elapsed = _spent(kafka) - before, time.monotonic() - began
             results = value(running.scrape().text(), series) - value(first.text(), series)
         else:
+            if not exporter.collects_in_scrape:
+                time.sleep(5.5 * INTERVAL)  # Past its start-up. It then gathers once for each scrape below.
             running.scrape()
             began, before, results = time.monotonic(), _spent(kafka), 0
             while (elapsed := time.monotonic() - began) < seconds:

@@ -38,17 +38,17 @@ def measure(
 ) -> Cost:
     """Checks every lag while the crowd rests, then averages over `results` while it commits once in `period`.
 
-    An exporter that polls is scraped once in each interval, and all that it spends in between counts.
+    An exporter that works in the background is scraped once in each interval, and all that it spends in between counts.
     One that collects in the scrape is scraped without pause. Start-up counts only for memory.
 
     harm: done to the cluster after the check. The lags that can still be known are checked again at the end.
     """
     crowd.rest()
     truth = {key: lags for key, lags in crowd.lags().items() if group in (None, key[0])}
-    pause = exporter.interval if exporter.polls_series else 0
+    pause = 0 if exporter.collects_in_scrape else exporter.interval
     with started(exporter, servers or kafka.bootstrap) as running:
         launched = time.monotonic()
-        running.wait_right(truth)
+        running.wait_right(truth, since=running.began)
         if harm:
             harm()
         crowd.move(period)

@@ -2,7 +2,9 @@
 
 import contextlib
 import gzip
+import http.client
 import re
+import socket
 import tempfile
 import time
 import urllib.request
@@ -52,24 +54,33 @@ class Running(NamedTuple):
     exporter: Exporter
     process: Process
     url: str
+    began: float  # When it was started, on the monotonic clock.
 
-    def scrape(self) -> Scrape:
+    def scrape(self, timeout: float = PATIENCE) -> Scrape:
         began = time.monotonic()
         try:
-            with DIRECT.open(
-                urllib.request.Request(self.url, None, {"Accept-Encoding": "gzip"}), None, PATIENCE
-            ) as got:
+            with DIRECT.open(urllib.request.Request(self.url, None, {"Accept-Encoding": "gzip"}), None, timeout) as got:
                 return Scrape(got.read(), time.monotonic() - began)
-        except OSError as failure:
+        except (OSError, http.client.HTTPException) as failure:
             slow = isinstance(failure, TimeoutError)
-            raise NoResult(f"no page in {PATIENCE:g} s" if slow else f"the scrape failed: {failure}") from failure
+            raise NoResult(f"no page in {timeout:.0f} s" if slow else f"the scrape failed: {failure}") from failure
 
-    def wait_right(self, truth: Lags) -> None:
-        deadline = time.monotonic() + PATIENCE
-        while wrong := self.exporter.wrong_lags(self.scrape().text(), truth):
-            if time.monotonic() > deadline:
+    def wait_right(self, truth: Lags, since: float | None = None) -> None:
+        """Gives up PATIENCE after `since`, or after now, even in the middle of a scrape."""
+        deadline = (since or time.monotonic()) + PATIENCE
+        while wrong := self.exporter.wrong_lags(self.scrape(max(1, deadline - time.monotonic())).text(), truth):
+            if time.monotonic() > deadline - 1:
                 raise NoResult(f"{wrong:,} lags missing or wrong after {PATIENCE:g} s")
             time.sleep(0.5)
+
+
+def _wait_for_port(running: Running, port: int) -> None:
+    while running.process.running and time.monotonic() < running.began + PATIENCE:
+        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+            return
+        time.sleep(0.02)
+    what = f"it did not listen in {PATIENCE:g} s" if running.process.running else "it exited"
+    raise NoResult(f"{what}, and its log ends with {running.process.log[-500:].strip()!r}")
 
 
 @contextlib.contextmanager
@@ -79,5 +90,6 @@ def started(exporter: Exporter, servers: str) -> Iterator[Running]:
         arguments, variables = exporter.launch(site)
         log = site.directory / f"{exporter.name}.log"
         with Process([exporter.path, *arguments], log, env=environment(variables)) as process:
-            process.wait_for_port(site.port)
-            yield Running(exporter, process, f"http://127.0.0.1:{site.port}/metrics")
+            running = Running(exporter, process, f"http://127.0.0.1:{site.port}/metrics", time.monotonic())
+            _wait_for_port(running, site.port)
+            yield running

@@ -22,7 +22,7 @@ def _with_defaults(found: Comparison, options: Options) -> list[Target]:
     if slow := found.peers.get("kafka_exporter"):
         targets.append(Target("CPU: kafka_exporter ÷ lagwatch", slow.cpu / found.lagwatch.cpu, 20, at_least=True))
     for peer in exporters.peers(options):
-        if not peer.polls_series and peer.name in found.peers:
+        if peer.collects_in_scrape and peer.name in found.peers:
             ratio = found.peers[peer.name].scrape_seconds / found.lagwatch.scrape_seconds
             targets.append(Target(f"Scrape time: {peer.name} ÷ lagwatch", ratio, 100, at_least=True))
     return targets
