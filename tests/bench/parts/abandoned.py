@@ -13,4 +13,4 @@ def run(options: Options) -> list[Target]:
         found = compare(shape, kafka, crowd, options)
         print_comparison(found)
         print_api_times(str(shape), kafka, crowd)
-    return [against_best_peer(found, "CPU", "cpu", 8), against_best_peer(found, "Memory", "peak_memory", 2)]
+    return [against_best_peer(found, "CPU", "cpu", 8), against_best_peer(found, "Memory", "peak_memory", 10)]

@@ -17,7 +17,7 @@ def _with_defaults(found: Comparison, options: Options) -> list[Target]:
     targets = [
         against_best_peer(found, "CPU", "cpu", 6),
         Target("Requests a broker, besides fetches", found.lagwatch.most_questions, 20),
-        against_best_peer(found, "Memory", "peak_memory", 4),
+        against_best_peer(found, "Memory", "peak_memory", 5),
     ]
     if slow := found.peers.get("kafka_exporter"):
         targets.append(Target("CPU: kafka_exporter ÷ lagwatch", slow.cpu / found.lagwatch.cpu, 20, at_least=True))

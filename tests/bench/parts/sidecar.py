@@ -23,6 +23,6 @@ def run(options: Options) -> list[Target]:
         large, small = pool.map(lambda on: measure(sidecar, *on, options.polls, group=group), [larger, smaller])
     print_costs("One group by name", {f"of {twentieth.groups:,} groups": small, f"of {whole.groups:,} groups": large})
     return [
-        Target("Peak MB", large.peak_memory / MB, 25),
+        Target("Peak MB", large.peak_memory / MB, 20),
         Target("Requests in 20 times the cluster", large.traffic.requests / small.traffic.requests, MOST_GROWTH),
     ]

@@ -16,6 +16,7 @@ def run(options: Options) -> list[Target]:
     print_comparison(found)
     return [
         against_best_peer(found, "CPU", "cpu", 8),
+        against_best_peer(found, "Memory", "peak_memory", 7),
         Target("CPU ÷ the reference's", found.lagwatch.cpu / plain.cpu, 12),
         Target("Memory ÷ the reference's", found.lagwatch.peak_memory / plain.peak_memory, 12),
         Target("Seconds a poll", found.lagwatch.poll_seconds, INTERVAL),
