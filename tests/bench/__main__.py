@@ -28,7 +28,7 @@ def _parser(summaries: dict[str, str]) -> argparse.ArgumentParser:
     )
     parser.add_argument("parts", nargs="*", choices=list(summaries), metavar="PART")
     parser.add_argument("--peer", type=_peer, action="append", default=[], metavar="KIND=PATH", help="repeatable")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies the size of each cluster")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies topics and groups; in level, the polls")
     parser.add_argument("--polls", type=int, default=3, help="how many polls a figure is taken over")
     return parser
 

@@ -4,4 +4,4 @@ They run in this order. The first few take turns on one cluster, which `down` sp
 """
 
 ON_THE_REFERENCE = ["reference", "secured", "distant", "sidecar", "lookups", "prometheus", "down"]
-OTHERS = ["consumer", "kinds", "tenfold", "abandoned", "wide", "following", "accuracy"]
+OTHERS = ["consumer", "kinds", "tenfold", "abandoned", "wide", "following", "accuracy", "level"]
