@@ -7,6 +7,8 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstring>
+#include <ranges>
+#include <utility>
 
 #include "config/error.h"
 
@@ -81,30 +83,48 @@ void DescribeUsage(CLI::App& app, std::span<const CommandUsage> commands) {
   formatter->enable_footer_formatting(false);
 }
 
-// CLI11 takes its arguments last first, and would give "--name=" the next one as its value. It also
-// unpacks values such as [a,b] and [[aa]], which are good regexes and passwords, so each value is
-// handed over behind a "=" of its own.
-std::vector<std::string> ForCli11(std::span<const std::string> arguments) {
+// CLI11 reads [[aabb]], with every character doubled, as an escaped [ab], and has no switch against
+// that. The value is not shown, as it may be a password.
+void RefuseDoubledBrackets(const Option& option, std::string_view value) {
+  const auto is_doubled = [](const auto& pair) { return pair.front() == pair.back(); };
+  if (!value.starts_with("[[") || !value.ends_with("]]")) return;
+  if (!std::ranges::all_of(value | std::views::chunk(2), is_doubled)) return;
+  throw Error(option.Flag(), absl::StrCat("a value of the form [[aabb]] cannot be a flag's; set ",
+                                          option.Variable(), ", or put it in the TOML file"));
+}
+
+// Refuses the arguments that CLI11 would misread. Returns the rest with each `--name=` spelt as
+// `--name ""`: kafka_exporter's users write the first, and CLI11 knows only the second.
+std::vector<std::string> CheckedArguments(std::span<const std::string> arguments) {
   std::ranges::for_each(arguments, RefuseEmbeddedSecret);
-  std::vector<std::string> result;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    std::string& argument = result.emplace_back(arguments[i]);
+  std::vector<std::string> checked;
+  std::size_t next = 0;
+  while (next < arguments.size() && arguments[next] != "--") {
+    const std::string& argument = arguments[next];
+    ++next;
+    checked.push_back(argument);
     const Option* option = OptionOf(argument);
     if (option == nullptr) continue;
+
     const std::string flag = option->Flag();
     if (option->kind == Kind::kBoolean) {
       if (argument == flag + "=") throw Error(flag, "write =true or =false");
+    } else if (argument == flag + "=") {
+      checked.back() = flag;
+      checked.emplace_back();
     } else if (argument != flag) {
-      argument.insert(flag.size(), "=");
-    } else if (i + 1 < arguments.size() && OptionOf(arguments[i + 1]) == nullptr) {
-      argument += "==" + arguments[++i];
+      RefuseDoubledBrackets(*option, std::string_view(argument).substr(flag.size() + 1));
+    } else if (next < arguments.size() && OptionOf(arguments[next]) == nullptr) {
+      RefuseDoubledBrackets(*option, arguments[next]);
+      checked.push_back(arguments[next]);
+      ++next;
     } else {
       throw Error(flag,
                   absl::StrCat("its value is missing; write ", flag, "=", option->placeholder));
     }
   }
-  std::ranges::reverse(result);
-  return result;
+  checked.append_range(arguments.subspan(next));
+  return checked;
 }
 
 Assignments CollectFlags(const CLI::App& app) {
@@ -115,7 +135,7 @@ Assignments CollectFlags(const CLI::App& app) {
     Assignment& flag = flags.emplace_back(Assignment{.option = option, .origin = option->Flag()});
     for (const std::string& result : results) {
       if (!option->Repeatable()) flag.values.clear();
-      flag.Add(option->kind == Kind::kBoolean ? result : result.substr(1));
+      flag.Add(result);
     }
   }
   return flags;
@@ -193,8 +213,10 @@ CommandLine ParseCommandLine(std::span<const std::string> arguments,
     for (const Option& option : section.options) Declare(app, section, option);
   }
   DescribeUsage(app, commands);
+  std::vector<std::string> last_first = CheckedArguments(arguments);
+  std::ranges::reverse(last_first);  // As App::parse takes a vector.
   try {
-    app.parse(ForCli11(arguments));
+    app.parse(std::move(last_first));
   } catch (const CLI::CallForHelp&) {
     return {.answer = app.help()};
   } catch (const CLI::CallForVersion& call) {
@@ -222,7 +244,8 @@ void WipeSecrets(std::span<char* const> argv) {
     char* value = std::strchr(argv[i], '=');
     if (value != nullptr) {
       ++value;
-    } else if (++i < argv.size()) {
+    } else if (i + 1 < argv.size()) {
+      ++i;
       value = argv[i];
     } else {
       return;

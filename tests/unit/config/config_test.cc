@@ -279,11 +279,32 @@ TEST(CommandLine, EmptyValueIsAValueAndExcludesNothing) {
 
 TEST(CommandLine, ValuesArriveAsTyped) {
   for (const std::string text :
-       {"[a,b]", "[[aabb]]", "{}", "%%", "-x", "a=b", " a ", "\"a\"", "++"}) {
+       {"[a,b]", "[]", "[[:alpha:]]", "--", "=", "{}", "%%", "-x", "a=b", " a ", "\"a\"", "++"}) {
     const Cluster cluster = ClusterFrom({{"--group=" + text, "--sasl.password", text}});
     EXPECT_THAT(cluster.scope.group_names, ElementsAre(text));
     EXPECT_EQ(cluster.connection.sasl.password.value, text);
   }
+}
+
+TEST(CommandLine, ValueThatTheParserWouldAlterIsRefusedAndFitsAVariable) {
+  for (const Words& flags : {Words{"--sasl.password=[[aabb]]"}, Words{"--sasl.password", "[[]]"}})
+    EXPECT_THAT(ErrorFrom({flags}), HasSubstr("set LAGWATCH_SASL_PASSWORD"));
+  const Cluster cluster = ClusterFrom({.environment = {{"LAGWATCH_SASL_PASSWORD", "[[aabb]]"}}});
+  EXPECT_EQ(cluster.connection.sasl.password.value, "[[aabb]]");
+}
+
+TEST(CommandLine, EmptyValueDoesNotTakeTheNextWord) {
+  const CommandLine line = Parse({"--group.exclude=", "show", "--topic.filter=", "a"});
+  EXPECT_EQ(line.command, "show");
+  EXPECT_THAT(line.operands, ElementsAre("a"));
+  ASSERT_EQ(line.flags.size(), 2U);
+  for (const Assignment& flag : line.flags) EXPECT_THAT(flag.values, ElementsAre(""));
+}
+
+TEST(CommandLine, OperandsAfterTwoDashesArriveAsTyped) {
+  const CommandLine line = Parse({"show", "--", "--group=g", "--group=", "--group"});
+  EXPECT_THAT(line.operands, ElementsAre("--group=g", "--group=", "--group"));
+  EXPECT_THAT(line.flags, IsEmpty());
 }
 
 TEST(CommandLine, CommandMayStandAnywhereAndTakeOperands) {
