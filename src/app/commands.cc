@@ -64,7 +64,7 @@ void RaiseDescriptorLimit() {
 }
 
 int Fail(int status, const std::exception& error) {
-  Complain(error.what());
+  PrintError(error.what());
   return status;
 }
 
@@ -83,7 +83,8 @@ int Run(std::span<char* const> argv) {
     return Fail(kExitBadUsage, error);
   } catch (const std::system_error& error) {
     if (error.code() != std::errc::resource_unavailable_try_again) return Fail(kExitFailed, error);
-    Complain("cannot start a thread; raise the limit on processes (ulimit -u, TasksMax, pids.max)");
+    PrintError(
+        "cannot start a thread; raise the limit on processes (ulimit -u, TasksMax, pids.max)");
     return kExitFailed;
   } catch (const std::exception& error) {
     return Fail(kExitFailed, error);

@@ -40,7 +40,7 @@ std::optional<std::size_t> TerminalHeight() {
   return size.ws_row > 0 ? size.ws_row : 24;
 }
 
-void Complain(std::string_view message) { log::Print("lagwatch: " + log::Printable(message)); }
+void PrintError(std::string_view message) { log::Print("lagwatch: " + log::Printable(message)); }
 
 void QuietenLog(const config::Process& process) {
   log::Configure(process.log_level == log::Level::kDebug ? log::Level::kDebug : log::Level::kError,
@@ -51,7 +51,7 @@ void ExitNow(int status) {
   std::cout.flush();
   log::Flush();
   if (std::cout) std::_Exit(status);
-  Complain("cannot write to standard output");
+  PrintError("cannot write to standard output");
   std::_Exit(kExitFailed);
 }
 

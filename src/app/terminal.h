@@ -18,7 +18,7 @@ bool UseColour();
 std::optional<std::size_t> TerminalHeight();
 
 // Prints "lagwatch: `message`" to standard error. It may hold a stranger's text.
-void Complain(std::string_view message);
+void PrintError(std::string_view message);
 
 // These commands explain faults in their own words, so they log only errors, or everything.
 void QuietenLog(const config::Process& process);

@@ -30,17 +30,17 @@ LiveFiles::Refusals LiveFiles::Start() {
   }
   if (const auto fault = TryToAdopt(needed)) throw Error(*fault);
   tried_ = seen_;
-  return needed.size() == seen_.size() ? Refusals{} : TakeUp();
+  return needed.size() == seen_.size() ? Refusals{} : ApplyChanges();
 }
 
-LiveFiles::State LiveFiles::Look() {
+LiveFiles::State LiveFiles::Reread() {
   const FileTexts before = std::move(seen_);
   seen_ = ReadConfigFiles(paths_, before);
   if (seen_ == tried_) return State::kSame;
   return seen_ == before ? State::kChanged : State::kChanging;
 }
 
-LiveFiles::Refusals LiveFiles::TakeUp() {
+LiveFiles::Refusals LiveFiles::ApplyChanges() {
   tried_ = seen_;
   Errors errors;
   Files wanted = ParseSeen(errors);

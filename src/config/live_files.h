@@ -42,10 +42,10 @@ class LiveFiles {
     kChanged,
   };
   // Reads the files again.
-  State Look();
+  State Reread();
 
   // Takes up as much as it can of what was last read. Each file that is refused stays as it was.
-  Refusals TakeUp();
+  Refusals ApplyChanges();
 
  private:
   using Files = std::map<FilePlace, TomlFile>;

@@ -25,12 +25,12 @@ std::expected<Protection, std::string> Protection::Read(const config::WebAccess&
   if (access.tls) {
     protection.tls_files_.paths = {access.cert_file, access.key_file};
     if (access.require_client_cert) protection.tls_files_.paths.push_back(access.client_ca_file);
-    protection.tls_files_.Look();
+    protection.tls_files_.Reread();
     if (auto loaded = protection.LoadTls(); !loaded) return std::unexpected(loaded.error());
   }
   if (!access.basic_auth_file.empty()) {
     protection.password_files_.paths = {access.basic_auth_file};
-    protection.password_files_.Look();
+    protection.password_files_.Reread();
     if (auto loaded = protection.LoadPasswords(); !loaded) return std::unexpected(loaded.error());
   }
   return protection;
@@ -42,14 +42,14 @@ void Protection::Refresh() {
 }
 
 // Contents rather than times: Kubernetes swaps links, and cp -p keeps a file's time.
-void Protection::FileSet::Look() {
+void Protection::FileSet::Reread() {
   seen.clear();
   for (const std::string& path : paths) seen.push_back(config::ReadTextFile(path));
 }
 
 bool Protection::FileSet::HasSettledOnNewContents() {
   const Contents before = std::move(seen);
-  Look();
+  Reread();
   return seen == before && seen != tried;
 }
 

@@ -34,7 +34,7 @@ class Protection {
     Contents tried;
     Contents seen;
 
-    void Look();
+    void Reread();
     bool HasSettledOnNewContents();
   };
 

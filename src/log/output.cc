@@ -88,7 +88,7 @@ void Output::Drain() {
   std::unique_lock lock(mutex_);
   if (!started_) {
     // The lock stays held, so that a thread that starts meanwhile writes no line twice.
-    while (!lines_.empty() && WaitUntilWritable(kPatience)) {
+    while (!lines_.empty() && WaitUntilWritable(kDrainTimeout)) {
       WriteAll(lines_.front());
       ForgetOldest();
     }
@@ -98,7 +98,7 @@ void Output::Drain() {
   const std::uint64_t goal = written_ + lines_.size();
   while (written_ < goal) {
     const std::uint64_t before = written_;
-    const bool moved = changed_.wait_for(lock, kPatience, [&] { return written_ != before; });
+    const bool moved = changed_.wait_for(lock, kDrainTimeout, [&] { return written_ != before; });
     // On a busy machine the thread may only be waiting for its turn.
     if (!moved && !WaitUntilWritable(Duration(0))) return;
   }

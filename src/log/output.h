@@ -17,7 +17,7 @@ namespace lagwatch::log {
 class Output {
  public:
   static constexpr std::size_t kMaxQueuedBytes = std::size_t{1} << 20;
-  static constexpr Duration kPatience = std::chrono::milliseconds(250);
+  static constexpr Duration kDrainTimeout = std::chrono::milliseconds(250);
 
   Output() = default;
   ~Output() = delete;
@@ -31,7 +31,7 @@ class Output {
   // Queues it even if there is no room.
   void Force(std::string line);
 
-  // Waits until the queue is empty, or standard error has taken nothing for kPatience.
+  // Waits until the queue is empty, or standard error has taken nothing for kDrainTimeout.
   void Drain();
 
  private:

@@ -33,7 +33,7 @@ void OutsideGroups::Read(const config::Outside& settings, const Request& request
   Match(settings);
   if (watches_.empty()) return;
   for (const auto& watch : watches_)
-    watch->BeginPoll(request, patient_ ? request.timeout : request.timeout / 4);
+    watch->BeginPoll(request, waits_for_slow_sources_ ? request.timeout : request.timeout / 4);
   watch_topics(TopicsRead());
   AskAll();
   if (!watch_topics(TopicsRead())) return;

@@ -23,7 +23,7 @@ class OutsideGroups {
   explicit OutsideGroups(Reporting reporting) : reporting_(std::move(reporting)) {}
 
   // From now on a poll waits for a source for the whole timeout, not a quarter of it.
-  void BePatient() { patient_ = true; }
+  void WaitForSlowSources() { waits_for_slow_sources_ = true; }
 
   // Call once the log starts have been read.
   void Read(const config::Outside& settings, const Request& request,
@@ -45,7 +45,7 @@ class OutsideGroups {
   config::Outside settings_;
   std::vector<std::unique_ptr<SourceWatch>> watches_;
   NameRegister names_;
-  bool patient_ = false;
+  bool waits_for_slow_sources_ = false;
 };
 
 }  // namespace lagwatch::outside

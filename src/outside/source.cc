@@ -33,9 +33,10 @@ Source ZooKeeper(const Layout& layout, const config::ZooKeeperPath& root, std::s
           .qualifier = std::move(qualifier),
           .read = [&layout, path = root.path,
                    walk = ZooKeeperWalker(root.servers)](const Request& request) {
-            const auto choose = [&](Trail trail) {
-              const bool wanted = trail.size() > 1 || request.wants(ValidText(trail.front()));
-              return wanted ? layout.choose(trail) : Step::kSkip;
+            const auto choose = [&](RelativePath relative_path) {
+              const bool wanted =
+                  relative_path.size() > 1 || request.wants(ValidText(relative_path.front()));
+              return wanted ? layout.choose(relative_path) : Step::kSkip;
             };
             return walk(path, choose, request.timeout).transform([&](const Node& tree) {
               return GroupsIn(tree, layout);

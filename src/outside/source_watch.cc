@@ -61,9 +61,9 @@ SourceWatch::~SourceWatch() {
   DestroyInBackground(std::move(source_));
 }
 
-void SourceWatch::BeginPoll(Request request, Duration patience) {
+void SourceWatch::BeginPoll(Request request, Duration max_wait) {
   request_ = std::move(request);
-  patience_ = patience;
+  max_wait_ = max_wait;
   answered_ = false;
   failures_.clear();
   if (source_->group) groups_.try_emplace(*source_->group);
@@ -98,9 +98,9 @@ void SourceWatch::Ask() {
 }
 
 void SourceWatch::Await() {
-  if (!prompt_ || !pending_.valid()) return;
-  prompt_ = pending_.wait_until(asked_ + patience_) == std::future_status::ready;
-  if (!prompt_) return;
+  if (!answers_in_time_ || !pending_.valid()) return;
+  answers_in_time_ = pending_.wait_until(asked_ + max_wait_) == std::future_status::ready;
+  if (!answers_in_time_) return;
   late_ = false;
   Take(pending_.get());
 }
@@ -110,7 +110,7 @@ void SourceWatch::Take(Answer answer) {
   answer_asked_ = answer.asked;
   failures_.clear();
   // The margin keeps a source that is about as slow as the limit from missing every other poll.
-  prompt_ = answer.took <= patience_ / 2 || (prompt_ && answer.took <= patience_);
+  answers_in_time_ = answer.took <= max_wait_ / 2 || (answers_in_time_ && answer.took <= max_wait_);
   for (auto& [name, group] : groups_) group.fresh = false;
   // What a read found before it hung is too old to use.
   if (answer.took > request_.timeout)
@@ -179,7 +179,7 @@ std::vector<Candidate> SourceWatch::Conclude(const config::Filter& watched,
   if (pending_.valid() && !starts_of_pending_) starts_of_pending_ = starts;
 
   if (pending_.valid() && !answered_ && failures_.empty())
-    Note(Problem::NoAnswer(patience_).text, source_->group.value_or(""));
+    Note(Problem::NoAnswer(max_wait_).text, source_->group.value_or(""));
 
   std::vector<Candidate> candidates;
   for (const auto& [name, group] : groups_) {

@@ -46,8 +46,8 @@ class SourceWatch {
   SourceWatch& operator=(const SourceWatch&) = delete;
   ~SourceWatch();  // Never waits.
 
-  // Takes in an answer that came after the last poll. Await waits for at most `patience`.
-  void BeginPoll(Request request, Duration patience);
+  // Takes in an answer that came after the last poll. Await waits for at most `max_wait`.
+  void BeginPoll(Request request, Duration max_wait);
   // Starts a read, unless one is under way. Call once the log starts have been read.
   void Ask();
   void Await();
@@ -78,7 +78,7 @@ class SourceWatch {
   std::shared_ptr<const Source> source_;
   Reporting reporting_;
   Request request_;
-  Duration patience_{};
+  Duration max_wait_{};
   std::map<std::string, Known> groups_;
   std::optional<Problem::Kind> reported_;
   std::optional<Problem::Kind> reported_elsewhere_;
@@ -89,7 +89,7 @@ class SourceWatch {
 
   std::future<Answer> pending_;
   Instant asked_;
-  bool prompt_ = true;
+  bool answers_in_time_ = true;
   bool late_ = false;  // This poll's answer was asked for in an earlier one.
   // The log starts of the poll that asked, for the read under way and for a late answer.
   std::optional<Starts> starts_of_pending_;

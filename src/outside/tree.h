@@ -25,9 +25,9 @@ struct Node {
 };
 
 // The names that lead from the root to a node; at least one.
-using Trail = std::span<const std::string_view>;
+using RelativePath = std::span<const std::string_view>;
 enum class Step : std::uint8_t { kSkip, kList, kRead };
-using Chooser = std::function<Step(Trail)>;
+using Chooser = std::function<Step(RelativePath)>;
 
 // Copies the nodes under `root` that `choose` asks for.
 using Walker =

@@ -203,13 +203,13 @@ class Walk {
   void Descend(Node& node, std::vector<std::string>& names) {
     listed_ += names.size();
     std::ranges::sort(names);
-    std::vector<std::string_view> trail = absl::StrSplit(
+    std::vector<std::string_view> relative_path = absl::StrSplit(
         std::string_view(node.path).substr(root_.path.size()), '/', absl::SkipEmpty());
-    trail.emplace_back();
+    relative_path.emplace_back();
     node.children.reserve(names.size());  // The visits point into it.
     for (const std::string& name : names) {
-      trail.back() = name;
-      const Step step = choose_(trail);
+      relative_path.back() = name;
+      const Step step = choose_(relative_path);
       if (step == Step::kSkip) continue;
       visits_.push_back({&node.children.emplace_back(absl::StrCat(node.path, "/", name)), step});
     }

@@ -78,10 +78,11 @@ Membership Members(const Node& group, std::span<const PartitionNode> owned) {
   return membership;
 }
 
-Step ChooseConsumers(Trail trail) {
-  if (trail.size() == 1) return Step::kList;
-  if (trail[1] != "offsets" && trail[1] != "owners" && trail[1] != "ids") return Step::kSkip;
-  return trail.size() == 4 ? Step::kRead : Step::kList;
+Step ChooseConsumers(RelativePath relative_path) {
+  if (relative_path.size() == 1) return Step::kList;
+  if (relative_path[1] != "offsets" && relative_path[1] != "owners" && relative_path[1] != "ids")
+    return Step::kSkip;
+  return relative_path.size() == 4 ? Step::kRead : Step::kList;
 }
 
 Result<Position> InterpretConsumers(const Node& group) {
@@ -98,13 +99,13 @@ Result<Position> InterpretConsumers(const Node& group) {
   return Position{offsets.Sorted(), Members(group, *owned)};
 }
 
-Step ChooseStorm(Trail trail) {
-  const std::string_view name = trail.back();
-  if (trail.size() > 1 && name.starts_with(kStormLeaf) &&
+Step ChooseStorm(RelativePath relative_path) {
+  const std::string_view name = relative_path.back();
+  if (relative_path.size() > 1 && name.starts_with(kStormLeaf) &&
       ParsePartition(name.substr(kStormLeaf.size()))) {
     return Step::kRead;
   }
-  return trail.size() < 3 ? Step::kList : Step::kSkip;
+  return relative_path.size() < 3 ? Step::kList : Step::kSkip;
 }
 
 // Gives the first node that is not a spout's offset, or null.

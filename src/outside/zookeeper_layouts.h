@@ -11,7 +11,7 @@ namespace lagwatch::outside {
 
 struct Layout {
   std::string_view protocol;
-  Step (*choose)(Trail);
+  Step (*choose)(RelativePath);
   Result<Position> (*interpret)(const Node& group);
 };
 

@@ -85,13 +85,13 @@ void SendRetentionQuestions(const PollContext& context, std::vector<RetentionQue
         continue;
       }
       exchange.Note(topic.error);
-      if (IsDenied(topic.error)) context.faults.Denied(kDescribeConfigs, question->topic);
+      if (IsDenied(topic.error)) context.errors.ReportDenied(kDescribeConfigs, question->topic);
     }
   };
   for (const auto some : questions | std::views::chunk(kRetentionsPerRequest)) {
     DescribeConfigs request;
     for (const RetentionQuestion& question : some) {
-      if (context.faults.Resting(kDescribeConfigs, question.topic)) continue;
+      if (context.errors.RecentlyDenied(kDescribeConfigs, question.topic)) continue;
       request.topics.push_back(
           {question.topic, {"cleanup.policy", "retention.bytes", "retention.ms"}});
     }
@@ -115,7 +115,7 @@ void TakeSizes(const DescribeLogDirs::Response::Topic& topic, std::span<Question
 }
 
 void SendSizeQuestions(const PollContext& context, Questions& questions) {
-  if (context.faults.Resting(kDescribeCluster, kClusterResource)) return;
+  if (context.errors.RecentlyDenied(kDescribeCluster, kClusterResource)) return;
   std::map<BrokerId, std::vector<Question*>> by_leader;
   for (Question* question : OfKind(questions, Kind::kSize))
     by_leader[question->leader].push_back(question);
@@ -135,7 +135,7 @@ void SendSizeQuestions(const PollContext& context, Questions& questions) {
           // Before version 3, a refusal is an answer without directories.
           if (response->directories.empty() &&
               (response->error == kafka::Error::kNone || IsDenied(response->error)))
-            context.faults.Denied(kDescribeCluster, kClusterResource);
+            context.errors.ReportDenied(kDescribeCluster, kClusterResource);
           for (const auto& [topics] : response->directories) {
             for (const auto& topic : topics) TakeSizes(topic, asked);
           }
@@ -160,7 +160,7 @@ void Lookups::CloseUnused(const config::Poll& poll, Instant now) {
   if (now - finder_opened_ >= kIntervalsPerFinder * poll.interval ||
       finder_answers_ >= kAnswersPerFinder)
     finder_.reset();
-  if (time_client_ && !time_client_->IsBusy() && now - times_last_asked_ > RestTime(poll))
+  if (time_client_ && !time_client_->IsBusy() && now - times_last_asked_ > RetryBackoff(poll))
     time_client_.reset();
 }
 
@@ -184,12 +184,12 @@ void Lookups::Answer(const PollContext& context, Questions& questions, Instant w
 ClusterClient& Lookups::ClientForTimes(const PollContext& context) {
   if (!time_client_) {
     time_client_ = std::make_unique<ClusterClient>(
-        context.loop, LinkSettings{context.session.login, &context.faults,
+        context.loop, LinkSettings{context.session.login, &context.errors,
                                    LinkSettings::Role::kLookUps, kLongestLookUp});
   }
   time_client_->SetBrokers(context.Client().Addresses());
   times_last_asked_ = context.Now();
-  for (auto& [id, link] : time_client_->Links()) link.GiveNewChance();
+  for (auto& [id, link] : time_client_->Links()) link.AllowRetry();
   return *time_client_;
 }
 
@@ -239,7 +239,7 @@ void Lookups::AskTimes(const PollContext& context, Questions& questions, Instant
 void Lookups::FindNextRecords(const PollContext& context, Questions& questions) {
   std::vector<Question*> asked = OfKind(questions, Kind::kNextReadable);
   std::erase_if(asked, [&](const Question* question) {
-    return context.faults.Resting(kReadTopic, question->topic);
+    return context.errors.RecentlyDenied(kReadTopic, question->topic);
   });
   if (asked.empty() || context.Now() >= context.deadline) return;
   if (!finder_) {
@@ -248,7 +248,7 @@ void Lookups::FindNextRecords(const PollContext& context, Questions& questions) 
         session.login->FindRecords(session.ServersForReaders(), session.TimeoutForReaders());
     if (!finder) {
       return log::Warn("cannot read records",
-                       {{"cluster", context.faults.Cluster()}, {"cause", finder.error()}});
+                       {{"cluster", context.errors.Cluster()}, {"cause", finder.error()}});
     }
     finder_ = std::move(*finder);
     finder_opened_ = context.Now();
@@ -256,7 +256,7 @@ void Lookups::FindNextRecords(const PollContext& context, Questions& questions) 
   }
   const Instant deadline = std::min(context.deadline, context.Now() + kLongestSearchForRecords);
   for (const std::string& topic : finder_->Answer(asked, deadline))
-    context.faults.Denied(kReadTopic, topic);
+    context.errors.ReportDenied(kReadTopic, topic);
   finder_answers_ += std::ranges::count_if(asked, &Question::answered);
 }
 

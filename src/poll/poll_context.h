@@ -4,7 +4,7 @@
 
 #include "config/settings.h"
 #include "poll/client/session_keeper.h"
-#include "poll/faults.h"
+#include "poll/error_tracker.h"
 
 namespace lagwatch::poll {
 
@@ -19,7 +19,7 @@ struct PollContext {
   const config::Cluster& settings;
   EventLoop& loop;
   ClusterSession& session;
-  Faults& faults;
+  ErrorTracker& errors;
   // What has not been read by then is left for the next poll. Gaps that are flagged beat a page
   // that silently ages.
   Instant deadline;

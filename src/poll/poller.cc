@@ -14,12 +14,12 @@ namespace lagwatch::poll {
 
 Poller::Poller(kafka::Environment& environment, std::string cluster, ErrorCounter count_error)
     : environment_(environment),
-      faults_(cluster, count_error),
+      errors_(cluster, count_error),
       outside_({std::move(cluster), std::move(count_error)}) {}
 
 Sample Poller::Take(const config::Cluster& settings) {
   const Instant began = loop_.Now();
-  faults_.BeginPoll(began, settings.poll);
+  errors_.BeginPoll(began, settings.poll);
   if (sessions_.Refresh(settings)) {
     log_.Reconnect();
     lookups_.Close();
@@ -28,7 +28,7 @@ Sample Poller::Take(const config::Cluster& settings) {
 
   Sample sample{.exports_brokers = settings.scope.shard == 0};
   if (const auto poll = Context(settings, began + LongestPoll(settings.poll))) Read(*poll, sample);
-  sample.throttled = faults_.TakeThrottled();
+  sample.throttled = errors_.TakeThrottled();
   sample.taken = environment_.Now();
   sample.duration = sample.taken.steady - began;
   return sample;
@@ -57,11 +57,11 @@ void Poller::Read(const PollContext& poll, Sample& sample) {
   for (const std::string& name : groups.absent) {
     if (outside_.Has(name)) continue;
     log::Warn("a group named by --group has no members and no commits",
-              {{"cluster", faults_.Cluster()}, {"group", name}});
+              {{"cluster", errors_.Cluster()}, {"group", name}});
   }
   outside_.Conclude(poll.settings.scope.topics, sample.topics, groups.candidates);
   sample.dropped_groups = groups.dropped;
-  const Instant next_try = poll.Now() + RestTime(poll.settings.poll);
+  const Instant next_try = poll.Now() + RetryBackoff(poll.settings.poll);
   for (const std::string& name :
        KeepWithinLimits(poll.settings, std::move(groups.candidates), sample))
     groups_.LeaveOut(name, next_try);
@@ -100,7 +100,7 @@ TopicLayouts Poller::RefreshCluster(const PollContext& poll) {
   const std::string& id = metadata->cluster_id;
   if (!id.empty() && !cluster_id_.empty() && id != cluster_id_) {
     // Connections that are still open may lead to the old one.
-    log::Info("another cluster answers at the same address", {{"cluster", faults_.Cluster()}});
+    log::Info("another cluster answers at the same address", {{"cluster", errors_.Cluster()}});
     for (auto& [broker, link] : poll.Client().Links()) link.Disconnect();
     poll.session.share_coordinators.SetBrokers({});
     lookups_.Close();
@@ -122,7 +122,7 @@ void Poller::ReadOutside(const PollContext& poll, TopicReader& topics) {
 }
 
 void Poller::ReportReach(const PollContext& poll, bool answered) {
-  const log::Field cluster{"cluster", faults_.Cluster()};
+  const log::Field cluster{"cluster", errors_.Cluster()};
   const log::Field servers{"servers", kafka::JoinAddresses(poll.session.credentials.Servers())};
   if (!answered) {
     log::Error("the cluster does not answer",
@@ -141,13 +141,13 @@ void Poller::Answer(const config::Cluster& settings, Questions& questions, Insta
 
 void Poller::WaitForSlowAnswers() {
   patient_ = true;
-  outside_.BePatient();
+  outside_.WaitForSlowSources();
 }
 
 std::optional<PollContext> Poller::Context(const config::Cluster& settings, Instant deadline) {
   ClusterSession* session = sessions_.Current();
   if (session == nullptr) return std::nullopt;
-  return PollContext{settings, loop_, *session, faults_, deadline};
+  return PollContext{settings, loop_, *session, errors_, deadline};
 }
 
 }  // namespace lagwatch::poll

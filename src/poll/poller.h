@@ -44,7 +44,7 @@ class Poller {
   }
   // Whether every broker listed its groups in the last poll.
   [[nodiscard]] bool ListingsWereComplete() const { return listings_complete_; }
-  [[nodiscard]] auto Denials() const { return faults_.Denials(); }
+  [[nodiscard]] auto Denials() const { return errors_.Denials(); }
   // For a command's own requests. None until the settings have first been usable.
   std::optional<PollContext> Context(const config::Cluster& settings, Instant deadline);
 
@@ -56,9 +56,9 @@ class Poller {
   void ReportReach(const PollContext& poll, bool answered);
 
   kafka::Environment& environment_;
-  Faults faults_;
+  ErrorTracker errors_;
   EventLoop loop_{environment_};
-  SessionKeeper sessions_{environment_, loop_, faults_};
+  SessionKeeper sessions_{environment_, loop_, errors_};
 
   std::string cluster_id_;
   BrokerDirectory brokers_;

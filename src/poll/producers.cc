@@ -34,7 +34,7 @@ void AskLeaders(const PollContext& context, std::span<Question* const> questions
   std::map<std::pair<std::string_view, PartitionId>, Question*> asked;
   std::map<BrokerId, DescribeProducers> requests;
   for (Question* question : questions) {
-    if (context.faults.Resting(kReadProducers, question->topic)) continue;
+    if (context.errors.RecentlyDenied(kReadProducers, question->topic)) continue;
     asked[{question->topic, question->partition}] = question;
     auto& topics = requests[question->leader].topics;
     if (topics.empty() || topics.back().name != question->topic)
@@ -49,7 +49,7 @@ void AskLeaders(const PollContext& context, std::span<Question* const> questions
         if (question == asked.end()) continue;
         NoteUnlessUnsupported(partition.error, exchange);
         if (IsDenied(partition.error))
-          context.faults.Denied(kReadProducers, question->second->topic);
+          context.errors.ReportDenied(kReadProducers, question->second->topic);
         TakeProducers(partition, *question->second);
       }
     }

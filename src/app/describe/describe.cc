@@ -216,7 +216,7 @@ class Describer {
       std::cout << (options_.watch ? Frame(text, faults.size()) : text);
     }
     std::cout.flush();
-    for (const std::string& fault : faults) Complain(fault);
+    for (const std::string& fault : faults) PrintError(fault);
   }
 
   [[nodiscard]] const char* NoGroupsNote(bool has_topics) const {

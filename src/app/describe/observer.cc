@@ -8,8 +8,8 @@
 #include <thread>
 #include <utility>
 
+#include "app/answer_questions.h"
 #include "app/describe/one_look.h"
-#include "app/inquire.h"
 #include "kafka/net/network.h"
 #include "model/text.h"
 #include "render/summary.h"
@@ -19,7 +19,7 @@ namespace {
 
 // The first fold asks for timestamps, the second about transaction markers and compaction, and the
 // third for the timestamps of the records that those answers led to.
-constexpr int kMostInquiries = 3;
+constexpr int kMostFolds = 3;
 
 // The calculator dates backlog to within one poll interval. A shorter one is more exact, and costs
 // the brokers several more look-ups for each commit.
@@ -72,14 +72,14 @@ render::ClusterView Observer::Look(Duration patience, Progress& progress) {
     calculation.poll.interval = std::min(kFineTolerance, settings_.poll.interval);
   const Instant deadline = SteadyNow() + patience;
   Report report = calculator_.Fold(sample, calculation);
-  for (int inquiry = 0; inquiry < kMostInquiries; ++inquiry) {
+  for (int fold = 0; fold < kMostFolds; ++fold) {
     bool learnt = false;
-    Inquire(calculator_, poller_, settings_, deadline, [&](std::size_t probes) {
+    AnswerQuestions(calculator_, poller_, settings_, deadline, [&](std::size_t probes) {
       progress.CountLookUps(probes);
       learnt = true;
       return true;
     });
-    if (!learnt && inquiry > 0) break;
+    if (!learnt && fold > 0) break;
     report = calculator_.Fold(sample, calculation);
   }
   incomplete_reason_ = FindIncompleteReason(report);

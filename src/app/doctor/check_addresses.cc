@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "app/doctor/checkup.h"
+#include "app/doctor/checks.h"
 #include "kafka/net/network.h"
 #include "poll/client/session_keeper.h"
 #include "poll/topics/metadata.h"
@@ -67,7 +67,7 @@ Trials TryAll(poll::ClusterClient& client, Instant deadline) {
   client.AwaitQuietly(deadline);
   for (const auto& [id, link] : client.Links()) {
     trials.try_emplace(id, std::unexpect,
-                       link.Fault().value_or(ConnectionError{Step::kAnswer, "it is too slow"}));
+                       link.LastError().value_or(ConnectionError{Step::kAnswer, "it is too slow"}));
   }
   return trials;
 }
@@ -114,8 +114,8 @@ Reachability CheckAddresses(const config::Cluster& settings,
   auto login = network->StartSession(settings.name, credentials);
   if (!login) return {.bootstrap = {{Result::kFault, login.error()}}};
   poll::EventLoop loop(*network);
-  poll::Faults faults(settings.name, [](const std::string&, const std::string&) {});
-  poll::ClusterSession session(loop, faults, std::move(*login), credentials, settings.poll.timeout);
+  poll::ErrorTracker errors(settings.name, [](const std::string&, const std::string&) {});
+  poll::ClusterSession session(loop, errors, std::move(*login), credentials, settings.poll.timeout);
   // Each step of a connection has the whole time-out.
   const auto deadline = [&] { return loop.Now() + (5 * settings.poll.timeout); };
 

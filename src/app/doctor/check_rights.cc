@@ -7,7 +7,7 @@
 #include <set>
 #include <span>
 
-#include "app/doctor/checkup.h"
+#include "app/doctor/checks.h"
 #include "app/one_command.h"
 #include "kafka/net/network.h"
 #include "model/outside.h"

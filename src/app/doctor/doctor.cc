@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "app/commands.h"
-#include "app/doctor/checkup.h"
+#include "app/doctor/checks.h"
 #include "app/setup.h"
 #include "app/terminal.h"
 #include "config/error.h"

@@ -1,6 +1,6 @@
 #include "app/serve/cluster_watch.h"
 
-#include "app/inquire.h"
+#include "app/answer_questions.h"
 #include "app/serve/event_log.h"
 #include "kafka/net/network.h"
 #include "lag/calculator.h"
@@ -76,7 +76,7 @@ void ClusterWatch::Run(const std::stop_token& stop) {
 
     // Polls start on a fixed grid. One that overruns skips the starts that it missed.
     next += interval * (1 + ((SteadyNow() - next) / interval));
-    Inquire(calculator, poller, settings, next - (interval / 20), [&](std::size_t probes) {
+    AnswerQuestions(calculator, poller, settings, next - (interval / 20), [&](std::size_t probes) {
       publication_.CountProbes(name_, probes);
       return !stop.stop_requested();
     });

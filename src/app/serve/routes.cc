@@ -7,17 +7,17 @@
 #include <memory>
 #include <utility>
 
+#include "http/fair_semaphore.h"
 #include "http/page.h"
-#include "http/turns.h"
 #include "render/api.h"
 #include "render/scrape.h"
 
 namespace lagwatch::app {
 namespace {
 
+using http::FairSemaphore;
 using http::Request;
 using http::Response;
-using http::Turns;
 
 Response Metrics(const Publication& publication, const Request& request) {
   render::Scrape::FamilyNames only;
@@ -45,12 +45,12 @@ Response Ready(const Publication& publication, const Request& /*request*/) {
 
 // Sorting takes memory in proportion to a list, and a crowd of clients must leave the polls a
 // processor. So only a few answers are made at once; any number may then be on their way.
-constexpr std::uint64_t kMostAnswersInTheMaking = 2;
+constexpr std::uint64_t kMostConcurrentAnswers = 2;
 
-Response Api(const Publication& publication, const std::shared_ptr<Turns>& turns,
+Response Api(const Publication& publication, const std::shared_ptr<FairSemaphore>& semaphore,
              const Request& request) {
-  turns->Begin();
-  const absl::Cleanup end_turn = [&] { turns->End(); };
+  semaphore->Acquire();
+  const absl::Cleanup release = [&] { semaphore->Release(); };
   auto answer = render::AnswerApi(request.path, request.query, publication.Views(), Now());
   return {.status = answer.status,
           .content_type = "application/json",
@@ -62,7 +62,7 @@ Response Api(const Publication& publication, const std::shared_ptr<Turns>& turns
 }  // namespace
 
 std::vector<http::Route> Routes(const std::string& telemetry_path, const Publication& publication) {
-  const auto turns = std::make_shared<Turns>(kMostAnswersInTheMaking);
+  const auto semaphore = std::make_shared<FairSemaphore>(kMostConcurrentAnswers);
   std::vector<http::Route> routes{
       {.path = telemetry_path, .answer = std::bind_front(Metrics, std::cref(publication))},
       {.path = "/healthz", .open = true, .answer = Healthy},
@@ -70,7 +70,7 @@ std::vector<http::Route> Routes(const std::string& telemetry_path, const Publica
       {.path = "/-/ready", .open = true, .answer = std::bind_front(Ready, std::cref(publication))},
       {.path = "/api/",
        .subtree = true,
-       .answer = std::bind_front(Api, std::cref(publication), turns)},
+       .answer = std::bind_front(Api, std::cref(publication), semaphore)},
   };
   routes.append_range(http::PageRoutes(telemetry_path));
   return routes;

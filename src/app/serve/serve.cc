@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "app/commands.h"
-#include "app/serve/fleet.h"
 #include "app/serve/publication.h"
 #include "app/serve/routes.h"
 #include "app/serve/signals.h"
+#include "app/serve/watched_clusters.h"
 #include "app/setup.h"
 #include "config/live_files.h"
 #include "config/load.h"
@@ -52,7 +52,7 @@ class Service {
   void Upkeep() {
     protection_.Refresh();
     server_.Protect(protection_);
-    fleet_.StartWaiting();
+    watched_.StartWaiting();
     log::WriteDueRepeats();
   }
 
@@ -72,7 +72,7 @@ class Service {
 
     protection_ = std::move(setup.protection);
     server_.Protect(protection_);
-    fleet_.Match(configuration.clusters);
+    watched_.Reconcile(configuration.clusters);
   }
 
  private:
@@ -89,7 +89,7 @@ class Service {
   const config::Web web_;  // As at start-up.
   Publication publication_;
   http::Protection protection_;
-  Fleet fleet_{publication_};
+  WatchedClusters watched_{publication_};
   http::Server server_;  // Stops first, so that no scrape sees the clusters vanish.
 };
 
@@ -109,7 +109,7 @@ class Reloader {
 
   // Call it every kUpkeepInterval, and at once when a reload is `asked` for.
   void Upkeep(bool asked) {
-    const FileState state = files_.Look();
+    const FileState state = files_.Reread();
     // Numbered, so that a second failure of the same kind is not folded away.
     if (asked) {
       Reload({"reload", std::to_string(++reloads_)});
@@ -125,21 +125,21 @@ class Reloader {
   using FileState = config::LiveFiles::State;
 
   void Reload(const log::Field& attempt) {
-    refusals_ = TakeUpFiles();
+    refusals_ = ApplyFileChanges();
     Announce(attempt);
   }
 
   // A certificate or a password that a refused file names may have arrived since.
   void Retry() {
-    const Refusals before = std::exchange(refusals_, TakeUpFiles());
+    const Refusals before = std::exchange(refusals_, ApplyFileChanges());
     if (refusals_ != before) Announce({"change", std::to_string(++changes_)});
   }
 
-  Refusals TakeUpFiles() {
+  Refusals ApplyFileChanges() {
     checked_.reset();
     next_retry_ = SteadyNow() + kRetryInterval;
     try {
-      return files_.TakeUp();
+      return files_.ApplyChanges();
     } catch (const std::exception& error) {
       return {{.error = error.what()}};
     }

@@ -15,7 +15,7 @@
 #include <mutex>
 
 #include "kafka/login/aws_library.h"
-#include "kafka/login/environment.h"
+#include "kafka/login/environment_variables.h"
 #include "kafka/login/web_request.h"
 #include "kafka/owned.h"
 

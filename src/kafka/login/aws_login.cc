@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include "kafka/login/environment.h"
+#include "kafka/login/environment_variables.h"
 
 namespace lagwatch::kafka {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <format>
 
-#include "kafka/login/environment.h"
+#include "kafka/login/environment_variables.h"
 #include "kafka/login/oauth.h"
 #include "kafka/login/web_request.h"
 

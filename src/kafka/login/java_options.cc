@@ -6,7 +6,7 @@
 
 #include <format>
 
-#include "kafka/login/environment.h"
+#include "kafka/login/environment_variables.h"
 
 namespace lagwatch::kafka {
 

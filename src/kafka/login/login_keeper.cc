@@ -6,7 +6,7 @@
 #include <chrono>
 #include <utility>
 
-#include "kafka/login/environment.h"
+#include "kafka/login/environment_variables.h"
 #include "log/log.h"
 #include "model/background.h"
 
@@ -47,9 +47,9 @@ void LoginKeeper::AwaitFirstAttempt() const {
   changed_.wait(lock, [this] { return attempted_; });
 }
 
-std::string LoginKeeper::Fault() const {
+std::string LoginKeeper::LastError() const {
   const std::scoped_lock lock(mutex_);
-  return fault_;
+  return last_error_;
 }
 
 std::optional<Token> LoginKeeper::CurrentToken() const {
@@ -88,7 +88,7 @@ void LoginKeeper::KeepRenewing(const std::stop_token& stop) {
 
     std::unique_lock lock(mutex_);
     attempted_ = true;
-    fault_ = due.error_or("");
+    last_error_ = due.error_or("");
     changed_.notify_all();
     changed_.wait_for(lock, stop, pause, [] { return false; });
   }

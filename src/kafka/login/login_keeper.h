@@ -27,7 +27,7 @@ class LoginKeeper {
   // Blocks until a token or ticket has been asked for once, if the login needs either.
   void AwaitFirstAttempt() const;
   // Why the last attempt failed; empty if it did not.
-  [[nodiscard]] std::string Fault() const;
+  [[nodiscard]] std::string LastError() const;
 
   // The newest token, with what is left of its life. After a failed renewal the last one stays.
   [[nodiscard]] std::optional<Token> CurrentToken() const;
@@ -51,7 +51,7 @@ class LoginKeeper {
   mutable std::mutex mutex_;
   mutable std::condition_variable_any changed_;
   bool attempted_ = false;
-  std::string fault_;
+  std::string last_error_;
   std::optional<std::string> token_;
   std::string previous_token_;  // A login that is under way may still use it.
   Instant token_expires_;

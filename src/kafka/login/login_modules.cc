@@ -11,7 +11,7 @@
 #include <map>
 #include <utility>
 
-#include "kafka/login/environment.h"
+#include "kafka/login/environment_variables.h"
 #include "kafka/login/java_options.h"
 
 namespace lagwatch::kafka {

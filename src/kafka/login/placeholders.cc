@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "config/text_file.h"
-#include "kafka/login/environment.h"
+#include "kafka/login/environment_variables.h"
 #include "kafka/login/java_syntax.h"
 
 namespace lagwatch::kafka {

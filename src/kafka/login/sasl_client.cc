@@ -26,14 +26,14 @@ class TokenClient final : public SaslClient {
     if (!offered_) return Offer();
     if (challenge.empty() || challenge.front() == '\0') return std::nullopt;
     return Refusal("the broker refuses the token: " + keeper_->HideSecrets(challenge),
-                   keeper_->Fault());
+                   keeper_->LastError());
   }
 
  private:
   Reply Offer() {
     keeper_->AwaitFirstAttempt();
     const auto token = keeper_->CurrentToken();
-    if (!token) return Refusal(keeper_->Fault());
+    if (!token) return Refusal(keeper_->LastError());
     offered_ = true;
     constexpr std::string_view kEnd = "\x01";
     std::string message = absl::StrCat("n,,", kEnd, "auth=Bearer ", token->value, kEnd);
@@ -107,7 +107,7 @@ class CyrusClient final : public SaslClient {
   }
 
   [[nodiscard]] Reply Failure() const {
-    if (std::string fault = keeper_->Fault(); !fault.empty()) return Refusal(std::move(fault));
+    if (std::string fault = keeper_->LastError(); !fault.empty()) return Refusal(std::move(fault));
     return Refusal(sasl_errdetail(connection_),
                    Settings().kerberos
                        ? "check the ticket, --sasl.service-name and the broker's host name"

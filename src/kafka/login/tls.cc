@@ -9,7 +9,7 @@
 
 #include <format>
 
-#include "kafka/login/environment.h"
+#include "kafka/login/environment_variables.h"
 #include "kafka/owned.h"
 
 namespace lagwatch::kafka {
@@ -173,12 +173,12 @@ TlsChecks TakeTls(ClientSettings& settings) {
   return checks;
 }
 
-void ExcuseBrackets(std::string_view host_and_port, std::string_view der, int& error) {
+void AcceptIpv6Address(std::string_view host_and_port, std::string_view der, int& error) {
   if (error != X509_V_ERR_HOSTNAME_MISMATCH || !host_and_port.starts_with('[')) return;
   if (Names(der, host_and_port.substr(1, host_and_port.find(']') - 1))) error = X509_V_OK;
 }
 
-std::optional<ConnectionError> CertificateFault(const TlsChecks& checks, std::string_view der,
+std::optional<ConnectionError> CertificateError(const TlsChecks& checks, std::string_view der,
                                                 int depth, int& error) {
   if (!checks.verify) return std::nullopt;
   const std::string& server_name = checks.server_name;

@@ -37,11 +37,11 @@ std::optional<Identity> TakeIdentity(ClientSettings& settings, const std::string
 
 // librdkafka looks for [::1] among a certificate's host names. This clears that `error` if the
 // certificate holds the IPv6 address in `host_and_port`.
-void ExcuseBrackets(std::string_view host_and_port, std::string_view der, int& error);
+void AcceptIpv6Address(std::string_view host_and_port, std::string_view der, int& error);
 
 // Why a certificate in a broker's chain is refused, if it is. `error` is OpenSSL's verdict on it,
 // and is updated.
-std::optional<ConnectionError> CertificateFault(const TlsChecks& checks, std::string_view der,
+std::optional<ConnectionError> CertificateError(const TlsChecks& checks, std::string_view der,
                                                 int depth, int& error);
 
 }  // namespace lagwatch::kafka

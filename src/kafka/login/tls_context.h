@@ -16,7 +16,7 @@ class TlsContext {
   // The error names the property that OpenSSL refuses.
   static std::expected<TlsContext, std::string> Make(const Credentials& credentials);
 
-  // For one connection to `host`. Its verify callback must ask CertificateFault.
+  // For one connection to `host`. Its verify callback must ask CertificateError.
   [[nodiscard]] Owned<SSL, SSL_free> NewConnection(std::string host) const;
 
  private:

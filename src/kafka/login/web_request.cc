@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <format>
 
-#include "kafka/login/environment.h"
+#include "kafka/login/environment_variables.h"
 #include "kafka/owned.h"
 
 namespace lagwatch::kafka {

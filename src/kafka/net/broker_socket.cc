@@ -115,7 +115,7 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
   }
 
   [[nodiscard]] ConnectionError Explain(const std::error_code& code) const {
-    if (certificate_fault_) return *certificate_fault_;
+    if (certificate_error_) return *certificate_error_;
     const bool from_tls = code.category() == asio::error::get_ssl_category();
     const int tls_reason = from_tls ? ERR_GET_REASON(static_cast<unsigned>(code.value())) : 0;
     return ExplainHangUp(stage_, GetCredentials(), code.message(), tls_reason);
@@ -234,10 +234,10 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
     auto* bytes = reinterpret_cast<unsigned char*>(der.data());
     i2d_X509(certificate, &bytes);
     int error = X509_STORE_CTX_get_error(chain);
-    certificate_fault_ =
-        CertificateFault(GetCredentials().Tls(), der, X509_STORE_CTX_get_error_depth(chain), error);
+    certificate_error_ =
+        CertificateError(GetCredentials().Tls(), der, X509_STORE_CTX_get_error_depth(chain), error);
     X509_STORE_CTX_set_error(chain, error);
-    return !certificate_fault_;
+    return !certificate_error_;
   }
 
   awaitable<ApiVersions::Response> AskVersions() {
@@ -356,7 +356,7 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
 
   tcp::socket socket_;
   std::optional<asio::ssl::stream<tcp::socket&>> tls_;
-  std::optional<ConnectionError> certificate_fault_;
+  std::optional<ConnectionError> certificate_error_;
   asio::steady_timer pause_;  // Never expires.
   Stage stage_ = Stage::kResolving;
   std::uint64_t progress_ = 0;

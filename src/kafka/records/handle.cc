@@ -139,8 +139,8 @@ int Handle::OnCertificate(rd_kafka_t* /*handle*/, const char* address, int32_t /
                           int* error, int depth, const char* der, size_t size, char* /*reason*/,
                           size_t /*reason_size*/, void* self) {
   auto& handle = *static_cast<Handle*>(self);
-  ExcuseBrackets(address, {der, size}, *error);
-  auto fault = CertificateFault(handle.login_->GetCredentials().Tls(), {der, size}, depth, *error);
+  AcceptIpv6Address(address, {der, size}, *error);
+  auto fault = CertificateError(handle.login_->GetCredentials().Tls(), {der, size}, depth, *error);
   if (!fault) return 1;
   handle.Note(std::move(*fault));
   return 0;

@@ -57,10 +57,10 @@ Instant BrokerLink::NextDue(Instant now) const {
   if (WantsPing()) return ping_due_;
   if (IsThrottled(now) && OldestCall() != nullptr) return throttled_until_;
   // A handler of another link's answer may have given it work since it last advanced.
-  if (!IsOwedSomething()) return waiting_.empty() ? Instant::max() : now;
-  // In slices, so that a pause of this process can use up only a part of the patience.
-  return now + std::clamp(settings_.patience - silence_, Duration(1),
-                          std::max(Duration(1), settings_.patience / 4));
+  if (!IsWaitingForBroker()) return waiting_.empty() ? Instant::max() : now;
+  // In slices, so that a pause of this process can use up only a part of the silence_limit.
+  return now + std::clamp(settings_.silence_limit - silence_, Duration(1),
+                          std::max(Duration(1), settings_.silence_limit / 4));
 }
 
 bool BrokerLink::IsBusy() const {
@@ -117,7 +117,7 @@ void BrokerLink::Handle(const kafka::Connection::Answer& answer, Instant now) {
   } else if (*throttle > Duration(0)) {
     const Duration wait = std::min(*throttle, kLongestThrottle);
     throttled_until_ = now + wait;
-    settings_.faults->Throttled(IdForLog(), wait);
+    settings_.errors->ReportThrottle(IdForLog(), wait);
   }
   Report(*sent.call, exchange);
 }
@@ -143,9 +143,9 @@ BrokerLink::Sent BrokerLink::TakeAnswered(Instant now) {
   Sent sent = std::move(in_flight_.front());
   in_flight_.pop_front();
   health_ = Next(health_, BrokerEvent::kAnswered);
-  fault_.reset();
+  last_error_.reset();
   ++answers_;
-  const bool prompt = now - sent.time <= settings_.patience / 4;
+  const bool prompt = now - sent.time <= settings_.silence_limit / 4;
   window_ = prompt ? std::min(window_ + 1, kLargestWindow) : std::max<std::size_t>(window_ / 2, 1);
   return sent;
 }
@@ -164,7 +164,7 @@ void BrokerLink::ShrinkBatches(Instant now) {
 
 void BrokerLink::Report(const Call& call, const Exchange& exchange) const {
   for (const Error error : exchange.errors)
-    settings_.faults->Report(call.GetApi().name, error, IdForLog());
+    settings_.errors->Report(call.GetApi().name, error, IdForLog());
 }
 
 // A bootstrap server's id is only its place in the list.
@@ -176,14 +176,15 @@ void BrokerLink::WatchSilence(Instant now, Duration listened) {
   const std::uint64_t progress = connection_ ? connection_->Progress() : 0;
   const bool heard = progress != progress_;
   progress_ = progress;
-  const bool excused = heard || !IsOwedSomething() || IsThrottled(now - listened);
+  const bool excused = heard || !IsWaitingForBroker() || IsThrottled(now - listened);
   silence_ = excused ? Duration(0) : silence_ + listened;
-  if (silence_ < settings_.patience) return;
+  if (silence_ < settings_.silence_limit) return;
 
   const Step step = connection_->CurrentStep();
   if (health_ == BrokerHealth::kUp && !in_flight_.empty()) ShrinkBatches(now);
   health_ = Next(health_, BrokerEvent::kFellSilent);
-  GoDown({step, "no answer within " + ReadableDuration(settings_.patience)}, Error::kTimedOut, now);
+  GoDown({step, "no answer within " + ReadableDuration(settings_.silence_limit)}, Error::kTimedOut,
+         now);
   const bool may_be_others_fault = step == Step::kName || step == Step::kLogin;
   if (!may_be_others_fault || now - opened_ >= kLongestAttempt) Disconnect();
 }
@@ -191,9 +192,9 @@ void BrokerLink::WatchSilence(Instant now, Duration listened) {
 void BrokerLink::GoDown(ConnectionError cause, Error counted_as, Instant now) {
   assert(health_ == BrokerHealth::kDown);
   if (const Call* call = OldestCall())
-    settings_.faults->Count(call->GetApi().name, Name(counted_as));
+    settings_.errors->Count(call->GetApi().name, Name(counted_as));
   ping_due_ = now + (cause.refused ? kPauseAfterRefusal : kPingPause);
-  fault_ = std::move(cause);
+  last_error_ = std::move(cause);
   silence_ = {};
   waiting_.clear();
   in_flight_.clear();
@@ -238,7 +239,7 @@ void BrokerLink::PutFirst(Call::Parts calls) {
   for (; !calls.empty(); calls.pop_back()) waiting_.push_front(std::move(calls.back()));
 }
 
-bool BrokerLink::IsOwedSomething() const {
+bool BrokerLink::IsWaitingForBroker() const {
   return connection_ && (!versions_ || !in_flight_.empty());
 }
 

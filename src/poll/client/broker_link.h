@@ -8,7 +8,7 @@
 
 #include "kafka/environment.h"
 #include "poll/client/call.h"
-#include "poll/faults.h"
+#include "poll/error_tracker.h"
 
 namespace lagwatch::poll {
 
@@ -19,12 +19,7 @@ enum class BrokerHealth : std::uint8_t {
   kDown,     // It gets no work, and nobody waits for it, until it answers a ping.
 };
 
-enum class BrokerEvent : std::uint8_t {
-  kAnswered,
-  kConnectionFailed,
-  kFellSilent,
-  kGivenNewChance
-};
+enum class BrokerEvent : std::uint8_t { kAnswered, kConnectionFailed, kFellSilent, kRetryAllowed };
 
 constexpr BrokerHealth Next(BrokerHealth health, BrokerEvent event) {
   using enum BrokerHealth;
@@ -35,7 +30,7 @@ constexpr BrokerHealth Next(BrokerHealth health, BrokerEvent event) {
       return health == kSuspect || health == kDown ? kDown : kSuspect;
     case BrokerEvent::kFellSilent:
       return kDown;
-    case BrokerEvent::kGivenNewChance:
+    case BrokerEvent::kRetryAllowed:
       return health == kDown ? kSuspect : health;
   }
   return health;
@@ -50,9 +45,9 @@ struct LinkSettings {
   };
 
   std::shared_ptr<kafka::Session> session;
-  Faults* faults = nullptr;
+  ErrorTracker* errors = nullptr;
   Role role = Role::kPolling;
-  Duration patience{};  // How long a broker may stay silent while it owes an answer.
+  Duration silence_limit{};  // How long a broker may stay silent while it owes an answer.
 };
 
 // The calls for one broker, and the connection that carries them. It connects when it has work, and
@@ -78,14 +73,16 @@ class BrokerLink {
   void DropUnsent();
   // Gives up every call. Returns the kind of the last that someone waited for, or null.
   const kafka::Api* AbandonCalls();
-  void GiveNewChance() { health_ = Next(health_, BrokerEvent::kGivenNewChance); }
+  void AllowRetry() { health_ = Next(health_, BrokerEvent::kRetryAllowed); }
   // The next call opens a new connection.
   void Disconnect();
 
   [[nodiscard]] const config::Address& GetAddress() const { return address_; }
   [[nodiscard]] BrokerHealth Health() const { return health_; }
   // Why it is down. None if it has answered since it last was.
-  [[nodiscard]] const std::optional<kafka::ConnectionError>& Fault() const { return fault_; }
+  [[nodiscard]] const std::optional<kafka::ConnectionError>& LastError() const {
+    return last_error_;
+  }
   [[nodiscard]] std::uint64_t Answers() const { return answers_; }
   [[nodiscard]] bool IsThrottled(Instant now) const { return now < throttled_until_; }
   // How much of a `usual` batch to put in one request: less for a while after an answer has been
@@ -116,7 +113,7 @@ class BrokerLink {
   void PutFirst(Call::Parts calls);
 
   [[nodiscard]] Maybe<BrokerId> IdForLog() const;
-  [[nodiscard]] bool IsOwedSomething() const;
+  [[nodiscard]] bool IsWaitingForBroker() const;
   [[nodiscard]] bool WantsPing() const;
   [[nodiscard]] const Call* OldestCall() const;
 
@@ -125,7 +122,7 @@ class BrokerLink {
   const config::Address address_;
 
   BrokerHealth health_ = BrokerHealth::kUntried;
-  std::optional<kafka::ConnectionError> fault_;
+  std::optional<kafka::ConnectionError> last_error_;
   Instant ping_due_;
   std::uint64_t answers_ = 0;
 

@@ -64,7 +64,7 @@ class Call {
 
 // The list by which a request can be divided; null if it has none.
 template <typename Request>
-auto* SubjectsOf(Request& request) {
+auto* SplittableListOf(Request& request) {
   if constexpr (requires { request.groups; }) {
     return &request.groups;
   } else if constexpr (std::is_same_v<std::remove_const_t<Request>, kafka::Metadata>) {
@@ -92,13 +92,13 @@ class CallOf final : public Call {
   }
 
   [[nodiscard]] Parts Split(std::size_t count) const override {
-    const auto* subjects = SubjectsOf(request_);
-    if (subjects == nullptr || subjects->size() < 2 || !handler_) return {};
-    const std::size_t share = ((subjects->size() - 1) / count) + 1;
+    const auto* items = SplittableListOf(request_);
+    if (items == nullptr || items->size() < 2 || !handler_) return {};
+    const std::size_t share = ((items->size() - 1) / count) + 1;
     Parts parts;
-    for (const auto some : *subjects | std::views::chunk(share)) {
+    for (const auto some : *items | std::views::chunk(share)) {
       Request part;
-      SubjectsOf(part)->assign(some.begin(), some.end());
+      SplittableListOf(part)->assign(some.begin(), some.end());
       parts.push_back(std::make_unique<CallOf>(std::move(part), handler_));
     }
     return parts;

@@ -27,15 +27,15 @@ BrokerAddresses ClusterClient::Addresses() const {
   return brokers;
 }
 
-void ClusterClient::Await(Instant deadline, Duration nap) {
+void ClusterClient::Await(Instant deadline, Duration linger) {
   if (!IsBusy()) return;
-  loop_.RunUntil(deadline, [this] { return !IsBusy(); }, nap);
+  loop_.RunUntil(deadline, [this] { return !IsBusy(); }, linger);
   for (auto& [id, link] : links_) {
     const kafka::Api* unanswered = link.AbandonCalls();
     if (unanswered == nullptr) continue;
-    settings_.faults->Count(unanswered->name, Name(kafka::Error::kTimedOut));
+    settings_.errors->Count(unanswered->name, Name(kafka::Error::kTimedOut));
     log::Warn("a broker's answers did not all come in time, so some are left for the next poll",
-              {{"cluster", settings_.faults->Cluster()}, {"id", IdText(id)}});
+              {{"cluster", settings_.errors->Cluster()}, {"id", IdText(id)}});
   }
 }
 

@@ -38,8 +38,8 @@ class ClusterClient {
   }
 
   // Works until each request is answered, its broker is down, or `deadline` has come. It then
-  // abandons the rest, so no handler is called afterwards. `nap` is as for EventLoop::RunUntil.
-  void Await(Instant deadline, Duration nap = {});
+  // abandons the rest, so no handler is called afterwards. `linger` is as for EventLoop::RunUntil.
+  void Await(Instant deadline, Duration linger = {});
   // The same, where running out of time is nothing to report.
   void AwaitQuietly(Instant deadline);
   [[nodiscard]] bool IsBusy() const;

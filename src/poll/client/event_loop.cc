@@ -7,7 +7,7 @@
 
 namespace lagwatch::poll {
 
-void EventLoop::RunUntil(Instant deadline, const std::function<bool()>& done, Duration nap) {
+void EventLoop::RunUntil(Instant deadline, const std::function<bool()>& done, Duration linger) {
   Duration listened{};
   for (;;) {
     bool answered = false;
@@ -22,9 +22,9 @@ void EventLoop::RunUntil(Instant deadline, const std::function<bool()>& done, Du
     Instant wake = deadline;
     for (const ClusterClient* client : clients_) wake = std::min(wake, client->NextDue(now));
     wake = std::max(wake, now);
-    if (nap > Duration(0)) {
+    if (linger > Duration(0)) {
       // After an answer, the next may be there already.
-      wake = answered ? now : std::min(wake, now + nap);
+      wake = answered ? now : std::min(wake, now + linger);
       environment_.Sleep(wake);
     }
     environment_.Wait(wake);

@@ -18,8 +18,8 @@ class EventLoop {
   [[nodiscard]] Instant Now() const { return environment_.Now().steady; }
 
   // Until `done` is true or `deadline` has come. No handler of an answer may call it.
-  // With a `nap`, it lets answers gather for that long each time that it has taken in all.
-  void RunUntil(Instant deadline, const std::function<bool()>& done, Duration nap = {});
+  // With a `linger`, it lets answers gather for that long each time that it has taken in all.
+  void RunUntil(Instant deadline, const std::function<bool()>& done, Duration linger = {});
 
  private:
   friend class ClusterClient;  // Each adds itself for as long as it lives.

@@ -17,15 +17,15 @@ bool Matches(const ClusterSession* session, const kafka::Credentials& credential
 
 }  // namespace
 
-ClusterSession::ClusterSession(EventLoop& loop, Faults& faults,
+ClusterSession::ClusterSession(EventLoop& loop, ErrorTracker& errors,
                                std::shared_ptr<kafka::Session> started, kafka::Credentials used,
-                               Duration patience)
+                               Duration silence_limit)
     : login(std::move(started)),
       credentials(std::move(used)),
-      timeout(patience),
-      bootstrap(loop, {login, &faults, Role::kBootstrap, patience}),
-      brokers(loop, {login, &faults, Role::kPolling, patience}),
-      share_coordinators(loop, {login, &faults, Role::kLookUps, 2 * patience}) {
+      timeout(silence_limit),
+      bootstrap(loop, {login, &errors, Role::kBootstrap, silence_limit}),
+      brokers(loop, {login, &errors, Role::kPolling, silence_limit}),
+      share_coordinators(loop, {login, &errors, Role::kLookUps, 2 * silence_limit}) {
   BrokerAddresses servers;
   for (std::int32_t place = 0; const config::Address& server : credentials.Servers())
     servers[BrokerId{place++}] = server;
@@ -60,7 +60,7 @@ bool SessionKeeper::Refresh(const config::Cluster& settings) {
     candidate_.reset();
     auto login = environment_.StartSession(settings.name, *credentials);
     if (!login) return complain(login.error());
-    candidate_ = std::make_unique<ClusterSession>(loop_, faults_, std::move(*login), *credentials,
+    candidate_ = std::make_unique<ClusterSession>(loop_, errors_, std::move(*login), *credentials,
                                                   settings.poll.timeout);
   }
 
@@ -78,9 +78,9 @@ bool SessionKeeper::CandidateIsAccepted(BrokerId broker) {
   trial.SetBrokers(current_->brokers.Addresses());
   if (trial.AnyUp()) return true;
   const BrokerLink& link = trial.Links().at(broker);
-  if (link.Fault()) {
+  if (link.LastError()) {
     log::Warn("the cluster does not accept the new connection settings, so the old ones stay",
-              {{"cluster", faults_.Cluster()}, {"cause", link.Fault()->Text()}});
+              {{"cluster", errors_.Cluster()}, {"cause", link.LastError()->Text()}});
   } else if (!link.IsBusy()) {
     trial.Send(broker, kafka::Metadata{}, Handler<kafka::Metadata>([](auto&&...) {}));
   }

@@ -11,8 +11,8 @@ namespace lagwatch::poll {
 
 // One login to a cluster, and the polls' connections that use it.
 struct ClusterSession {
-  ClusterSession(EventLoop& loop, Faults& faults, std::shared_ptr<kafka::Session> started,
-                 kafka::Credentials used, Duration patience);
+  ClusterSession(EventLoop& loop, ErrorTracker& errors, std::shared_ptr<kafka::Session> started,
+                 kafka::Credentials used, Duration silence_limit);
 
   // Where a reader of records should begin: brokers that answer, or else the bootstrap servers.
   [[nodiscard]] std::string ServersForReaders() const;
@@ -31,8 +31,8 @@ struct ClusterSession {
 // once the cluster has accepted it, so a half-finished rotation causes no gap.
 class SessionKeeper {
  public:
-  SessionKeeper(kafka::Environment& environment, EventLoop& loop, Faults& faults)
-      : environment_(environment), loop_(loop), faults_(faults) {}
+  SessionKeeper(kafka::Environment& environment, EventLoop& loop, ErrorTracker& errors)
+      : environment_(environment), loop_(loop), errors_(errors) {}
 
   // True if Current changed. Never waits for a broker.
   bool Refresh(const config::Cluster& settings);
@@ -44,7 +44,7 @@ class SessionKeeper {
 
   kafka::Environment& environment_;
   EventLoop& loop_;
-  Faults& faults_;
+  ErrorTracker& errors_;
   std::unique_ptr<ClusterSession> current_;
   std::unique_ptr<ClusterSession> candidate_;
 };

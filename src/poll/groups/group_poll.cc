@@ -225,12 +225,12 @@ void GroupPoll::NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& 
     if (outcome) refusal = {};
     if (outcome || (!IsDenied(outcome.error()) && outcome.error() != Error::kAnswerTooLarge))
       return;
-    refusal = {outcome.error(), began_ + RestTime(poll_.settings.poll)};
-    if (IsDenied(outcome.error())) return poll_.faults.Denied(right, name);
-    poll_.faults.Count(request.name, Name(outcome.error()));
+    refusal = {outcome.error(), began_ + RetryBackoff(poll_.settings.poll)};
+    if (IsDenied(outcome.error())) return poll_.errors.ReportDenied(right, name);
+    poll_.errors.Count(request.name, Name(outcome.error()));
     log::Warn(
         "a group's answer is too large; exclude the group, or raise receive.message.max.bytes",
-        {{"cluster", poll_.faults.Cluster()},
+        {{"cluster", poll_.errors.Cluster()},
          {"group", name},
          {"request", std::string(request.name)}});
   };
@@ -331,7 +331,7 @@ void GroupPoll::TakeMembers(const WatchedGroup& group, GroupAnswer& answer,
     sample.epoch = known.epoch = description.epoch;
     if (description.assignment_undecodable) {
       log::Warn("a member's assignment cannot be decoded, so its partitions have no known owner",
-                {{"cluster", poll_.faults.Cluster()}, {"group", sample.name}});
+                {{"cluster", poll_.errors.Cluster()}, {"group", sample.name}});
     }
   } else if (answer.description.error() == Error::kGroupIdNotFound) {
     // It was deleted between the two requests.

@@ -95,10 +95,10 @@ void OffsetsLog::TakeNews(const PollContext& poll, KnownGroups& groups) {
     Observe(groups, ValidText(id), LogObservation::kGenerationUndecodable);
   if (!news.failure) return;
 
-  poll.faults.Report(kFetch, *news.failure);
+  poll.errors.Report(kFetch, *news.failure);
   if (IsDenied(*news.failure)) {
-    poll.faults.Denied(kReadOffsetsTopic, std::string(kOffsetsTopic));
-    rest_until_ = poll.Now() + RestTime(poll.settings.poll);
+    poll.errors.ReportDenied(kReadOffsetsTopic, std::string(kOffsetsTopic));
+    rest_until_ = poll.Now() + RetryBackoff(poll.settings.poll);
   }
   Stop(groups);
 }
@@ -119,10 +119,10 @@ bool OffsetsLog::CheckPace(const PollContext& poll, KnownGroups& groups) {
   if (behind_since == Instant::max()) return follower_ != nullptr;
   if (now - behind_since < LongestTrail(poll.settings.poll)) return false;
 
-  poll.faults.Count(kFetch, Name(kafka::Error::kTimedOut));
+  poll.errors.Count(kFetch, Name(kafka::Error::kTimedOut));
   log::Warn("cannot keep up with __consumer_offsets, so polls count the rebalances for a while",
-            {{"cluster", poll.faults.Cluster()}});
-  rest_until_ = now + RestTime(poll.settings.poll);
+            {{"cluster", poll.errors.Cluster()}});
+  rest_until_ = now + RetryBackoff(poll.settings.poll);
   Stop(groups);
   return false;
 }
@@ -166,7 +166,7 @@ bool OffsetsLog::Open(const PollContext& poll) {
                                            Delay(poll.settings.poll));
   if (!follower) {
     log::Warn("cannot follow __consumer_offsets",
-              {{"cluster", poll.faults.Cluster()}, {"cause", follower.error()}});
+              {{"cluster", poll.errors.Cluster()}, {"cause", follower.error()}});
     return false;
   }
   follower_ = std::move(*follower);
@@ -237,7 +237,7 @@ void OffsetsLog::Conclude(const PollContext& poll, Sample& sample) {
     hint = "exact counts for classic groups need Read on __consumer_offsets";
   if (reading && !covers_all_groups_)
     hint = "__consumer_offsets lacks the records of some groups, or they cannot be decoded";
-  log::Info("counting rebalances", {{"cluster", poll.faults.Cluster()},
+  log::Info("counting rebalances", {{"cluster", poll.errors.Cluster()},
                                     {"source", std::string(Name(announced_))},
                                     {"hint", hint}});
 }

@@ -66,7 +66,7 @@ void ReadShareOffsets(const PollContext& poll, std::span<const GroupQuery> queri
   bool many = false;
   for (auto& [broker, groups] : by_coordinator) {
     many |= groups.size() >= kManyShareGroups;
-    client.Links().at(broker).GiveNewChance();
+    client.Links().at(broker).AllowRetry();
     std::ranges::stable_sort(groups, {}, [](ShareGroup group) {
       return std::pair(group.query->goes_last, group.query->last_answered);
     });

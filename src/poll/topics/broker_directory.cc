@@ -49,15 +49,15 @@ kafka::Result<ClusterMetadata> AskWithWitness(const PollContext& poll, BrokerId 
   return metadata;
 }
 
-std::string FirstFault(const ClusterClient& client) {
+std::string FirstError(const ClusterClient& client) {
   for (const auto& [id, link] : client.Links()) {
-    if (link.Fault()) return link.Fault()->Text();
+    if (link.LastError()) return link.LastError()->Text();
   }
   return "";
 }
 
 std::optional<bool> IsUp(const BrokerLink& link) {
-  if (link.Fault()) return false;
+  if (link.LastError()) return false;
   if (link.Answers() > 0) return true;
   return std::nullopt;
 }
@@ -66,7 +66,7 @@ std::optional<bool> IsUp(const BrokerLink& link) {
 
 std::optional<ClusterMetadata> BrokerDirectory::Refresh(const PollContext& poll,
                                                         TopicChoice topics) {
-  bootstrap_fault_.clear();
+  bootstrap_error_.clear();
   kafka::Result<ClusterMetadata> metadata = AskKnownBrokers(poll, topics);
   if (!metadata && Bootstrap(poll)) {
     // The broker means that the old connections lead to the wrong place.
@@ -104,14 +104,14 @@ bool BrokerDirectory::Bootstrap(const PollContext& poll) {
   const Handler<kafka::Metadata> take = [&](const auto&, auto& response, Exchange& exchange) {
     kafka::Result<ClusterMetadata> metadata = response.and_then(ToClusterMetadata);
     if (!metadata) {
-      bootstrap_fault_ = "Metadata names no broker: " + Name(metadata.error());
+      bootstrap_error_ = "Metadata names no broker: " + Name(metadata.error());
       return exchange.Note(metadata.error());
     }
     found = std::move(*metadata);
     found_at = servers.Links().at(exchange.broker).GetAddress();
   };
   for (auto& [id, link] : servers.Links()) {
-    link.GiveNewChance();
+    link.AllowRetry();
     servers.Send(id, kafka::Metadata{}, take);
   }
   poll.loop.RunUntil(poll.StepDeadline(0.6), [&] { return found || !servers.IsBusy(); });
@@ -121,18 +121,18 @@ bool BrokerDirectory::Bootstrap(const PollContext& poll) {
     link.DropUnsent();
   }
   if (!found) {
-    if (bootstrap_fault_.empty()) bootstrap_fault_ = FirstFault(servers);
+    if (bootstrap_error_.empty()) bootstrap_error_ = FirstError(servers);
     return false;
   }
 
-  bootstrap_fault_.clear();
+  bootstrap_error_.clear();
   ClusterClient& client = poll.Client();
   client.SetBrokers(found->brokers);
   const bool back_from_outage = !client.AnyUp();
   for (auto& [id, link] : client.Links()) {
     if (link.GetAddress() != found_at) continue;
     metadata_broker_ = id;
-    if (back_from_outage) link.GiveNewChance();
+    if (back_from_outage) link.AllowRetry();
   }
   return true;
 }
@@ -153,13 +153,13 @@ std::vector<Broker> BrokerDirectory::Conclude(const PollContext& poll,
     const std::optional<bool> up = listed ? IsUp(link->second) : false;
     brokers.push_back({.id = id, .address = entry.address, .up = up, .listed = listed});
 
-    const log::Field cluster{"cluster", poll.faults.Cluster()};
+    const log::Field cluster{"cluster", poll.errors.Cluster()};
     const log::Field number{"id", IdText(id)};
     const log::Field address{"address", entry.address};
     if (up == false) {
       entry.reported_down = true;
       const std::string cause =
-          listed ? link->second.Fault()->Text() : "the cluster no longer lists it";
+          listed ? link->second.LastError()->Text() : "the cluster no longer lists it";
       log::Warn(
           "a broker does not answer; if it is running, check its advertised.listeners and your DNS",
           {cluster, number, address, {"cause", cause}});
@@ -172,7 +172,7 @@ std::vector<Broker> BrokerDirectory::Conclude(const PollContext& poll,
 }
 
 std::string BrokerDirectory::CauseOfOutage(const PollContext& poll) const {
-  return bootstrap_fault_.empty() ? FirstFault(poll.Client()) : bootstrap_fault_;
+  return bootstrap_error_.empty() ? FirstError(poll.Client()) : bootstrap_error_;
 }
 
 }  // namespace lagwatch::poll

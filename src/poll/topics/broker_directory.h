@@ -42,7 +42,7 @@ class BrokerDirectory {
 
   std::map<BrokerId, Entry> brokers_;
   Maybe<BrokerId> metadata_broker_;
-  std::string bootstrap_fault_;  // Of this poll's attempt, if there was one and it failed.
+  std::string bootstrap_error_;  // Of this poll's attempt, if there was one and it failed.
 };
 
 }  // namespace lagwatch::poll

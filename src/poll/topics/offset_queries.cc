@@ -84,7 +84,7 @@ void SendOffsetQueries(ClusterClient& client, std::span<const OffsetQuery> queri
       batches.back().Add(queries[index], index);
     }
     for (std::size_t sent = 0; sent < batches.size(); ++sent)
-      Send(client, leader, std::move(batches[(batching.turn + sent) % batches.size()]), found);
+      Send(client, leader, std::move(batches[(batching.rotation + sent) % batches.size()]), found);
   }
 }
 

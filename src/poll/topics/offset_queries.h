@@ -30,7 +30,7 @@ struct OffsetBatching {
   std::size_t partitions_per_request = 10'000;
   // Which request a leader gets first. Changing it from poll to poll gives each partition its turn
   // on a broker that is too slow for them all.
-  std::size_t turn = 0;
+  std::size_t rotation = 0;
   bool read_committed = false;
 };
 

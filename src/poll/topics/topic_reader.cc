@@ -23,7 +23,7 @@ const Right& RightToDescribe(std::string_view topic) {
 
 bool MayAskAbout(const PollContext& poll, const std::string& topic) {
   return !topic.empty() && topic.size() <= kLongestTopicName &&
-         !poll.faults.Resting(RightToDescribe(topic), topic);
+         !poll.errors.RecentlyDenied(RightToDescribe(topic), topic);
 }
 
 TopicSample ToSample(const std::string& name, const TopicLayout& layout, bool described) {
@@ -65,7 +65,7 @@ std::set<BrokerId> KnownTopics::AbsentBrokers() const {
 TopicReader::TopicReader(const PollContext& poll, KnownTopics& known,
                          Maybe<BrokerId> metadata_broker, TopicLayouts layouts)
     : poll_(poll), known_(known), metadata_broker_(metadata_broker) {
-  ++known_.turn;
+  ++known_.rotation;
   TakeLayouts(std::move(layouts));
   Describe(known_.Names(poll_));
   if (const TopicLayout* log = OffsetsTopic()) known_.offsets_topic = *log;
@@ -91,10 +91,10 @@ void TopicReader::TakeLayouts(TopicLayouts layouts) {
   for (const auto& [name, layout] : layouts) {
     if (layout || IsNoSuchTopic(layout.error())) continue;
     errors.insert(layout.error());
-    if (IsDenied(layout.error())) poll_.faults.Denied(RightToDescribe(name), name);
+    if (IsDenied(layout.error())) poll_.errors.ReportDenied(RightToDescribe(name), name);
   }
   for (const Error error : errors)
-    poll_.faults.Report(kafka::Metadata::kApi.name, error, metadata_broker_);
+    poll_.errors.Report(kafka::Metadata::kApi.name, error, metadata_broker_);
   layouts_.merge(layouts);
 }
 
@@ -188,7 +188,7 @@ void TopicReader::ReadOffsetsOf(const TopicNames& names, std::int64_t timestamp,
     }
   }
   SendOffsetQueries(
-      poll_.Client(), queries, {.turn = known_.turn},
+      poll_.Client(), queries, {.rotation = known_.rotation},
       [&](std::size_t query, const FoundOffset& found) { store(*partitions[query], found); });
   poll_.Client().Await(deadline);
 }

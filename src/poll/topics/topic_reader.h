@@ -22,7 +22,7 @@ struct KnownTopics {
   // None while __consumer_offsets does not exist or cannot be seen.
   std::optional<TopicLayout> offsets_topic;
   bool offsets_topic_missing = false;  // This poll was told that it does not exist.
-  std::size_t turn = 0;                // See OffsetBatching.
+  std::size_t rotation = 0;            // See OffsetBatching.
 
   // The names that a poll needs to know about from its start.
   [[nodiscard]] std::vector<std::string> Names(const PollContext& poll) const;

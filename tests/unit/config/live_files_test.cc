@@ -44,9 +44,9 @@ class LiveFilesTest : public ::testing::Test {
 
   // The names of the files that are refused.
   std::vector<std::string> Reload() {
-    files.Look();
+    files.Reread();
     std::vector<std::string> names;
-    for (const auto& refusal : files.TakeUp())
+    for (const auto& refusal : files.ApplyChanges())
       names.push_back(std::filesystem::path(refusal.path).filename());
     return names;
   }
@@ -82,14 +82,14 @@ TEST_F(LiveFilesTest, FilesAddUpInOrderAndALaterOptionWins) {
 TEST_F(LiveFilesTest, ChangeCountsOnceItHasStayedForOneLook) {
   using enum LiveFiles::State;
   files.Start();
-  EXPECT_EQ(files.Look(), kSame);
+  EXPECT_EQ(files.Reread(), kSame);
   Write("teams/a.toml", "[[gro");
-  EXPECT_EQ(files.Look(), kChanging);
+  EXPECT_EQ(files.Reread(), kChanging);
   Write("teams/a.toml", RuleFor("a"));
-  EXPECT_EQ(files.Look(), kChanging);
-  EXPECT_EQ(files.Look(), kChanged);
-  EXPECT_THAT(files.TakeUp(), IsEmpty());
-  EXPECT_EQ(files.Look(), kSame);
+  EXPECT_EQ(files.Reread(), kChanging);
+  EXPECT_EQ(files.Reread(), kChanged);
+  EXPECT_THAT(files.ApplyChanges(), IsEmpty());
+  EXPECT_EQ(files.Reread(), kSame);
 }
 
 TEST_F(LiveFilesTest, BrokenFilesKeepTheirLastVersionsAndNoOtherChangeOut) {

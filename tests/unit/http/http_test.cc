@@ -21,11 +21,11 @@
 #include <vector>
 
 #include "../no_threads.h"
+#include "http/fair_semaphore.h"
 #include "http/passwords.h"
 #include "http/protection.h"
 #include "http/route.h"
 #include "http/server.h"
-#include "http/turns.h"
 
 namespace lagwatch::http {
 namespace {
@@ -300,20 +300,20 @@ TEST_F(Endpoint, CrowdThatDoesNotReadMakesRoomForAProbe) {
   EXPECT_THAT(Ask(Get("/a.b")), StartsWith("HTTP/1.1 200"));
 }
 
-TEST(Turns, LetEveryoneWorkAndOnlyAFewAtOnce) {
-  Turns turns(2);
-  turns.Begin();  // One of the two is taken throughout.
+TEST(FairSemaphore, LetsEveryoneWorkAndOnlyAFewAtOnce) {
+  FairSemaphore semaphore(2);
+  semaphore.Acquire();  // One of the two is taken throughout.
   std::atomic<int> working = 0;
   std::atomic<int> alone = 0;
   {
     std::vector<std::jthread> crowd(20);
     for (std::jthread& thread : crowd) {
       thread = std::jthread([&] {
-        turns.Begin();
+        semaphore.Acquire();
         alone += ++working == 1;
         std::this_thread::yield();
         --working;
-        turns.End();
+        semaphore.Release();
       });
     }
   }

@@ -364,7 +364,7 @@ TEST(Refusals, IncludeAnUnknownNameAndAnUntrustedCertificate) {
   EXPECT_TRUE(ExplainHangUp(Stage::kResolving, credentials, "Host not found", 0).refused);
   EXPECT_FALSE(ExplainHangUp(Stage::kConnecting, credentials, "Connection refused", 0).refused);
   int verdict = X509_V_ERR_CERT_HAS_EXPIRED;
-  EXPECT_TRUE(CertificateFault({.verify = true}, "", 0, verdict).value().refused);
+  EXPECT_TRUE(CertificateError({.verify = true}, "", 0, verdict).value().refused);
 }
 
 TEST_F(NetworkTest, LoginTellsHowLongItLasts) {

@@ -149,13 +149,13 @@ Node Tree(const Layout& layout, const Texts& nodes) {
   Node root;
   for (const auto& [path, data] : nodes) {
     Node* node = &root;
-    std::vector<std::string_view> trail;
+    std::vector<std::string_view> relative_path;
     for (std::size_t begin = 0, end = 0; end < path.size(); begin = end + 1) {
       end = std::min(path.find('/', begin), path.size());
-      trail.push_back(std::string_view(path).substr(begin, end - begin));
-      const Step step = layout.choose(trail);
+      relative_path.push_back(std::string_view(path).substr(begin, end - begin));
+      const Step step = layout.choose(relative_path);
       if (step == Step::kSkip) break;
-      const auto known = std::ranges::find(node->children, trail.back(), &Node::Name);
+      const auto known = std::ranges::find(node->children, relative_path.back(), &Node::Name);
       node = known != node->children.end()
                  ? &*known
                  : &node->children.emplace_back("/" + path.substr(0, end));

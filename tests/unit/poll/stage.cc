@@ -55,7 +55,7 @@ const Sample& Stage::Poll() {
 
   const Duration interval = settings.poll.interval;
   next_poll_ += interval * (1 + ((cluster.now - next_poll_) / interval));
-  Inquire();
+  AnswerQuestions();
   return sample;
 }
 
@@ -64,7 +64,7 @@ const Sample& Stage::Poll(int times) {
   return sample;
 }
 
-void Stage::Inquire() {
+void Stage::AnswerQuestions() {
   const Instant deadline = next_poll_ - (settings.poll.interval / 20);
   while (cluster.now < deadline) {
     Questions questions = calculator_.Ask();

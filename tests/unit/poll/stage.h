@@ -47,7 +47,7 @@ class Stage {
   [[nodiscard]] bool IsWatched(const std::string& id, const SimulatedGroup& group) const;
   [[nodiscard]] const TopicSample* SampledTopic(const std::string& name) const;
   [[nodiscard]] const SimulatedTopic* TopicThroughout(const std::string& name) const;
-  void Inquire();
+  void AnswerQuestions();
   void AuditTopics(const Sample& earlier) const;
   void AuditGroups(const Sample& earlier);
   void AuditCommits(const GroupSample& sampled, const SimulatedGroup& group);

@@ -25,7 +25,7 @@ TEST(BrokerHealthTest, OneBrokenConnectionIsNoOutageButTwoInARowAre) {
             BrokerHealth::kDown);
   EXPECT_EQ(After(BrokerHealth::kUp, {kConnectionFailed, kConnectionFailed}), BrokerHealth::kDown);
   EXPECT_EQ(After(BrokerHealth::kUp, {kFellSilent}), BrokerHealth::kDown);
-  EXPECT_EQ(After(BrokerHealth::kDown, {kGivenNewChance, kConnectionFailed}), BrokerHealth::kDown);
+  EXPECT_EQ(After(BrokerHealth::kDown, {kRetryAllowed, kConnectionFailed}), BrokerHealth::kDown);
 }
 
 class NewCoordinator : public testing::Test {

@@ -1,4 +1,4 @@
-#include "app/serve/fleet.h"
+#include "app/serve/watched_clusters.h"
 
 #include <arpa/inet.h>
 #include <gmock/gmock.h>
@@ -23,9 +23,9 @@ using ::testing::IsEmpty;
 using ::testing::SizeIs;
 
 // One cluster, at a port that this test holds and that refuses connections.
-class FleetWithoutThreads : public testing::Test {
+class WatchedClustersWithoutThreads : public testing::Test {
  protected:
-  FleetWithoutThreads() {
+  WatchedClustersWithoutThreads() {
     sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
     EXPECT_EQ(bind(socket_, reinterpret_cast<sockaddr*>(&address), size), 0);
@@ -34,14 +34,14 @@ class FleetWithoutThreads : public testing::Test {
     clusters[0].connection.servers = {"127.0.0.1:" + std::to_string(ntohs(address.sin_port))};
     clusters[0].poll = {.interval = 1h, .stale_after = 6h, .timeout = 100ms};
   }
-  ~FleetWithoutThreads() override { close(socket_); }
+  ~WatchedClustersWithoutThreads() override { close(socket_); }
 
   // Returns what was logged.
   std::string MatchWithoutThreads(const std::vector<config::Cluster>& wanted) {
     testing::internal::CaptureStderr();
     {
       const NoThreads no_threads;
-      fleet.Match(wanted);
+      watched.Reconcile(wanted);
     }
     log::Flush();
     return testing::internal::GetCapturedStderr();
@@ -51,7 +51,7 @@ class FleetWithoutThreads : public testing::Test {
   bool Eventually(Condition condition) {
     const Instant deadline = SteadyNow() + 60s;
     while (!condition() && SteadyNow() < deadline) {
-      fleet.StartWaiting();
+      watched.StartWaiting();
       std::this_thread::yield();
     }
     return condition();
@@ -59,13 +59,13 @@ class FleetWithoutThreads : public testing::Test {
 
   std::vector<config::Cluster> clusters{1};
   Publication publication;
-  Fleet fleet{publication};
+  WatchedClusters watched{publication};
 
  private:
   int socket_ = socket(AF_INET, SOCK_STREAM, 0);
 };
 
-TEST_F(FleetWithoutThreads, StartsAndStopsAWatchOnceThereIsOne) {
+TEST_F(WatchedClustersWithoutThreads, StartsAndStopsAWatchOnceThereIsOne) {
   EXPECT_THAT(MatchWithoutThreads(clusters), HasSubstr("cannot start a thread to watch"));
   EXPECT_THAT(publication.Views(), SizeIs(1));
   EXPECT_FALSE(publication.Ready());
@@ -75,9 +75,9 @@ TEST_F(FleetWithoutThreads, StartsAndStopsAWatchOnceThereIsOne) {
   EXPECT_TRUE(Eventually([&] { return publication.Views().empty(); }));
 }
 
-TEST_F(FleetWithoutThreads, ForgetsAClusterThatNeverGotOne) {
+TEST_F(WatchedClustersWithoutThreads, ForgetsAClusterThatNeverGotOne) {
   MatchWithoutThreads(clusters);
-  fleet.Match({});
+  watched.Reconcile({});
   EXPECT_THAT(publication.Views(), IsEmpty());
 }
 

@@ -1,4 +1,4 @@
-#include "kafka/login/environment.h"
+#include "kafka/login/environment_variables.h"
 
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>

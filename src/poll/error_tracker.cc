@@ -1,4 +1,4 @@
-#include "poll/faults.h"
+#include "poll/error_tracker.h"
 
 #include "log/log.h"
 
@@ -6,18 +6,19 @@ namespace lagwatch::poll {
 
 using kafka::Error;
 
-void Faults::BeginPoll(Instant now, const config::Poll& poll) {
+void ErrorTracker::BeginPoll(Instant now, const config::Poll& poll) {
   poll_began_ = now;
-  rest_ = RestTime(poll);
+  backoff_ = RetryBackoff(poll);
   // Not refused again long after its rest, so granted or no longer needed.
-  std::erase_if(denied_at_, [&](const auto& denial) { return now - denial.second > 100 * rest_; });
+  std::erase_if(denied_at_,
+                [&](const auto& denial) { return now - denial.second > 100 * backoff_; });
 }
 
-void Faults::Count(std::string_view request, std::string_view error) {
+void ErrorTracker::Count(std::string_view request, std::string_view error) {
   count_(std::string(request), std::string(error));
 }
 
-void Faults::Report(std::string_view request, Error error, Maybe<BrokerId> broker) {
+void ErrorTracker::Report(std::string_view request, Error error, Maybe<BrokerId> broker) {
   Count(request, Name(error));
   const log::Field cluster{"cluster", cluster_};
   const log::Field id{"id", IdText(broker)};
@@ -31,13 +32,13 @@ void Faults::Report(std::string_view request, Error error, Maybe<BrokerId> broke
                                       {cluster, id, what, {"error", Name(error)}});
 }
 
-void Faults::Throttled(Maybe<BrokerId> broker, Duration wait) {
+void ErrorTracker::ReportThrottle(Maybe<BrokerId> broker, Duration wait) {
   throttled_ += wait;
   log::Warn("a quota throttles lagwatch; raise it for lagwatch's user or client id",
             {{"cluster", cluster_}, {"id", IdText(broker)}});
 }
 
-void Faults::Denied(const Right& right, const std::string& name) {
+void ErrorTracker::ReportDenied(const Right& right, const std::string& name) {
   const bool first = denied_at_.insert_or_assign({&right, name}, poll_began_).second;
   if (!first) return;
   log::Warn("a right is missing", {{"cluster", cluster_},
@@ -46,10 +47,10 @@ void Faults::Denied(const Right& right, const std::string& name) {
                                    {"effect", std::string(right.effect)}});
 }
 
-bool Faults::Resting(const Right& right, const std::string& name) const {
+bool ErrorTracker::RecentlyDenied(const Right& right, const std::string& name) const {
   if (denied_at_.empty()) return false;
   const auto denial = denied_at_.find({&right, name});
-  return denial != denied_at_.end() && poll_began_ - denial->second < rest_;
+  return denial != denied_at_.end() && poll_began_ - denial->second < backoff_;
 }
 
 std::string IdText(Maybe<BrokerId> broker) {

@@ -1,4 +1,4 @@
-#include "app/serve/fleet.h"
+#include "app/serve/watched_clusters.h"
 
 #include <absl/strings/str_join.h>
 
@@ -9,21 +9,21 @@
 
 namespace lagwatch::app {
 
-void Fleet::Match(std::span<const config::Cluster> clusters) {
-  std::map<std::string, Member> old = std::exchange(members_, {});
+void WatchedClusters::Reconcile(std::span<const config::Cluster> clusters) {
+  std::map<std::string, Entry> old = std::exchange(entries_, {});
   for (const config::Cluster& cluster : clusters) {
-    Member& member = members_[cluster.name] = std::move(old[cluster.name]);
-    if (member.watch != nullptr && member.settings != cluster) {
+    Entry& entry = entries_[cluster.name] = std::move(old[cluster.name]);
+    if (entry.watch != nullptr && entry.settings != cluster) {
       log::Info("changed a cluster's settings", {{"cluster", cluster.name}});
-      member.watch->Reconfigure(cluster);
+      entry.watch->Reconfigure(cluster);
     }
-    member.settings = cluster;
+    entry.settings = cluster;
   }
-  for (auto& [name, member] : old) {
-    if (members_.contains(name)) continue;
+  for (auto& [name, entry] : old) {
+    if (entries_.contains(name)) continue;
     log::Info("no longer watching a cluster", {{"cluster", name}});
-    if (member.watch != nullptr) {
-      leavers_[name].watch = std::move(member.watch);
+    if (entry.watch != nullptr) {
+      removed_[name].watch = std::move(entry.watch);
     } else {
       publication_.Remove(name);
     }
@@ -31,42 +31,42 @@ void Fleet::Match(std::span<const config::Cluster> clusters) {
   StartWaiting();
 }
 
-void Fleet::StartWaiting() {
-  StopLeavers();
-  for (auto& [name, member] : members_) {
-    if (member.watch != nullptr) continue;
-    if (leavers_.contains(name)) {
+void WatchedClusters::StartWaiting() {
+  StopRemoved();
+  for (auto& [name, entry] : entries_) {
+    if (entry.watch != nullptr) continue;
+    if (removed_.contains(name)) {
       log::Warn("a cluster starts again once its last poll has timed out", {{"cluster", name}});
     } else {
-      Start(name, member);
+      Start(name, entry);
     }
   }
 }
 
-void Fleet::Start(const std::string& name, Member& member) {
+void WatchedClusters::Start(const std::string& name, Entry& entry) {
   try {
-    member.watch = std::make_unique<ClusterWatch>(member.settings, publication_);
+    entry.watch = std::make_unique<ClusterWatch>(entry.settings, publication_);
   } catch (const std::system_error& error) {
     publication_.Add(name);  // So that lagwatch_up says 0 meanwhile.
     log::Error("cannot start a thread to watch a cluster; trying again",
                {{"cluster", name}, {"error", error.what()}});
     return;
   }
-  const std::string servers = absl::StrJoin(member.settings.connection.servers, ",");
+  const std::string servers = absl::StrJoin(entry.settings.connection.servers, ",");
   log::Info("watching a cluster", {{"cluster", name}, {"servers", servers}});
 }
 
-void Fleet::StopLeavers() {
-  for (auto& [name, leaver] : leavers_) {
-    if (leaver.stopped.valid()) continue;
+void WatchedClusters::StopRemoved() {
+  for (auto& [name, removed] : removed_) {
+    if (removed.stopped.valid()) continue;
     try {
-      leaver.stopped = std::async(std::launch::async, [&watch = leaver.watch] { watch.reset(); });
+      removed.stopped = std::async(std::launch::async, [&watch = removed.watch] { watch.reset(); });
     } catch (const std::system_error& error) {
       log::Error("cannot start a thread to stop watching a cluster; trying again",
                  {{"cluster", name}, {"error", error.what()}});
     }
   }
-  std::erase_if(leavers_, [](const auto& entry) {
+  std::erase_if(removed_, [](const auto& entry) {
     const std::future<void>& stopped = entry.second.stopped;
     return stopped.valid() && stopped.wait_for(Duration(0)) == std::future_status::ready;
   });

@@ -16,7 +16,7 @@ namespace lagwatch::poll {
 using ErrorCounter = std::function<void(const std::string& request, const std::string& error)>;
 
 // How long it is before something that was refused is tried again.
-inline Duration RestTime(const config::Poll& poll) { return 30 * poll.interval; }
+inline Duration RetryBackoff(const config::Poll& poll) { return 30 * poll.interval; }
 
 // An operation on a kind of resource, as ACLs name them.
 struct Right {
@@ -30,9 +30,9 @@ inline constexpr Right kReadOffsetsTopic{"Read", "topic",
 
 // Counts and logs what goes wrong in one cluster, and remembers the rights that were refused: a
 // broker writes each refusal to its audit log, so they are asked for again only rarely.
-class Faults {
+class ErrorTracker {
  public:
-  Faults(std::string cluster, ErrorCounter count)
+  ErrorTracker(std::string cluster, ErrorCounter count)
       : cluster_(std::move(cluster)), count_(std::move(count)) {}
 
   void BeginPoll(Instant now, const config::Poll& poll);
@@ -44,14 +44,14 @@ class Faults {
   void Report(std::string_view request, kafka::Error error, Maybe<BrokerId> broker = {});
 
   // A broker asks lagwatch to wait, as it is over a quota.
-  void Throttled(Maybe<BrokerId> broker, Duration wait);
+  void ReportThrottle(Maybe<BrokerId> broker, Duration wait);
   // The sum of those waits since the last call.
   Duration TakeThrottled() { return std::exchange(throttled_, {}); }
 
   // Logs the first refusal only.
-  void Denied(const Right& right, const std::string& name);
+  void ReportDenied(const Right& right, const std::string& name);
   // True while `right` should not be asked for.
-  [[nodiscard]] bool Resting(const Right& right, const std::string& name) const;
+  [[nodiscard]] bool RecentlyDenied(const Right& right, const std::string& name) const;
   // Each right that has been refused, and on which name.
   [[nodiscard]] auto Denials() const { return std::views::keys(denied_at_); }
 
@@ -59,7 +59,7 @@ class Faults {
   std::string cluster_;
   ErrorCounter count_;
   Instant poll_began_;
-  Duration rest_{};
+  Duration backoff_{};
   Duration throttled_{};
   std::map<std::pair<const Right*, std::string>, Instant> denied_at_;
 };

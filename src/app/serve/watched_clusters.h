@@ -13,14 +13,14 @@
 namespace lagwatch::app {
 
 // One ClusterWatch for each configured cluster. For use from one thread.
-class Fleet {
+class WatchedClusters {
  public:
   // `publication` must outlive this.
-  explicit Fleet(Publication& publication) : publication_(publication) {}
+  explicit WatchedClusters(Publication& publication) : publication_(publication) {}
 
   // Starts, reconfigures and stops watches until they match `clusters`. A cluster is known by its
   // name, and keeps its history and counters for as long as it keeps that. Never waits.
-  void Match(std::span<const config::Cluster> clusters);
+  void Reconcile(std::span<const config::Cluster> clusters);
 
   // Does what had to wait; call it every so often. Two watches must not publish under one name, so
   // a cluster that returns waits until its old watch has stopped. Any may have to wait for a
@@ -28,23 +28,23 @@ class Fleet {
   void StartWaiting();
 
  private:
-  struct Member {
+  struct Entry {
     config::Cluster settings;
     std::unique_ptr<ClusterWatch> watch;  // Null while it waits.
   };
 
   // A watch can take a broker's time-out to stop, so each stops on a thread of its own.
-  struct Leaver {
+  struct RemovedWatch {
     std::unique_ptr<ClusterWatch> watch;  // That thread's alone, once it has started.
     std::future<void> stopped;            // Not valid until then.
   };
 
-  void Start(const std::string& name, Member& member);
-  void StopLeavers();
+  void Start(const std::string& name, Entry& entry);
+  void StopRemoved();
 
   Publication& publication_;
-  std::map<std::string, Member> members_;
-  std::map<std::string, Leaver> leavers_;
+  std::map<std::string, Entry> entries_;
+  std::map<std::string, RemovedWatch> removed_;
 };
 
 }  // namespace lagwatch::app

@@ -1,11 +1,12 @@
-#include "app/inquire.h"
+#include "app/answer_questions.h"
 
 #include <algorithm>
 
 namespace lagwatch::app {
 
-void Inquire(lag::Calculator& calculator, poll::Poller& poller, const config::Cluster& settings,
-             Instant deadline, const std::function<bool(std::size_t probes)>& carry_on) {
+void AnswerQuestions(lag::Calculator& calculator, poll::Poller& poller,
+                     const config::Cluster& settings, Instant deadline,
+                     const std::function<bool(std::size_t probes)>& carry_on) {
   while (SteadyNow() < deadline) {
     LearnLateAnswers(calculator, poller);
     Questions questions = calculator.Ask();

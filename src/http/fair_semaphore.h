@@ -7,18 +7,18 @@ namespace lagwatch::http {
 
 // Lets a few threads work at once, in the order in which they came. With a semaphore, newcomers
 // could overtake one that waits for as long as the crowd lasts.
-class Turns {
+class FairSemaphore {
  public:
-  explicit Turns(std::uint64_t at_once) : admitted_(at_once) {}
+  explicit FairSemaphore(std::uint64_t at_once) : admitted_(at_once) {}
 
   // Waits for a turn. Each call must be followed by one of End.
-  void Begin() {
+  void Acquire() {
     const std::uint64_t ticket = tickets_.fetch_add(1);
     for (std::uint64_t admitted = admitted_; admitted <= ticket; admitted = admitted_)
       admitted_.wait(admitted);
   }
 
-  void End() {
+  void Release() {
     ++admitted_;
     admitted_.notify_all();
   }
