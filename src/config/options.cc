@@ -432,42 +432,6 @@ std::vector<Option> KafkaExporterOptions() {
      .help = "No effect: see poll.timeout."},
   };
 }
-
-std::vector<RuleKey> MakeRuleKeys() {
-  return {
-    {.name = "match",
-     .help = "Required. The groups that the table applies to.",
-     .set = [](GroupRule& r, Text t) { r.match = ParsePattern(t).value_or(r.match); }},
-    {.name = "stall-after",
-     .help = "Replaces status.stall-after.",
-     .set = [](GroupRule& r, Text t) { r.stall_after = ParseDuration(t); }},
-    {.name = "behind-after",
-     .help = "Replaces status.behind-after.",
-     .set = [](GroupRule& r, Text t) { r.behind_after = ParseDuration(t); }},
-    {.name = "blocked-after",
-     .help = "Replaces status.blocked-after.",
-     .set = [](GroupRule& r, Text t) { r.blocked_after = ParseDuration(t); }},
-    {.name = "inactive-after",
-     .help = "Replaces status.inactive-after.",
-     .set = [](GroupRule& r, Text t) { r.inactive_after = ParseDuration(t); }},
-    {.name = "lag-tolerance",
-     .help = "Offsets on each partition that are not backlog. Lag is served unchanged.",
-     .set = [](GroupRule& r, Text t) { r.lag_tolerance = ParseInteger(t, 0); }},
-    {.name = "expected", .kind = kBoolean,
-     .help = "The group must exist and run: it is never inactive, and its trouble always pages.",
-     .set = [](GroupRule& r, Text t) { r.expected = ParseBoolean(t); }},
-    {.name = "partial-topics",
-     .help = "Topics of which the group reads only some partitions, on purpose.",
-     .set = [](GroupRule& r, Text t) { r.partial_topics = ParsePattern(t); }},
-    {.name = "ignore-topics",
-     .help = "Topics that match are reported as usual, but left out of the status.",
-     .set = [](GroupRule& r, Text t) { r.ignore_topics = ParsePattern(t); }},
-    {.name = "labels", .kind = kPairs,
-     .help = "Table of labels for kafka_consumergroup_info, such as a team. "
-             "$1 or ${name} in a value is what match captured.",
-     .set = [](GroupRule& r, Text t) { r.labels.insert(ParseLabel(t)); }},
-  };
-}
 // clang-format on
 
 std::vector<Section> MakeSections() {
@@ -522,11 +486,6 @@ const std::vector<const Option*>& Options() {
 const Option* FindOption(std::string_view name) {
   const auto found = std::ranges::find(Options(), name, &Option::name);
   return found == Options().end() ? nullptr : *found;
-}
-
-const std::vector<RuleKey>& RuleKeys() {
-  static const std::vector<RuleKey> kKeys = MakeRuleKeys();
-  return kKeys;
 }
 
 }  // namespace lagwatch::config

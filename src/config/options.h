@@ -65,14 +65,4 @@ const std::vector<Section>& Sections();
 const std::vector<const Option*>& Options();
 const Option* FindOption(std::string_view name);  // Null if there is none.
 
-// The keys of a [[group]] table.
-struct RuleKey {
-  std::string_view name;
-  Kind kind = Kind::kValue;
-  std::string_view help;
-  void (*set)(GroupRule&, std::string_view) = nullptr;
-};
-
-const std::vector<RuleKey>& RuleKeys();
-
 }  // namespace lagwatch::config

@@ -11,6 +11,7 @@
 #include <toml.hpp>
 
 #include "config/error.h"
+#include "config/rule_keys.h"
 #include "model/text.h"
 
 namespace lagwatch::config {

@@ -15,6 +15,7 @@
 #include "config/error.h"
 #include "config/load.h"
 #include "config/options.h"
+#include "config/rule_keys.h"
 #include "config/values.h"
 
 namespace lagwatch::config {
