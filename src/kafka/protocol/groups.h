@@ -137,51 +137,13 @@ struct GroupWithEpoch {
   }
 };
 
-// For groups of the consumer protocol. Any other is kGroupIdNotFound.
-struct ConsumerGroupDescribe {
-  static constexpr Api kApi{69, "ConsumerGroupDescribe", 0, 1, 0};
-
-  struct Response {
-    struct Topic {
-      String name;
-      std::vector<std::int32_t> partitions;
-
-      void Layout(this auto& self, auto& wire) {
-        wire.Unused(Uuid{});
-        wire.Field(self.name);
-        wire.Field(self.partitions);
-      }
-    };
-    struct Assignment {
-      std::vector<Topic> topics;
-
-      void Layout(this auto& self, auto& wire) { wire.Field(self.topics); }
-    };
-    struct Member {
-      String id;
-      String instance_id;
-      String client_id;
-      String host;
-      Assignment assignment;
-
-      void Layout(this auto& self, auto& wire) {
-        wire.Field(self.id);
-        wire.Field(self.instance_id);
-        wire.Unused(NullableString{});  // Rack.
-        wire.Unused(std::int32_t{0});   // Member epoch.
-        wire.Field(self.client_id);
-        wire.Field(self.host);
-        wire.Unused(std::vector<String>{});  // Subscribed topics.
-        wire.Unused(NullableString{});       // Subscribed regular expression.
-        wire.Field(self.assignment);
-        wire.Unused(Assignment{});                              // Target assignment.
-        if (wire.Version() >= 1) wire.Unused(std::int8_t{-1});  // Member type.
-      }
-    };
-    using Group = GroupWithEpoch<Member>;
-
+// The request and response that consumer, share and streams groups are all described with. `Parts`
+// has the `Group` of one kind, and the types that it is made of.
+template <typename Parts>
+struct GroupDescribe {
+  struct Response : Parts {
     std::int32_t throttle_time_ms = 0;
-    std::vector<Group> groups;
+    std::vector<typename Parts::Group> groups;
 
     void Layout(this auto& self, auto& wire) {
       wire.Field(self.throttle_time_ms);
@@ -195,6 +157,51 @@ struct ConsumerGroupDescribe {
     wire.Field(self.groups);
     wire.Unused(false);  // Include authorized operations.
   }
+};
+
+struct ConsumerGroupParts {
+  struct Topic {
+    String name;
+    std::vector<std::int32_t> partitions;
+
+    void Layout(this auto& self, auto& wire) {
+      wire.Unused(Uuid{});
+      wire.Field(self.name);
+      wire.Field(self.partitions);
+    }
+  };
+  struct Assignment {
+    std::vector<Topic> topics;
+
+    void Layout(this auto& self, auto& wire) { wire.Field(self.topics); }
+  };
+  struct Member {
+    String id;
+    String instance_id;
+    String client_id;
+    String host;
+    Assignment assignment;
+
+    void Layout(this auto& self, auto& wire) {
+      wire.Field(self.id);
+      wire.Field(self.instance_id);
+      wire.Unused(NullableString{});  // Rack.
+      wire.Unused(std::int32_t{0});   // Member epoch.
+      wire.Field(self.client_id);
+      wire.Field(self.host);
+      wire.Unused(std::vector<String>{});  // Subscribed topics.
+      wire.Unused(NullableString{});       // Subscribed regular expression.
+      wire.Field(self.assignment);
+      wire.Unused(Assignment{});                              // Target assignment.
+      if (wire.Version() >= 1) wire.Unused(std::int8_t{-1});  // Member type.
+    }
+  };
+  using Group = GroupWithEpoch<Member>;
+};
+
+// For groups of the consumer protocol. Any other is kGroupIdNotFound.
+struct ConsumerGroupDescribe : GroupDescribe<ConsumerGroupParts> {
+  static constexpr Api kApi{69, "ConsumerGroupDescribe", 0, 1, 0};
 };
 
 // All the commits of each group. One that does not exist has none, and no error.

@@ -9,44 +9,29 @@
 
 namespace lagwatch::kafka {
 
-// Any other kind of group is kGroupIdNotFound.
-struct ShareGroupDescribe {
-  static constexpr Api kApi{77, "ShareGroupDescribe", 1, 1, 0};
-
-  struct Response {
-    struct Member {
-      String id;
-      String client_id;
-      String host;
-      ConsumerGroupDescribe::Response::Assignment assignment;
-
-      void Layout(this auto& self, auto& wire) {
-        wire.Field(self.id);
-        wire.Unused(NullableString{});  // Rack.
-        wire.Unused(std::int32_t{0});   // Member epoch.
-        wire.Field(self.client_id);
-        wire.Field(self.host);
-        wire.Unused(std::vector<String>{});  // Subscribed topics.
-        wire.Field(self.assignment);
-      }
-    };
-    using Group = GroupWithEpoch<Member>;
-
-    std::int32_t throttle_time_ms = 0;
-    std::vector<Group> groups;
+struct ShareGroupParts {
+  struct Member {
+    String id;
+    String client_id;
+    String host;
+    ConsumerGroupParts::Assignment assignment;
 
     void Layout(this auto& self, auto& wire) {
-      wire.Field(self.throttle_time_ms);
-      wire.Field(self.groups);
+      wire.Field(self.id);
+      wire.Unused(NullableString{});  // Rack.
+      wire.Unused(std::int32_t{0});   // Member epoch.
+      wire.Field(self.client_id);
+      wire.Field(self.host);
+      wire.Unused(std::vector<String>{});  // Subscribed topics.
+      wire.Field(self.assignment);
     }
   };
+  using Group = GroupWithEpoch<Member>;
+};
 
-  std::vector<String> groups;
-
-  void Layout(this auto& self, auto& wire) {
-    wire.Field(self.groups);
-    wire.Unused(false);  // Include authorized operations.
-  }
+// Any other kind of group is kGroupIdNotFound.
+struct ShareGroupDescribe : GroupDescribe<ShareGroupParts> {
+  static constexpr Api kApi{77, "ShareGroupDescribe", 1, 1, 0};
 };
 
 // All the partitions of each group. One that does not exist has none, and no error.
