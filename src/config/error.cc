@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 namespace lagwatch::config {
@@ -15,11 +14,13 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
+    std::size_t diagonal = row[0];
+    ++row[0];
     for (std::size_t i = 1; i < row.size(); ++i) {
       const bool same = absl::ascii_tolower(letter) == absl::ascii_tolower(b[i - 1]);
       const std::size_t best = std::min({row[i] + 1, row[i - 1] + 1, diagonal + (same ? 0 : 1)});
-      diagonal = std::exchange(row[i], best);
+      diagonal = row[i];
+      row[i] = best;
     }
   }
   return row.back();

@@ -4,6 +4,7 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <cassert>
 #include <chrono>
 #include <span>
 
@@ -34,6 +35,7 @@ class Stack {
     Draft draft;
     for (const Assignment* assignment : assignments_) {
       const Option& option = *assignment->option;
+      assert(option.Repeatable() || assignment->values.size() == 1);
       if (option.set == nullptr) continue;
       // An overridden value is still checked, or it would fail on the day the override goes.
       Draft overridden;

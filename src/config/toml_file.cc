@@ -189,8 +189,11 @@ class Reader {
     ForEachKey(node, [&](const std::string& part, const toml::value& value) {
       const std::string key = prefix + part;
       if (key.contains('=')) throw Error(Origin(value, "a name cannot contain =; remove it"));
-      if (value.is_table()) return AddPairs(key + ".", value, pairs);
-      pairs.push_back(key + "=" + Text(value, Origin(value, key)));
+      if (value.is_table()) {
+        AddPairs(key + ".", value, pairs);
+      } else {
+        pairs.push_back(key + "=" + Text(value, Origin(value, key)));
+      }
     });
   }
 

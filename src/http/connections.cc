@@ -73,7 +73,8 @@ void Connections::Run(Connection& connection) {
   }
   // Under the lock, so that Cut never meets a number that has been reused.
   const std::scoped_lock lock(mutex_);
-  close(std::exchange(connection.socket, -1));
+  close(connection.socket);
+  connection.socket = -1;
   finished_.notify_all();
 }
 

@@ -14,8 +14,11 @@ class FairSemaphore {
   // Waits for a turn. Each call must be followed by one of End.
   void Acquire() {
     const std::uint64_t ticket = tickets_.fetch_add(1);
-    for (std::uint64_t admitted = admitted_; admitted <= ticket; admitted = admitted_)
+    std::uint64_t admitted = admitted_;
+    while (admitted <= ticket) {
       admitted_.wait(admitted);
+      admitted = admitted_;
+    }
   }
 
   void Release() {

@@ -79,8 +79,9 @@ Passwords::Verdict Passwords::Check(std::string_view authorization) {
   SHA256(reinterpret_cast<const unsigned char*>(salted.data()), salted.size(), digest.data());
   if (Recognises(user, digest)) return Verdict::kAccepted;
 
+  const int ahead = waiting_.fetch_add(1);
   const absl::Cleanup leave = [this] { --waiting_; };
-  if (++waiting_ > kMaxWaiting) return Verdict::kBusy;
+  if (ahead >= kMaxWaiting) return Verdict::kBusy;
   const std::scoped_lock turn(bcrypt_mutex_);
   if (Recognises(user, digest)) return Verdict::kAccepted;
   ++slow_checks_;

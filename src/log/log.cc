@@ -107,16 +107,21 @@ void Log(Level level, std::string_view message, Fields fields) {
   State& state = TheState();
   if (!state.logfmt.should_log(NameOf(level).spdlog)) return;
   const Line line = MakeLine(level, message, fields);
-  if (level < Level::kWarn) return Write(line);
+  if (level < Level::kWarn) {
+    Write(line);
+    return;
+  }
 
   const Instant now = SteadyNow();
   WriteRepeats(now);
   const std::scoped_lock lock(state.repeats_mutex);
   switch (state.repeats.Admit(message, line, now)) {
     case RepeatLimiter::Verdict::kWrite:
-      return Write(line);
+      Write(line);
+      return;
     case RepeatLimiter::Verdict::kWriteLast:
-      return Write(line, {{"note", "more lines like this will be counted, not shown"}});
+      Write(line, {{"note", "more lines like this will be counted, not shown"}});
+      return;
     case RepeatLimiter::Verdict::kHold:
       return;
   }

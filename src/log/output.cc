@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <cassert>
 #include <cerrno>
 #include <csignal>
 #include <string_view>
@@ -78,6 +79,7 @@ void Output::Force(std::string line) {
 }
 
 void Output::Queue(std::string line) {
+  assert(line.ends_with('\n'));
   queued_bytes_ += line.size();
   if (queued_bytes_ >= kMaxQueuedBytes) full_ = true;
   lines_.push_back(std::move(line));

@@ -16,7 +16,8 @@ RepeatLimiter::Verdict RepeatLimiter::Admit(std::string_view message, const Line
     return Verdict::kHold;
   }
   if (family.lines.size() == kMaxLinesPerMessage) {
-    if (family.others.count++ == 0) family.others.since = now;
+    if (family.others.count == 0) family.others.since = now;
+    ++family.others.count;
     family.latest_other = line;
     return Verdict::kHold;
   }

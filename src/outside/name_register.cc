@@ -1,6 +1,7 @@
 #include "outside/name_register.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace lagwatch::outside {
@@ -15,6 +16,7 @@ bool Confirmed(const Candidate& candidate) { return !candidate.group.protocol.em
 }  // namespace
 
 void NameRegister::Merge(std::vector<Claim> claims, std::vector<Candidate>& groups) {
+  assert(std::ranges::is_sorted(groups, {}, NameOf));
   if (claims.empty() && holders_.empty()) return;
   std::map<std::string, std::string> holders;
   for (auto& [candidate, source] : claims) {

@@ -81,7 +81,8 @@ void SourceWatch::BeginPoll(Request request, Duration max_wait) {
 void SourceWatch::Ask() {
   if (pending_.valid() || (source_->group && groups_.empty())) return;
   // An earlier answer in this poll came before some of the log starts.
-  if (!std::exchange(late_, true)) starts_of_late_.clear();
+  if (!late_) starts_of_late_.clear();
+  late_ = true;
   starts_of_pending_.reset();
   asked_ = SteadyNow();
   std::packaged_task<Answer()> read([source = source_, request = request_, asked = asked_] {
@@ -115,11 +116,15 @@ void SourceWatch::Take(Answer answer) {
   // What a read found before it hung is too old to use.
   if (answer.took > request_.timeout)
     answer.groups = std::unexpected(Problem::NoAnswer(request_.timeout));
-  if (!answer.groups) return Report(answer.groups.error(), source_->group.value_or(""), reported_);
+  if (!answer.groups) {
+    Report(answer.groups.error(), source_->group.value_or(""), reported_);
+    return;
+  }
 
   std::map<std::string, Known> earlier = std::exchange(groups_, {});
   for (auto& [name, position] : *answer.groups) {
-    Known& group = groups_[name] = std::move(earlier[name]);
+    Known& group = groups_[name];
+    group = std::move(earlier[name]);
     if (!position) {
       Report(position.error(), name, group.reported);
       continue;
@@ -130,7 +135,8 @@ void SourceWatch::Take(Answer answer) {
     group.fresh = true;
     group.reported.reset();
   }
-  if (std::exchange(reported_, std::nullopt) || !announced_) {
+  if (reported_ || !announced_) {
+    reported_.reset();
     announced_ = true;
     log::Info("reading offsets outside Kafka", {{"cluster", reporting_.cluster},
                                                 {"source", std::string(source_->protocol)},
@@ -144,7 +150,8 @@ void SourceWatch::Report(const Problem& problem, const std::string& group,
                          std::optional<Problem::Kind>& reported) {
   reporting_.count(std::string(source_->protocol), std::string(problem.Name()));
   Note(problem.text, group);
-  if (std::exchange(reported, problem.kind) == problem.kind) return;
+  if (reported == problem.kind) return;
+  reported = problem.kind;
   log::Warn("offsets outside Kafka cannot be read", {{"cluster", reporting_.cluster},
                                                      {"source", std::string(source_->protocol)},
                                                      {"at", source_->place},

@@ -29,7 +29,8 @@ Result<std::int64_t> NewestBatch(const fs::path& checkpoint) {
   std::error_code error;
   for (fs::directory_iterator entry(commits, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
-    if (++entries > kMaxEntries) {
+    ++entries;
+    if (entries > kMaxEntries) {
       return Fail(kUnreadable,
                   absl::StrCat(commits.string(), " has more than ", kMaxEntries, " files"));
     }

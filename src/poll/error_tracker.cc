@@ -23,13 +23,17 @@ void ErrorTracker::Report(std::string_view request, Error error, Maybe<BrokerId>
   const log::Field cluster{"cluster", cluster_};
   const log::Field id{"id", IdText(broker)};
   const log::Field what{"request", std::string(request)};
-  if (error == Error::kCoordinatorLoadInProgress)
-    return log::Warn("a coordinator is still loading its groups", {cluster, id});
-  if (error == Error::kUnsupportedVersion)
-    return log::Warn("a broker does not offer a request that lagwatch needs", {cluster, id, what});
+  if (error == Error::kCoordinatorLoadInProgress) {
+    log::Warn("a coordinator is still loading its groups", {cluster, id});
+    return;
+  }
+  if (error == Error::kUnsupportedVersion) {
+    log::Warn("a broker does not offer a request that lagwatch needs", {cluster, id, what});
+    return;
+  }
   const bool ordinary = IsMoved(error) || IsNoSuchTopic(error) || IsDenied(error);
-  (ordinary ? log::Debug : log::Warn)("a request failed",
-                                      {cluster, id, what, {"error", Name(error)}});
+  const auto write = ordinary ? log::Debug : log::Warn;
+  write("a request failed", {cluster, id, what, {"error", Name(error)}});
 }
 
 void ErrorTracker::ReportThrottle(Maybe<BrokerId> broker, Duration wait) {

@@ -75,7 +75,10 @@ void SendRetentionQuestions(const PollContext& context, std::vector<RetentionQue
   if (!broker) return;
   std::ranges::sort(questions, {}, &RetentionQuestion::topic);
   const Handler<DescribeConfigs> take = [&](const auto&, auto& response, Exchange& exchange) {
-    if (!response) return exchange.Note(response.error());
+    if (!response) {
+      exchange.Note(response.error());
+      return;
+    }
     for (const DescribeConfigs::Response::Topic& topic : response->topics) {
       const auto question =
           std::ranges::lower_bound(questions, topic.name, std::less(), &RetentionQuestion::topic);
@@ -130,7 +133,10 @@ void SendSizeQuestions(const PollContext& context, Questions& questions) {
     context.Client().Send<DescribeLogDirs>(
         leader, std::move(request),
         [&context, asked](const auto&, auto& response, Exchange& exchange) {
-          if (!response) return exchange.Note(response.error());
+          if (!response) {
+            exchange.Note(response.error());
+            return;
+          }
           if (response->error != kafka::Error::kNone) exchange.Note(response->error);
           // Before version 3, a refusal is an answer without directories.
           if (response->directories.empty() &&
@@ -247,8 +253,9 @@ void Lookups::FindNextRecords(const PollContext& context, Questions& questions) 
     auto finder =
         session.login->FindRecords(session.ServersForReaders(), session.TimeoutForReaders());
     if (!finder) {
-      return log::Warn("cannot read records",
-                       {{"cluster", context.errors.Cluster()}, {"cause", finder.error()}});
+      log::Warn("cannot read records",
+                {{"cluster", context.errors.Cluster()}, {"cause", finder.error()}});
+      return;
     }
     finder_ = std::move(*finder);
     finder_opened_ = context.Now();

@@ -42,7 +42,10 @@ void AskLeaders(const PollContext& context, std::span<Question* const> questions
     topics.back().partitions.push_back(question->partition);
   }
   const Handler<DescribeProducers> take = [&](const auto&, auto& response, Exchange& exchange) {
-    if (!response) return NoteUnlessUnsupported(response.error(), exchange);
+    if (!response) {
+      NoteUnlessUnsupported(response.error(), exchange);
+      return;
+    }
     for (const auto& [topic, partitions] : response->topics) {
       for (const auto& partition : partitions) {
         const auto question = asked.find({topic, partition.index});
@@ -66,7 +69,10 @@ void AskCoordinators(const PollContext& context, std::span<Question* const> ques
   }
   if (names.empty()) return;
   const Handler<ListTransactions> take = [&](const auto&, auto& response, Exchange& exchange) {
-    if (!response) return NoteUnlessUnsupported(response.error(), exchange);
+    if (!response) {
+      NoteUnlessUnsupported(response.error(), exchange);
+      return;
+    }
     NoteUnlessUnsupported(response->error, exchange);
     for (const auto& [id, producer_id] : response->transactions) {
       if (const auto name = names.find(producer_id); name != names.end())

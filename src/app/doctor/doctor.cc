@@ -64,8 +64,10 @@ void Examine(const config::Cluster& cluster, Printer& printer) {
   }();
   printer.Section("Bootstrap servers", reach.bootstrap);
   printer.Section("Brokers", reach.brokers);
-  if (!reach.any_broker_answers)
-    return printer.Section("Rights", {{Result::kUntested, "no broker can be asked"}});
+  if (!reach.any_broker_answers) {
+    printer.Section("Rights", {{Result::kUntested, "no broker can be asked"}});
+    return;
+  }
 
   const Abilities abilities = [&] {
     const Progress progress;

@@ -56,8 +56,13 @@ std::vector<prometheus::MetricFamily> ReadProcess() {
 }  // namespace
 
 void ClusterMetrics::Snapshot::Replace(const std::map<prometheus::Labels, double>& series) {
-  for (prometheus::Gauge* gauge : std::exchange(gauges_, {})) family_.Remove(gauge);
-  for (const auto& [labels, value] : series) gauges_.emplace_back(&family_.Add(labels))->Set(value);
+  for (prometheus::Gauge* gauge : gauges_) family_.Remove(gauge);
+  gauges_.clear();
+  for (const auto& [labels, value] : series) {
+    prometheus::Gauge& gauge = family_.Add(labels);
+    gauge.Set(value);
+    gauges_.push_back(&gauge);
+  }
 }
 
 ClusterMetrics::ClusterMetrics(const std::string& cluster)

@@ -1,6 +1,7 @@
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
+#include <cassert>
 #include <chrono>
 #include <cstdlib>
 #include <exception>
@@ -103,7 +104,7 @@ class Reloader {
                  checked_ = CheckSetup(config::Merge(flags, config::ProcessEnvironment(), files));
                }),
         refusals_(files_.Start()),
-        service_(*std::exchange(checked_, std::nullopt)) {
+        service_(TakeChecked()) {
     service_.Report(refusals_, {"change", "0"});
   }
 
@@ -112,9 +113,11 @@ class Reloader {
     const FileState state = files_.Reread();
     // Numbered, so that a second failure of the same kind is not folded away.
     if (asked) {
-      Reload({"reload", std::to_string(++reloads_)});
+      ++reloads_;
+      Reload({"reload", std::to_string(reloads_)});
     } else if (state == FileState::kChanged) {
-      Reload({"change", std::to_string(++changes_)});
+      ++changes_;
+      Reload({"change", std::to_string(changes_)});
     } else if (state == FileState::kSame && !refusals_.empty() && SteadyNow() >= next_retry_) {
       Retry();
     }
@@ -131,8 +134,11 @@ class Reloader {
 
   // A certificate or a password that a refused file names may have arrived since.
   void Retry() {
-    const Refusals before = std::exchange(refusals_, ApplyFileChanges());
-    if (refusals_ != before) Announce({"change", std::to_string(++changes_)});
+    const Refusals before = refusals_;
+    refusals_ = ApplyFileChanges();
+    if (refusals_ == before) return;
+    ++changes_;
+    Announce({"change", std::to_string(changes_)});
   }
 
   Refusals ApplyFileChanges() {
@@ -145,8 +151,15 @@ class Reloader {
     }
   }
 
+  Setup TakeChecked() {
+    assert(checked_);
+    Setup setup = std::move(*checked_);
+    checked_.reset();
+    return setup;
+  }
+
   void Announce(const log::Field& attempt) {
-    if (checked_) service_.Apply(*std::exchange(checked_, std::nullopt));
+    if (checked_) service_.Apply(TakeChecked());
     service_.Report(refusals_, attempt);
     if (refusals_.empty()) log::Info("reloaded", {attempt});
   }

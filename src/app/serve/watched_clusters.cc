@@ -12,7 +12,8 @@ namespace lagwatch::app {
 void WatchedClusters::Reconcile(std::span<const config::Cluster> clusters) {
   std::map<std::string, Entry> old = std::exchange(entries_, {});
   for (const config::Cluster& cluster : clusters) {
-    Entry& entry = entries_[cluster.name] = std::move(old[cluster.name]);
+    Entry& entry = entries_[cluster.name];
+    entry = std::move(old[cluster.name]);
     if (entry.watch != nullptr && entry.settings != cluster) {
       log::Info("changed a cluster's settings", {{"cluster", cluster.name}});
       entry.watch->Reconfigure(cluster);
@@ -66,8 +67,8 @@ void WatchedClusters::StopRemoved() {
                  {{"cluster", name}, {"error", error.what()}});
     }
   }
-  std::erase_if(removed_, [](const auto& entry) {
-    const std::future<void>& stopped = entry.second.stopped;
+  std::erase_if(removed_, [](const auto& removed) {
+    const std::future<void>& stopped = removed.second.stopped;
     return stopped.valid() && stopped.wait_for(Duration(0)) == std::future_status::ready;
   });
 }

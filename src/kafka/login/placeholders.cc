@@ -67,7 +67,8 @@ std::string FillPlaceholders(const Setting& setting, const Properties& file) {
   Placeholder wanted;
   int count = 0;
   while (RE2::Consume(&rest, next, &before, &whole, &wanted.provider, &wanted.path, &wanted.key)) {
-    if (++count > kMaxPlaceholders)
+    ++count;
+    if (count > kMaxPlaceholders)
       throw BadSetting(setting, std::format("it has more than {} placeholders", kMaxPlaceholders));
     filled += before;
     if (!std::ranges::contains(declared, wanted.provider)) {

@@ -133,7 +133,10 @@ std::optional<Identity> TakeIdentity(ClientSettings& settings, const std::string
   const std::string key_password = settings.TakeValue(prefix + "key.password");
   auto chain = TakeStore(settings, prefix + "certificate", key_password);
   auto key = TakeStore(settings, prefix + "key", key_password);
-  if (!chain && !key) chain = key = TakeKeystore(settings, prefix, key_password);
+  if (!chain && !key) {
+    chain = TakeKeystore(settings, prefix, key_password);
+    key = chain;
+  }
   settings.TakeAll(prefix + "keystore.");
   if (!chain && !key) return std::nullopt;
   if (!key) throw BadSetting(chain->source, "a certificate needs its key; set --tls.key-file");

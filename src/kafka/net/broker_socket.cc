@@ -69,7 +69,8 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
   }
 
   void Send(const Api& api, std::int16_t version, std::string_view body) {
-    const RequestHeader header{&api, version, static_cast<std::int32_t>(++requests_)};
+    ++requests_;
+    const RequestHeader header{&api, version, static_cast<std::int32_t>(requests_)};
     unanswered_.push_back(header);
     outbox_ += FrameRequest(header, settings_->client_id, body);
     if (writing_) return;
@@ -125,10 +126,10 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
     stage_ = stage;
     ++progress_;
     static constexpr std::array kNames{"name", "connection", "TLS", "versions", "login", "ready"};
-    (GetCredentials().Traced() ? log::Info : log::Debug)(
-        "connecting", {{"cluster", settings_->login->Cluster()},
-                       {"address", destination_.address.Text()},
-                       {"step", kNames.at(std::to_underlying(stage))}});
+    const auto write = GetCredentials().Traced() ? log::Info : log::Debug;
+    write("connecting", {{"cluster", settings_->login->Cluster()},
+                         {"address", destination_.address.Text()},
+                         {"step", kNames.at(std::to_underlying(stage))}});
   }
 
   void ThrowIfClosed() const {
@@ -144,6 +145,7 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
 
   // Nothing more is read until it has been taken, so a connection holds one answer at most.
   awaitable<void> HandOver(Connection::Event event) {
+    assert(!event_);
     event_ = std::move(event);
     co_await Pause();
   }

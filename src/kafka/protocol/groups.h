@@ -243,8 +243,11 @@ struct OffsetFetch {
 
     void Layout(this auto& self, auto& wire) {
       if (wire.Version() >= 3) wire.Field(self.throttle_time_ms);
-      if (wire.Version() >= kFirstWithManyGroups) return wire.Field(self.groups);
-      wire.OnlyElement(self.groups).Layout(wire);
+      if (wire.Version() >= kFirstWithManyGroups) {
+        wire.Field(self.groups);
+      } else {
+        wire.OnlyElement(self.groups).Layout(wire);
+      }
     }
   };
 

@@ -62,8 +62,11 @@ void Writer::Field(Bytes value) {
 }
 
 void Writer::Field(const NullableString& value) {
-  if (value) return Field(*value);
-  Length<std::int16_t>(-1);
+  if (value) {
+    Field(*value);
+  } else {
+    Length<std::int16_t>(-1);
+  }
 }
 
 void Writer::Field(String value) {

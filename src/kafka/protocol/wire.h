@@ -184,8 +184,11 @@ class Writer {
   }
   template <Array T>
   void Field(const std::optional<T>& array) {
-    if (array) return Field(*array);
-    Length<std::int32_t>(-1);
+    if (array) {
+      Field(*array);
+    } else {
+      Length<std::int32_t>(-1);
+    }
   }
   template <Structure<Writer> T>
   void Field(const T& structure) {
@@ -213,8 +216,11 @@ class Writer {
 
   template <typename Prefix>
   void Length(std::int64_t length) {
-    if (flexible_) return Varint(static_cast<std::uint32_t>(length + 1));
-    Field(static_cast<Prefix>(length));
+    if (flexible_) {
+      Varint(static_cast<std::uint32_t>(length + 1));
+    } else {
+      Field(static_cast<Prefix>(length));
+    }
   }
 
   std::string& out_;

@@ -38,9 +38,8 @@ class LibraryRecordFinder final : public NextRecordFinder {
     };
     while (!open.empty() && SteadyNow() < deadline) {
       fetcher_.Receive(deadline, read);
-      for (const Question* question : std::exchange(closed, {})) {
-        fetcher_.Stop(question->topic, question->partition);
-      }
+      for (const Question* question : closed) fetcher_.Stop(question->topic, question->partition);
+      closed.clear();
     }
     fetcher_.StopAll();
     return denied;

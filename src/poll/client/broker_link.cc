@@ -123,7 +123,10 @@ void BrokerLink::Handle(const kafka::Connection::Answer& answer, Instant now) {
 }
 
 void BrokerLink::Handle(kafka::Connection::TooLarge /*event*/, Instant now) {
-  if (in_flight_.empty()) return Handle(ConnectionError{Step::kAnswer, "out of memory"}, now);
+  if (in_flight_.empty()) {
+    Handle(ConnectionError{Step::kAnswer, "out of memory"}, now);
+    return;
+  }
   const Sent sent = TakeAnswered(now);
   Disconnect();
   Exchange exchange{.broker = id_, .asked = sent.time, .answered = now};
@@ -152,7 +155,10 @@ BrokerLink::Sent BrokerLink::TakeAnswered(Instant now) {
 
 void BrokerLink::SplitOrFail(Call& call, Exchange& exchange) {
   Call::Parts parts = call.Split(kPartsOfLargeCall);
-  if (parts.empty()) return call.Fail(Error::kAnswerTooLarge, exchange);
+  if (parts.empty()) {
+    call.Fail(Error::kAnswerTooLarge, exchange);
+    return;
+  }
   ShrinkBatches(exchange.answered);
   PutFirst(std::move(parts));
 }

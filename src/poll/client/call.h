@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -105,6 +106,7 @@ class CallOf final : public Call {
   }
 
   [[nodiscard]] std::string Encode(std::int16_t version) const override {
+    assert(Fits(version));
     return kafka::Encode(Request::kApi, version, request_);
   }
 

@@ -1,6 +1,9 @@
 #include "poll/client/event_loop.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 
 #include "poll/client/cluster_client.h"
@@ -8,6 +11,9 @@
 namespace lagwatch::poll {
 
 void EventLoop::RunUntil(Instant deadline, const std::function<bool()>& done, Duration linger) {
+  assert(!running_);
+  running_ = true;
+  const absl::Cleanup finish = [this] { running_ = false; };
   Duration listened{};
   for (;;) {
     bool answered = false;

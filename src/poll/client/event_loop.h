@@ -26,6 +26,7 @@ class EventLoop {
 
   kafka::Environment& environment_;
   std::vector<ClusterClient*> clients_;
+  bool running_ = false;  // Inside RunUntil.
 };
 
 }  // namespace lagwatch::poll

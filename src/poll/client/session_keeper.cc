@@ -27,8 +27,10 @@ ClusterSession::ClusterSession(EventLoop& loop, ErrorTracker& errors,
       brokers(loop, {login, &errors, Role::kPolling, silence_limit}),
       share_coordinators(loop, {login, &errors, Role::kLookUps, 2 * silence_limit}) {
   BrokerAddresses servers;
-  for (std::int32_t place = 0; const config::Address& server : credentials.Servers())
-    servers[BrokerId{place++}] = server;
+  for (std::int32_t place = 0; const config::Address& server : credentials.Servers()) {
+    servers[BrokerId{place}] = server;
+    ++place;
+  }
   bootstrap.SetBrokers(servers);
 }
 

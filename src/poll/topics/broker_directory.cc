@@ -105,7 +105,8 @@ bool BrokerDirectory::Bootstrap(const PollContext& poll) {
     kafka::Result<ClusterMetadata> metadata = response.and_then(ToClusterMetadata);
     if (!metadata) {
       bootstrap_error_ = "Metadata names no broker: " + Name(metadata.error());
-      return exchange.Note(metadata.error());
+      exchange.Note(metadata.error());
+      return;
     }
     found = std::move(*metadata);
     found_at = servers.Links().at(exchange.broker).GetAddress();

@@ -17,7 +17,9 @@ struct Batch {
       request.topics.push_back({.name = query.topic});
       first_of_topic.push_back(queries.size());
     }
-    request.topics.back().partitions.push_back({query.partition, query.timestamp});
+    auto& partitions = request.topics.back().partitions;
+    assert(partitions.empty() || partitions.back().index <= query.partition);
+    partitions.push_back({query.partition, query.timestamp});
     queries.push_back(index);
   }
 
@@ -61,7 +63,10 @@ void Send(ClusterClient& client, BrokerId leader, Batch batch, const OffsetHandl
   client.Send<ListOffsets>(leader, std::move(request),
                            [batch = std::move(batch), found](const ListOffsets& asked,
                                                              auto& response, Exchange& exchange) {
-                             if (!response) return exchange.Note(response.error());
+                             if (!response) {
+                               exchange.Note(response.error());
+                               return;
+                             }
                              Distribute(batch, asked, *response, exchange, found);
                            });
 }

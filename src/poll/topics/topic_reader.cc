@@ -183,8 +183,9 @@ void TopicReader::ReadOffsetsOf(const TopicNames& names, std::int64_t timestamp,
   std::vector<PartitionSample*> partitions;
   for (const std::string& name : names) {
     for (PartitionId id = 0; PartitionSample& partition : samples_.at(name).partitions) {
-      queries.push_back({name, id++, partition.placement.leader, timestamp});
+      queries.push_back({name, id, partition.placement.leader, timestamp});
       partitions.push_back(&partition);
+      ++id;
     }
   }
   SendOffsetQueries(
