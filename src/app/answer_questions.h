@@ -1,3 +1,5 @@
+// Carries the calculator's questions to the poller, and the answers back. For the thread that uses
+// the two.
 #pragma once
 
 #include <cstddef>
@@ -9,14 +11,15 @@
 
 namespace lagwatch::app {
 
-// Has `poller` answer the questions that the last sample left `calculator` with, round by round,
-// until there are none, `deadline` has come, or `carry_on` says no. That is told how many
-// timestamps the round looked up.
+// Has `poller` answer the questions that the last sample left `calculator` with. Answers can lead
+// to new questions, so it goes on in rounds until there are none, `deadline` has come, or
+// `carry_on` returns false. `carry_on` is called after each round, with the number of look-ups by
+// time in it.
 void AnswerQuestions(lag::Calculator& calculator, poll::Poller& poller,
                      const config::Cluster& settings, Instant deadline,
                      const std::function<bool(std::size_t probes)>& carry_on);
 
-// Hands `calculator` the look-ups by time that were too slow for their round.
+// Hands `calculator` the answers to look-ups by time that came after their round had ended.
 void LearnLateAnswers(lag::Calculator& calculator, poll::Poller& poller);
 
 }  // namespace lagwatch::app

@@ -11,7 +11,8 @@ inline constexpr int kExitDone = 0;
 inline constexpr int kExitFailed = 1;
 inline constexpr int kExitBadUsage = 2;
 
-// Runs the command that `argv` names, and returns the exit status.
+// Runs the command that `argv` names, and returns the exit status. Errors are printed, not thrown.
+// For main's thread.
 int Run(std::span<char* const> argv);
 
 // Each returns the exit status. A config::Error that it throws gives kExitBadUsage, and any other

@@ -7,8 +7,8 @@
 
 namespace lagwatch::app {
 
-// The settings for a command that looks at the whole of a cluster, or at `groups` if there are any,
-// and leaves nothing running.
+// Adapts the settings for `describe` or `doctor`, which look once and exit: no shards, and no
+// following of __consumer_offsets. If there are `groups`, they replace those of the settings.
 inline config::Cluster ForOneCommand(config::Cluster settings,
                                      const std::vector<std::string>& groups) {
   settings.rebalance_mode = config::RebalanceMode::kPoll;

@@ -16,7 +16,7 @@ struct Setup {
   std::vector<std::string> login_warnings;  // Logged on connecting.
 };
 
-// Checks every file that the settings name. Throws config::Error.
+// Reads and checks every file that the settings name. Throws config::Error.
 Setup CheckSetup(config::Configuration configuration);
 
 // The same, after merging `flags` with the environment and the TOML files.

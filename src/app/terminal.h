@@ -17,10 +17,11 @@ bool UseColour();
 // None if standard output is no terminal.
 std::optional<std::size_t> TerminalHeight();
 
-// Prints "lagwatch: `message`" to standard error. It may hold a stranger's text.
+// Prints "lagwatch: `message`" to standard error. It is escaped, so it may hold untrusted text.
 void PrintError(std::string_view message);
 
-// These commands explain faults in their own words, so they log only errors, or everything.
+// These commands explain faults in their own words. So this limits the log to errors, unless the
+// level is debug.
 void QuietenLog(const config::Process& process);
 
 // Ends the process once its output is written, without waiting for any connection to close.

@@ -8,7 +8,8 @@
 
 namespace lagwatch::config {
 
-// One option as one source gave it, not yet parsed.
+// The text that one source (the flags, the environment or a TOML table) gives for one option. It
+// has not been parsed or checked yet.
 struct Assignment {
   const Option* option = nullptr;
   std::vector<std::string> values;  // Exactly one, unless the option is repeatable.

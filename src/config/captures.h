@@ -1,4 +1,5 @@
 // Label values that use what a rule's `match` captured: $1, ${1} or ${name}. $$ is a dollar sign.
+// Safe from any thread.
 #pragma once
 
 #include <cstddef>
@@ -12,9 +13,11 @@ namespace lagwatch::config {
 
 inline constexpr std::size_t kMaxCaptureBytes = 128;
 
-// `value` with the captures of `match` in `group` filled in. Anyone who can name a group chooses
-// that text, so it is cut at kMaxCaptureBytes, has _ for each control character, and is not read
-// for references itself. None if the value uses captures and all of them are empty.
+// Returns `value` with the captures of `match` in `group` filled in. None if the value uses
+// captures and all of them are empty.
+//
+// Anyone who can name a group chooses the captured text. So that is cut at kMaxCaptureBytes, has _
+// for each control character, and is not searched for further references.
 std::optional<std::string> FillCaptures(std::string_view value, const Pattern& match,
                                         std::string_view group);
 

@@ -1,4 +1,4 @@
-// Validated settings for the whole process.
+// Validated settings for the whole process, as plain values. load.h makes them.
 #pragma once
 
 #include <chrono>
@@ -55,6 +55,7 @@ struct Describe {
   bool operator==(const Describe&) const = default;
 };
 
+// The settings that belong to no cluster.
 struct Process {
   Web web;
   Describe describe;
@@ -70,7 +71,7 @@ struct Configuration {
 
   // For the user to read. None holds a secret.
   std::vector<std::string> given;     // Each setting, and where it came from; the weakest first.
-  std::vector<std::string> ignored;   // Options that were given and have nothing to control.
+  std::vector<std::string> ignored;   // Options that were given and have no effect in lagwatch.
   std::vector<std::string> warnings;  // What is allowed, but probably not what was meant.
 };
 

@@ -20,7 +20,8 @@ bool DescribesService(std::string_view name, std::string_view value) {
          (name.ends_with("_PORT") && RE2::PartialMatch(value, kUrl));
 }
 
-// A Secret made with echo, or a file of variables saved on Windows, leaves one on the value.
+// A Secret made with echo, or a file of variables saved on Windows, leaves a line ending on the
+// value.
 std::string_view WithoutLineEnd(std::string_view value) {
   return value.substr(0, value.find_last_not_of("\r\n") + 1);
 }

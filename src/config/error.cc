@@ -46,7 +46,7 @@ std::optional<std::string> Nearest(std::string_view word, std::span<const std::s
     }
   }
   if (nearest) return nearest;
-  // The right word under the wrong heading, or under none.
+  // The last part may be right, and its prefix wrong or missing: --interval for --poll.interval.
   const auto same_ending = std::ranges::find_if(candidates, [&](std::string_view candidate) {
     return absl::EqualsIgnoreCase(LastPart(candidate), LastPart(word));
   });

@@ -1,3 +1,4 @@
+// The error for a mistake in the configuration, and suggestions for a misspelt name.
 #pragma once
 
 #include <optional>
@@ -16,7 +17,7 @@ class Error : public std::runtime_error {
       : std::runtime_error(std::string(origin).append(": ").append(problem)) {}
 };
 
-// The candidate that `word` is most likely a slip for, if any is close.
+// The candidate that `word` is most likely a misspelling of. None if no candidate is close.
 std::optional<std::string> Nearest(std::string_view word, std::span<const std::string> candidates);
 
 // "did you mean X?", or `otherwise` when no candidate is close.

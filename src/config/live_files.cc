@@ -70,8 +70,8 @@ LiveFiles::Files LiveFiles::ParseSeen(Errors& errors) const {
   return files;
 }
 
-// A broken file keeps its own last version. One that has none may be a file under a new name, or a
-// folder that cannot be read, so it keeps the files that have vanished from its folder.
+// A broken file keeps its own last good version. If it has none, it may be a renamed file, or stand
+// for a folder that cannot be read. Then the files that have vanished from the same --config stay.
 void LiveFiles::KeepWhatBrokenFilesReplace(const Errors& errors, Files& wanted) const {
   std::set<std::size_t> held;
   for (const FilePlace& place : std::views::keys(errors)) {
@@ -97,7 +97,8 @@ std::optional<std::string> LiveFiles::TryToAdopt(const Files& files) {
   return std::nullopt;
 }
 
-// Of two that clash, the later gives way.
+// Tries the wanted files without one change at a time, from the last. So of two files that clash,
+// the later is refused.
 bool LiveFiles::AdoptAllButOne(const Files& wanted, const std::string& fault, Errors& errors) {
   for (const auto& [place, file] : std::views::reverse(wanted)) {
     if (IsInForce(place, file)) continue;

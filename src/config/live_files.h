@@ -13,14 +13,16 @@
 
 namespace lagwatch::config {
 
-// Each file changes on its own, so one that is broken keeps no other's change out. What is in force
-// has always passed the check as a whole. For use from one thread.
+// Files are accepted or refused one by one, so a broken file does not hold back a change in
+// another. The set of files that is in force has always passed the check as a whole. For one
+// thread; the calls block on the disk.
 class LiveFiles {
  public:
-  // Throws Error if the files, in this order, make no usable configuration. Its last call that
-  // does not throw is with the files that are in force.
+  // Must throw Error if the files, in this order, make no usable configuration. It may be called
+  // with several trial sets. The last set that it accepts is the one in force.
   using Check = std::function<void(const std::vector<TomlFile>&)>;
 
+  // A file whose present content is not in force, and why.
   struct Refusal {
     std::string path;
     std::string error;
@@ -37,14 +39,15 @@ class LiveFiles {
   Refusals Start();
 
   enum class State : std::uint8_t {
-    kSame,      // As when they were last taken up.
-    kChanging,  // Not as at the previous look, so one may be half written.
-    kChanged,
+    kSame,      // As at the last Start or ApplyChanges.
+    kChanging,  // Not as at the previous Reread, so one may be half written.
+    kChanged,   // Changed, and the same at two reads in a row: time for ApplyChanges.
   };
-  // Reads the files again.
+  // Reads the files again, and applies nothing.
   State Reread();
 
-  // Takes up as much as it can of what was last read. Each file that is refused stays as it was.
+  // Puts in force as much as it can of what was last read. A file that is refused keeps its last
+  // good version.
   Refusals ApplyChanges();
 
  private:
@@ -61,8 +64,8 @@ class LiveFiles {
 
   const std::vector<std::string> paths_;
   const Check check_;
-  FileTexts seen_;
-  FileTexts tried_;
+  FileTexts seen_;   // At the last read.
+  FileTexts tried_;  // At the last attempt to apply them.
   Files in_force_;
 };
 

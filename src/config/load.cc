@@ -80,7 +80,7 @@ Process FinishProcess(const Stack& stack, std::vector<std::string>& warnings) {
   process.log_level =
       draft.log_level.value_or(draft.verbose ? log::Level::kDebug : process.log_level);
 
-  // The prometheus-community chart passes the files, and never the switch.
+  // The prometheus-community chart passes the TLS files, but never server.tls.enabled.
   WebAccess& access = process.web.access;
   const bool implied = access.require_client_cert || !access.cert_file.empty() ||
                        !access.key_file.empty() || !access.client_ca_file.empty();

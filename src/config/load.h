@@ -1,3 +1,5 @@
+// Makes a validated Configuration from flags, the environment and TOML files. The functions keep no
+// state.
 #pragma once
 
 #include <string>

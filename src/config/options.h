@@ -15,7 +15,8 @@ namespace lagwatch::config {
 
 inline constexpr Duration kLongestPollTimeout = std::chrono::minutes(5);  // librdkafka's limit.
 
-// What options write to. The optional fields have defaults that depend on other options.
+// The settings while options are being applied to them. The optional fields have defaults that
+// depend on other options, which Merge fills in at the end.
 struct Draft {
   Process process;
   Cluster cluster;
@@ -50,10 +51,11 @@ struct Option {
 
   [[nodiscard]] bool Repeatable() const { return kind == Kind::kList || kind == Kind::kPairs; }
   [[nodiscard]] std::string Flag() const { return "--" + std::string(name); }
-  [[nodiscard]] std::string Variable() const;
-  [[nodiscard]] std::string Meaning() const;  // The help, and whether it can be repeated.
+  [[nodiscard]] std::string Variable() const;  // Such as LAGWATCH_POLL_INTERVAL.
+  [[nodiscard]] std::string Meaning() const;   // The help, and whether it can be repeated.
 };
 
+// The options under one heading of --help.
 struct Section {
   std::string_view title;
   bool per_cluster = false;  // May also be set in a [[cluster]] table.
@@ -61,6 +63,7 @@ struct Section {
   std::string_view command;  // If set, no other command takes these as flags.
 };
 
+// The table is built at first use and never changes. Safe from any thread.
 const std::vector<Section>& Sections();
 const std::vector<const Option*>& Options();
 const Option* FindOption(std::string_view name);  // Null if there is none.

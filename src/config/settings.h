@@ -24,6 +24,7 @@ struct Secret {
   bool operator==(const Secret&) const = default;
 };
 
+// TLS to the brokers. TLS for the HTTP endpoint is in WebAccess.
 struct Tls {
   bool enabled = false;
   std::string server_name;
@@ -127,8 +128,11 @@ struct Poll {
   bool operator==(const Poll&) const = default;
 };
 
+// How classic groups' rebalances are counted: from __consumer_offsets (kLog), by comparing polls
+// (kPoll), or by the first of the two that works.
 enum class RebalanceMode : std::uint8_t { kAuto, kLog, kPoll };
 
+// When a group's status changes. A GroupRule can override each.
 struct Thresholds {
   Duration stall_after = std::chrono::minutes(2);
   // Lag in seconds above which a group is falling behind, whatever its trend.
@@ -156,6 +160,7 @@ struct GroupRule {
   bool operator==(const GroupRule&) const = default;
 };
 
+// Which series are served, and under which names.
 struct Metrics {
   enum class Detail : std::uint8_t { kTopic, kTroubled, kPartition, kFull };
   enum class Names : std::uint8_t { kKafkaExporter, kKafkaLagExporter };

@@ -1,3 +1,4 @@
+// Reads a small file whole: kMaxTextFileBytes at most. Blocks on the disk. Safe from any thread.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Parses a TOML file into assignments and group rules. Merge checks the assignments' values.
 #pragma once
 
 #include <string>
@@ -29,8 +30,8 @@ struct TomlFile {
 // Throws Error with the line of the first fault, and never quotes that line.
 TomlFile ParseTomlFile(const std::string& path, const std::string& text);
 
-// Whether the text, valid or not, can hold nothing but [[group]] rules: no line begins with
-// a word that an option's name does, or with `cluster`.
+// Whether the text can hold nothing but [[group]] rules, even if it is not valid TOML. True if no
+// line begins with `cluster`, or with the first word of an option's name other than `group`.
 bool HoldsOnlyRules(std::string_view text);
 
 }  // namespace lagwatch::config

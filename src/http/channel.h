@@ -12,6 +12,7 @@ struct bio_st;
 namespace lagwatch::http {
 
 // Buffered bytes to and from a blocking socket, plain or through TLS. It does not own the socket.
+// For one thread. Calls have no time-out: they end when Connections shuts the socket down.
 class Channel {
  public:
   // `tls` is null for plain HTTP.
@@ -21,6 +22,7 @@ class Channel {
   bool Open();
   // Fills `buffer` unless the client closes first. Returns the count, or at most 0 for nothing.
   int Read(std::span<char> buffer);
+  // These two return false if the client is gone.
   bool Write(std::string_view bytes);
   bool Flush();
   // Ends the conversation so that the client gets the last answer even if it is still sending.

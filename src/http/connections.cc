@@ -15,8 +15,9 @@
 namespace lagwatch::http {
 namespace {
 
-// A client is not slow until it has had this long. Meanwhile a flood waits in the kernel's backlog,
-// with any probe behind it, so a full backlog must drain well within a probe's second.
+// A client is not cut off to make room until it has had this long. Meanwhile new clients wait in
+// the kernel's backlog, a health probe among them. So this must be short enough for a full backlog
+// to drain within the probe's time-out of a second.
 constexpr Duration kGrace = std::chrono::milliseconds(10);
 
 bool HasHungUp(int socket) {
@@ -71,7 +72,7 @@ void Connections::Run(Connection& connection) {
   } catch (const std::exception& error) {
     log::Error("an HTTP connection failed", {{"error", error.what()}});
   }
-  // Under the lock, so that Cut never meets a number that has been reused.
+  // Under the lock, so that Cut never shuts down a descriptor that has been reused.
   const std::scoped_lock lock(mutex_);
   close(connection.socket);
   connection.socket = -1;
@@ -103,8 +104,8 @@ bool Connections::MakeRoom() {
     return true;
   }
 
-  // Taking from the larger crowd keeps silent clients from displacing scrapes that are under way,
-  // and slow readers from displacing probes that are about to speak.
+  // Cut a connection in the phase that most are in. Then silent clients cannot displace scrapes
+  // that are under way, and slow readers cannot displace probes that are about to send a request.
   const auto answering =
       static_cast<std::size_t>(std::ranges::count(open, Phase::kAnswering, &Connection::phase));
   const Phase crowd = 2 * answering > count ? Phase::kAnswering : Phase::kAwaitingRequest;

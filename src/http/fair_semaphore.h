@@ -5,13 +5,13 @@
 
 namespace lagwatch::http {
 
-// Lets a few threads work at once, in the order in which they came. With a semaphore, newcomers
-// could overtake one that waits for as long as the crowd lasts.
+// A counting semaphore that admits threads in the order in which they came. With
+// std::counting_semaphore, later threads can overtake a waiting one for as long as the load lasts.
 class FairSemaphore {
  public:
   explicit FairSemaphore(std::uint64_t at_once) : admitted_(at_once) {}
 
-  // Waits for a turn. Each call must be followed by one of End.
+  // Blocks until it is admitted. Each call must be followed by one of Release.
   void Acquire() {
     const std::uint64_t ticket = tickets_.fetch_add(1);
     std::uint64_t admitted = admitted_;
@@ -28,7 +28,7 @@ class FairSemaphore {
 
  private:
   std::atomic<std::uint64_t> tickets_ = 0;
-  std::atomic<std::uint64_t> admitted_;  // Tickets below this have had their turn, or have it now.
+  std::atomic<std::uint64_t> admitted_;  // Tickets below this have been admitted.
 };
 
 }  // namespace lagwatch::http

@@ -27,7 +27,8 @@ class Passwords {
   static std::expected<std::unique_ptr<Passwords>, std::string> Parse(std::string_view path,
                                                                       std::string_view text);
 
-  // Judges the value of an Authorization header.
+  // Checks the value of an Authorization header. Blocks on bcrypt, and gives kBusy if kMaxWaiting
+  // checks are already waiting for it.
   Verdict Check(std::string_view authorization);
 
   // How many times bcrypt has run.

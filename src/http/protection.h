@@ -11,15 +11,16 @@
 
 namespace lagwatch::http {
 
-// What guards the endpoint, loaded from the files that the settings name. Copies share it.
+// The endpoint's TLS context and passwords, loaded from the files that the settings name. Copies
+// share what is loaded. Not thread-safe: give another thread a copy.
 class Protection {
  public:
   // The error names the file and the fix.
   static std::expected<Protection, std::string> Read(const config::WebAccess& access);
 
-  // Looks at the files again, and takes up those that have changed and then stayed the same since
-  // the previous call, so that one caught half-written is never used. What cannot be loaded is
-  // logged, and the old stays in force.
+  // Reads the files again, and loads those that have changed and then stayed the same since the
+  // previous call, so that a half-written one is never used. What cannot be loaded is logged, and
+  // the old stays in force.
   void Refresh();
 
   [[nodiscard]] const TlsContext& Tls() const { return tls_; }         // Null for plain HTTP.
@@ -31,8 +32,8 @@ class Protection {
   // Files that are loaded together.
   struct FileSet {
     std::vector<std::string> paths;
-    Contents tried;
-    Contents seen;
+    Contents tried;  // At the last attempt to load them.
+    Contents seen;   // At the last read.
 
     void Reread();
     bool HasSettledOnNewContents();

@@ -9,7 +9,7 @@
 
 namespace lagwatch::http {
 
-// Both are percent-decoded, and may hold any bytes.
+// The path and the query are percent-decoded, and may hold any bytes.
 struct Request {
   std::string path;
   std::multimap<std::string, std::string> query;

@@ -1,5 +1,6 @@
 // cpp-httplib binds, parses requests and writes responses. Connections are run here, because its
-// own loop has no total deadline, no way to make room for a probe, and one certificate for life.
+// own loop has no total deadline, cannot drop a slow client for a new one, and cannot change its
+// certificate.
 #include "http/server.h"
 
 #include <httplib.h>

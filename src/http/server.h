@@ -11,7 +11,8 @@
 
 namespace lagwatch::http {
 
-// The HTTP endpoint. The first route that fits a request answers it.
+// The HTTP endpoint. The first route that fits a request answers it, on the thread of its
+// connection.
 class Server {
  public:
   // A request's line and headers together. No request may have a body.
@@ -24,6 +25,7 @@ class Server {
   // Cuts every connection.
   ~Server();
 
+  // Starts to accept connections, on a thread of its own. Call it once.
   void Start();
 
   // Passwords apply from the next request, TLS from the next connection. Safe from any thread.

@@ -1,3 +1,4 @@
+// OpenSSL, set up for the HTTP endpoint. Connections on any thread may share a context.
 #pragma once
 
 #include <expected>

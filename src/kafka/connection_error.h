@@ -9,7 +9,7 @@ namespace lagwatch::kafka {
 // The steps of reaching a broker, in their order.
 enum class Step : std::uint8_t { kName, kConnection, kTls, kLogin, kAnswer };
 
-// Why a broker cannot be reached. It holds no secret, but may hold a stranger's text.
+// Why a broker cannot be reached. It holds no secret, but may hold untrusted text from the peer.
 struct ConnectionError {
   Step step = Step::kAnswer;  // Where to look for the cause. After a hang-up it is a guess.
   std::string cause;

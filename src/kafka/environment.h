@@ -36,23 +36,25 @@ class Connection {
     ApiVersions::Response versions;
     std::optional<Duration> session_lifetime;  // After this the broker hangs up on a request.
   };
-  // To the oldest request that has not been answered.
+  // The response to the oldest request that has not been answered.
   struct Answer {
     std::shared_ptr<const void> buffer;
     std::string_view body;  // In `buffer`.
   };
-  // The same answer was over the limit. The connection has been closed, so as not to receive it.
+  // That response was over the size limit. The connection has been closed, so as not to receive it.
   struct TooLarge {};
   // Nothing follows TooLarge or a ConnectionError.
   using Event = std::variant<Ready, Answer, TooLarge, ConnectionError>;
 
   virtual ~Connection() = default;
 
+  // Queues a request. Call it only after Ready. A failure comes as an event.
   virtual void Send(const Api& api, std::int16_t version, std::string_view body) = 0;
   // The oldest event that has not been taken yet. Events arise in Environment::Wait.
   virtual std::optional<Event> NextEvent() = 0;
 
-  // Rises with each step that is completed, and with each part of an answer that arrives.
+  // A counter that rises with each step that is completed, and with each part of an answer that
+  // arrives. It tells a slow broker from a silent one.
   [[nodiscard]] virtual std::uint64_t Progress() const = 0;
   [[nodiscard]] virtual Step CurrentStep() const = 0;
 };
@@ -75,9 +77,11 @@ class LogFollower {
 
   virtual ~LogFollower() = default;
 
+  // Adds a partition to those that are read.
   virtual void Start(PartitionId partition, Offset from) = 0;
   // Waits until all before `ends` has been read, reading has failed, or `deadline` has come.
   virtual void Await(const LogPositions& ends, Instant deadline) = 0;
+  // Never waits. After a `failure` nothing more is read.
   virtual News Take() = 0;
 };
 
@@ -94,15 +98,17 @@ class NextRecordFinder {
   virtual std::optional<ConnectionError> TryConnecting(Instant deadline) = 0;
 };
 
-// One login to a cluster, which every connection that it opens shares. It keeps its token or ticket
-// fresh. What it has opened may outlive it, and no destructor waits for the network.
+// One login to a cluster, shared by every connection and reader that it opens. It keeps its token
+// or ticket fresh. What it has opened may outlive it, and no destructor waits for the network.
 class Session {
  public:
+  // The error is a cause for the log.
   template <typename T>
   using Opened = std::expected<std::unique_ptr<T>, std::string>;
 
   virtual ~Session() = default;
 
+  // Returns at once. A failure comes as an event of the connection.
   virtual std::unique_ptr<Connection> Connect(const config::Address& address,
                                               bool is_bootstrap) = 0;
   // `servers` are comma-separated host:port. A record is seen at most `delay` late.
@@ -111,16 +117,17 @@ class Session {
   virtual Opened<NextRecordFinder> FindRecords(const std::string& servers, Duration timeout) = 0;
 };
 
+// The clock, and the place where connections do their work.
 class Environment {
  public:
   virtual ~Environment() = default;
 
   [[nodiscard]] virtual Moment Now() const = 0;
 
-  // Lets the connections work. Returns at `deadline`, or sooner if one of them may have news. What
-  // has already arrived is taken in even if `deadline` has passed.
+  // Lets the connections work. Returns at `deadline`, or sooner if one of them may have an event.
+  // What has already arrived is read even if `deadline` has passed.
   virtual void Wait(Instant deadline) = 0;
-  // Takes nothing in until `deadline`, and cannot be woken.
+  // Waits until `deadline` without reading from any connection. Wake does not end it.
   virtual void Sleep(Instant deadline) = 0;
   // Ends the present or the next Wait. Safe from any thread.
   virtual void Wake() = 0;

@@ -29,7 +29,7 @@ enum class Error : std::int16_t {
   kOffsetNotAvailable = 78,
   kRebootstrapRequired = 129,
 
-  // Kafka has no code below -1.
+  // lagwatch's own. Kafka has no code below -1.
   kTimedOut = -1001,
   kDisconnected = -1002,
   kMalformedAnswer = -1003,
@@ -37,14 +37,15 @@ enum class Error : std::int16_t {
   kTooManyRecords = -1005,  // More were written between two polls than lagwatch will hold.
 };
 
-// A right is missing.
+// Authorization failed, for a topic, a group or the cluster.
 bool IsDenied(Error error);
 // The topic or partition does not exist, or no topic can have that name.
 bool IsNoSuchTopic(Error error);
 // Another broker leads or coordinates now, or none does yet.
 bool IsMoved(Error error);
 
-// Such as NOT_COORDINATOR. There are few, whatever a broker sends, so it can be a label.
+// Kafka's name, such as NOT_COORDINATOR. The set of names is small whatever code a broker sends, so
+// a name can be a metric's label.
 std::string Name(Error error);
 
 template <typename T>

@@ -1,3 +1,4 @@
+// Escapes untrusted text for log lines and terminals. Any bytes are accepted. Safe from any thread.
 #pragma once
 
 #include <cstddef>

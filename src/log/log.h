@@ -1,8 +1,8 @@
 // Structured logging to standard error. Every function may be called from any thread.
 //
-// A message is fixed text; whatever varies, and above all a stranger's text, goes in fields.
-// Warnings and errors that repeat (same message and fields) are folded into an occasional line
-// with a count, so callers may report a lasting fault at every poll.
+// A message is fixed text. Whatever varies goes in fields, above all untrusted text such as a
+// group's name. Warnings and errors that repeat (same message and fields) are folded into an
+// occasional line with a count, so callers may report a lasting fault at every poll.
 //
 // Logging never waits for standard error. While that is not read, 1 MiB of lines is kept; further
 // ones are dropped, and their number is logged once there is room.

@@ -122,7 +122,8 @@ void Output::ForgetOldest() {
   queued_bytes_ -= lines_.front().size();
   lines_.pop_front();
   ++written_;
-  // Waiting for half gives a slow reader long runs of lines, instead of every other one.
+  // The queue counts as full until half of it is free. A slow reader then gets long runs of lines,
+  // instead of every other one.
   if (queued_bytes_ <= kMaxQueuedBytes / 2) full_ = false;
   changed_.notify_all();
 }

@@ -22,7 +22,8 @@ struct Line {
   auto operator<=>(const Line&) const = default;
 };
 
-// Decides which lines to write and which only to count, in bounded memory. Not thread-safe.
+// Keeps repeated lines from flooding the log. A line is written the first time, and after that only
+// counted, for a summary once in each kPeriod. Its memory is bounded. Not thread-safe.
 class RepeatLimiter {
  public:
   static constexpr Duration kPeriod = std::chrono::minutes(5);
@@ -32,7 +33,7 @@ class RepeatLimiter {
   enum class Verdict : std::uint8_t {
     kWrite,
     kWriteLast,  // Further new lines with this message will only be counted.
-    kHold,
+    kHold,       // Do not write it. It has been counted.
   };
 
   struct Summary {
@@ -41,9 +42,11 @@ class RepeatLimiter {
     bool identical = true;  // Otherwise `line` is the latest of many with its message.
   };
 
+  // What to do with `line`, whose fixed text is `message`.
   Verdict Admit(std::string_view message, const Line& line, Instant now);
 
-  // The counts that have been held for a period. A line that stayed away that long is forgotten.
+  // Returns and resets the counts that are a period old. A line that has not been repeated for a
+  // period is forgotten, so it will be written again.
   std::vector<Summary> TakeDue(Instant now);
 
  private:
@@ -51,6 +54,7 @@ class RepeatLimiter {
     Instant since;
     std::size_t count = 0;
   };
+  // The lines that share a message. `others` counts those beyond kMaxLinesPerMessage.
   struct Family {
     std::map<Line, Tally> lines;
     Tally others;

@@ -11,13 +11,14 @@
 
 namespace lagwatch::outside {
 
+// Whether Kafka allows it as the name of a topic.
 bool IsTopicName(std::string_view text);
 std::optional<PartitionId> ParsePartition(std::string_view text);
 
 // Gathers offsets in any order.
 class Offsets {
  public:
-  // Of two readers of one partition the slower counts. A negative offset stands for none.
+  // If a partition is added twice, the lower offset counts. A negative offset stands for none.
   void Add(const std::string& topic, PartitionId partition, std::int64_t offset);
   [[nodiscard]] Commits Sorted() const;
 

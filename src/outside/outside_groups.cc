@@ -13,7 +13,7 @@ auto Identity(const Source& source) {
 
 }  // namespace
 
-// A source that stays keeps its groups, and its read if that hangs.
+// Makes the watches match `settings`. A source that stays keeps its groups, and any read under way.
 void OutsideGroups::Match(const config::Outside& settings) {
   if (settings == settings_) return;
   settings_ = settings;
@@ -37,7 +37,7 @@ void OutsideGroups::Read(const config::Outside& settings, const Request& request
   watch_topics(TopicsRead());
   AskAll();
   if (!watch_topics(TopicsRead())) return;
-  // Those offsets were read ahead of some topic's starts.
+  // A group reads a new topic, whose log starts were read after the offsets. They must come first.
   AskAll();
   watch_topics(TopicsRead());
 }

@@ -80,7 +80,8 @@ void SourceWatch::BeginPoll(Request request, Duration max_wait) {
 
 void SourceWatch::Ask() {
   if (pending_.valid() || (source_->group && groups_.empty())) return;
-  // An earlier answer in this poll came before some of the log starts.
+  // If this poll already has an answer, some log starts were read after it. So it now counts as
+  // late.
   if (!late_) starts_of_late_.clear();
   late_ = true;
   starts_of_pending_.reset();

@@ -18,7 +18,7 @@ namespace lagwatch::outside {
 // Why a poll has no offsets from a source, or from one of its groups.
 struct SourceFailure {
   std::string text;
-  bool may_hide_groups = false;
+  bool may_hide_groups = false;  // The whole source failed, so it may have unknown groups.
 };
 
 // Where a cluster's sources tell of their problems.
@@ -27,18 +27,20 @@ struct Reporting {
   std::function<void(const std::string& protocol, const std::string& problem)> count;
 };
 
-// Reads one source of offsets outside Kafka, and remembers its groups.
+// Reads one source of offsets outside Kafka, and remembers its groups. Each poll calls BeginPoll,
+// Ask, Await and Conclude, on the cluster's thread.
 //
 // A read may never end, so it runs on a thread that nobody joins, and there is at most one. A poll
-// waits for a source only while it has been prompt. A slow one's answer serves the next poll.
+// waits for a source only if its last answer came in time. A slow source's answer serves the next
+// poll.
 class SourceWatch {
  public:
   struct Known {
     // The last that were read.
     std::shared_ptr<const Commits> commits;
     std::shared_ptr<const Membership> membership;
-    bool fresh = false;  // This poll has an answer.
-    std::optional<Problem::Kind> reported;
+    bool fresh = false;                     // This poll has an answer.
+    std::optional<Problem::Kind> reported;  // The problem that has been logged, while it lasts.
   };
 
   SourceWatch(Source source, Reporting reporting);
@@ -46,10 +48,11 @@ class SourceWatch {
   SourceWatch& operator=(const SourceWatch&) = delete;
   ~SourceWatch();  // Never waits.
 
-  // Takes in an answer that came after the last poll. Await waits for at most `max_wait`.
+  // Uses an answer that came after the last poll, if there is one. `max_wait` is for Await.
   void BeginPoll(Request request, Duration max_wait);
   // Starts a read, unless one is under way. Call once the log starts have been read.
   void Ask();
+  // Waits for that read until it is `max_wait` old. It does not wait for a source that is slow.
   void Await();
 
   [[nodiscard]] const Source& GetSource() const { return *source_; }
@@ -80,8 +83,8 @@ class SourceWatch {
   Request request_;
   Duration max_wait_{};
   std::map<std::string, Known> groups_;
-  std::optional<Problem::Kind> reported_;
-  std::optional<Problem::Kind> reported_elsewhere_;
+  std::optional<Problem::Kind> reported_;            // As in Known, for the whole source.
+  std::optional<Problem::Kind> reported_elsewhere_;  // Its topics are not this cluster's.
   bool announced_ = false;
   bool answered_ = false;  // In this poll.
   Instant answer_asked_;   // When that answer was asked for.

@@ -26,10 +26,11 @@ struct Node {
 
 // The names that lead from the root to a node; at least one.
 using RelativePath = std::span<const std::string_view>;
+// What to do with a node: leave it out, list its children, or read its data.
 enum class Step : std::uint8_t { kSkip, kList, kRead };
 using Chooser = std::function<Step(RelativePath)>;
 
-// Copies the nodes under `root` that `choose` asks for.
+// Copies the nodes under `root` that `choose` asks for. It blocks. One call at a time.
 using Walker =
     std::function<Result<Node>(const std::string& root, const Chooser& choose, Duration timeout)>;
 

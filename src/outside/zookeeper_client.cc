@@ -131,7 +131,8 @@ class Session {
   std::unique_ptr<zhandle_t, decltype([](zhandle_t* handle) { zookeeper_close(handle); })> handle_;
 };
 
-// One pass over a tree, with a window of requests in flight. If it fails, the session is spent.
+// One pass over a tree, with a window of requests in flight. If it fails, the session cannot be
+// used again.
 class Walk {
  public:
   Walk(Session& session, const Chooser& choose, Duration timeout)

@@ -12,6 +12,7 @@ namespace lagwatch::outside {
 inline constexpr std::size_t kMaxNodes = 1'000'000;  // Listed in one walk.
 inline constexpr std::size_t kMaxNodeBytes = 4096;
 
+// Whether this build has the client.
 bool HaveZooKeeper();
 
 // Connects at its first walk, and again whenever the session is lost. It writes nothing and sets no

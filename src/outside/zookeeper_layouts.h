@@ -9,6 +9,7 @@
 
 namespace lagwatch::outside {
 
+// Which nodes to copy, and how to read one group's offsets from the copy.
 struct Layout {
   std::string_view protocol;
   Step (*choose)(RelativePath);
@@ -20,7 +21,8 @@ extern const Layout kConsumersLayout;
 // Storm's spout: ID/partition_N, or ID/TOPIC/partition_N for a wildcard.
 extern const Layout kStormLayout;
 
-// Leaves out the children that have no offsets: they keep them elsewhere, or are no groups at all.
+// The groups under `root`. It leaves out children without offsets: they keep them elsewhere, or are
+// no groups at all.
 std::vector<Group> GroupsIn(const Node& root, const Layout& layout);
 
 }  // namespace lagwatch::outside

@@ -9,7 +9,7 @@ using kafka::Error;
 void ErrorTracker::BeginPoll(Instant now, const config::Poll& poll) {
   poll_began_ = now;
   backoff_ = RetryBackoff(poll);
-  // Not refused again long after its rest, so granted or no longer needed.
+  // A right that has not been denied for this long has been granted, or is no longer needed.
   std::erase_if(denied_at_,
                 [&](const auto& denial) { return now - denial.second > 100 * backoff_; });
 }

@@ -13,6 +13,7 @@
 
 namespace lagwatch::poll {
 
+// Adds one to the metric of errors. The arguments are its labels.
 using ErrorCounter = std::function<void(const std::string& request, const std::string& error)>;
 
 // How long it is before something that was refused is tried again.
@@ -28,8 +29,9 @@ struct Right {
 inline constexpr Right kReadOffsetsTopic{"Read", "topic",
                                          "classic groups' rebalances cannot be counted exactly"};
 
-// Counts and logs what goes wrong in one cluster, and remembers the rights that were refused: a
-// broker writes each refusal to its audit log, so they are asked for again only rarely.
+// Counts and logs what goes wrong in one cluster. It also remembers the rights that were denied: a
+// broker writes each denial to its audit log, so they are asked for again only rarely. For the
+// cluster's thread.
 class ErrorTracker {
  public:
   ErrorTracker(std::string cluster, ErrorCounter count)
@@ -38,9 +40,11 @@ class ErrorTracker {
   void BeginPoll(Instant now, const config::Poll& poll);
   [[nodiscard]] const std::string& Cluster() const { return cluster_; }
 
+  // Counts an error without logging it.
   void Count(std::string_view request, std::string_view error);
-  // Also logs it, unless it is part of a cluster's ordinary life, such as a leader that moved, or a
-  // refused right, which Denied names.
+  // Counts an error and logs a warning. It logs only at debug level what is part of a cluster's
+  // ordinary life, such as a leader that moved, and a denied right, which is ReportDenied's to
+  // name.
   void Report(std::string_view request, kafka::Error error, Maybe<BrokerId> broker = {});
 
   // A broker asks lagwatch to wait, as it is over a quota.
@@ -48,9 +52,10 @@ class ErrorTracker {
   // The sum of those waits since the last call.
   Duration TakeThrottled() { return std::exchange(throttled_, {}); }
 
-  // Logs the first refusal only.
+  // Remembers that `right` was denied on the resource `name`, and logs that the first time. Rights
+  // are told apart by address, so `right` must be a constant.
   void ReportDenied(const Right& right, const std::string& name);
-  // True while `right` should not be asked for.
+  // True for RetryBackoff after a denial. Meanwhile the request should not be sent.
   [[nodiscard]] bool RecentlyDenied(const Right& right, const std::string& name) const;
   // Each right that has been refused, and on which name.
   [[nodiscard]] auto Denials() const { return std::views::keys(denied_at_); }

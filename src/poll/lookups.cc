@@ -33,9 +33,9 @@ constexpr std::size_t kTimesPerRequest = 500;
 // Twice what a broker allows a look-up in tiered storage by default.
 constexpr Duration kLongestLookUp = std::chrono::seconds(60);
 constexpr Duration kLongestSearchForRecords = std::chrono::seconds(2);
-// librdkafka never quite lets go of a topic that it has read, and goes through all the partitions
-// that it knows at each step. So a finder is soon replaced. With little to do it outlasts a poll,
-// so that a slow login is not begun again and again.
+// librdkafka never frees all of a topic that it has read, and goes through all the partitions that
+// it knows at each step. So a finder is replaced after this many intervals or answers. It is kept
+// for more than one poll so that a slow login is not begun again and again.
 constexpr int kIntervalsPerFinder = 8;
 constexpr std::size_t kAnswersPerFinder = 100;
 

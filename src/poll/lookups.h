@@ -9,7 +9,8 @@
 
 namespace lagwatch::poll {
 
-// Answers the calculator's questions between polls.
+// Answers the calculator's questions between polls, on the cluster's thread. A question that it
+// cannot answer is left unanswered.
 //
 // A look-up by time can read from disk or tiered storage, and a broker serves each connection in
 // order. So those have connections of their own, which are open only while there are questions, and
@@ -21,8 +22,8 @@ class Lookups {
   // For when the login or the cluster has changed.
   void Close();
 
-  // Answers what it can by the context's deadline. It waits for a look-up by time only until
-  // `wait_for_times`, and asks a broker for none while it still owes one.
+  // Answers what it can by the context's deadline. It waits for look-ups by time only until
+  // `wait_for_times`, and sends none to a broker that has yet to answer earlier ones.
   void Answer(const PollContext& context, Questions& questions, Instant wait_for_times);
 
   // Copies of the look-ups by time that have been answered since Answer gave up waiting for them.

@@ -8,8 +8,9 @@
 
 namespace lagwatch::poll {
 
-// Answers questions of the kind kProducer, which are by topic and partition, as far as the brokers
-// and the rights allow. Blocks until the context's deadline at most.
+// Answers questions of the kind kProducer, as far as the brokers and the rights allow. They must be
+// in order of topic and partition. Blocks the cluster's thread until the context's deadline at
+// most.
 void FindProducers(const PollContext& context, std::span<Question* const> questions);
 
 }  // namespace lagwatch::poll

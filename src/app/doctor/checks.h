@@ -1,4 +1,5 @@
-// The checks of `lagwatch doctor`. Each blocks until it has its answers or has timed out.
+// The checks of `lagwatch doctor`. Each blocks until it has its answers or has timed out. What is
+// wrong with the cluster is a Finding, and is not thrown.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,7 @@
 
 namespace lagwatch::app {
 
+// One line of the doctor's output.
 struct Finding {
   enum class Result : std::uint8_t {
     kGood,
@@ -19,7 +21,7 @@ struct Finding {
   };
 
   Result result = Result::kGood;
-  std::string text;  // These two may hold a stranger's text.
+  std::string text;  // These two may hold untrusted text.
   std::string fix;
 };
 

@@ -16,13 +16,14 @@
 
 namespace lagwatch::app {
 
-// What lagwatch says about its own work on one cluster.
+// lagwatch's metrics about its own work on one cluster. Collect and the counters are safe from any
+// thread. RecordPoll and WithdrawPoll are for one thread at a time.
 class ClusterMetrics {
  public:
   explicit ClusterMetrics(const std::string& cluster);
 
   void RecordPoll(const Report& report, const config::Scope& scope);
-  // The last poll is too old to say whether the cluster and its brokers answer.
+  // Call it when the last poll is too old to say whether the cluster and its brokers answer.
   void WithdrawPoll();
   void CountError(const std::string& request, const std::string& error);
   void CountProbes(std::size_t probes) { probes_.Increment(static_cast<double>(probes)); }
@@ -58,7 +59,7 @@ class ClusterMetrics {
   Snapshot total_shards_;
 };
 
-// What lagwatch says about the whole process.
+// lagwatch's metrics about the whole process. Safe from any thread.
 class ProcessMetrics {
  public:
   ProcessMetrics();

@@ -43,8 +43,9 @@ Response Ready(const Publication& publication, const Request& /*request*/) {
                              : Response::Text(503, "The first poll has not ended yet.\n");
 }
 
-// Sorting takes memory in proportion to a list, and a crowd of clients must leave the polls a
-// processor. So only a few answers are made at once; any number may then be on their way.
+// An answer that sorts a list takes memory in proportion to it, and many clients must not starve
+// the polls of processor time. So only a few answers are prepared at once. Any number may then be
+// sent.
 constexpr std::uint64_t kMostConcurrentAnswers = 2;
 
 Response Api(const Publication& publication, const std::shared_ptr<FairSemaphore>& semaphore,

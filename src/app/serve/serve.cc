@@ -41,7 +41,7 @@ class Service {
                             {"version", LAGWATCH_VERSION}});
   }
 
-  // The files that are not in force as they are now.
+  // Logs and counts the files whose present content is not in force.
   void Report(const Refusals& refusals, const log::Field& attempt) {
     publication_.CountReload(refusals.empty());
     for (const auto& [path, error] : refusals) {
@@ -111,7 +111,8 @@ class Reloader {
   // Call it every kUpkeepInterval, and at once when a reload is `asked` for.
   void Upkeep(bool asked) {
     const FileState state = files_.Reread();
-    // Numbered, so that a second failure of the same kind is not folded away.
+    // Attempts are numbered, so that the log does not take a second failure for a repeat of the
+    // first.
     if (asked) {
       ++reloads_;
       Reload({"reload", std::to_string(reloads_)});

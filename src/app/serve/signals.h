@@ -13,7 +13,8 @@ enum class Signal : std::uint8_t { kNone, kReload, kStop };
 // threads are stuck in: a silent broker, a hung mount or a full log pipe.
 void CatchSignals();
 
-// What has arrived since the previous call, waiting up to `timeout` for it.
+// The last signal since the previous call, waiting up to `timeout` for one; kNone if none came. For
+// one thread.
 Signal WaitForSignal(Duration timeout);
 
 }  // namespace lagwatch::app

@@ -12,7 +12,8 @@
 
 namespace lagwatch::app {
 
-// One ClusterWatch for each configured cluster. For use from one thread.
+// Keeps one ClusterWatch running for each configured cluster. For one thread. If a watch cannot get
+// a thread, that is logged, and StartWaiting tries again.
 class WatchedClusters {
  public:
   // `publication` must outlive this.
@@ -22,9 +23,9 @@ class WatchedClusters {
   // name, and keeps its history and counters for as long as it keeps that. Never waits.
   void Reconcile(std::span<const config::Cluster> clusters);
 
-  // Does what had to wait; call it every so often. Two watches must not publish under one name, so
-  // a cluster that returns waits until its old watch has stopped. Any may have to wait for a
-  // thread.
+  // Starts and stops the watches that had to wait; call it every so often. A watch waits if no
+  // thread could be started. It also waits while an old watch of the same name is stopping, since
+  // two must not publish under one name.
   void StartWaiting();
 
  private:

@@ -18,7 +18,7 @@ struct AwsIam {
   bool operator==(const AwsIam&) const = default;
 };
 
-// Blocks as FindAwsKeys does.
+// Blocks and fails as FindAwsKeys does.
 std::expected<Token, std::string> FetchToken(const AwsIam& iam, const std::stop_token& stop);
 
 struct AwsRequest {
@@ -30,7 +30,7 @@ struct AwsRequest {
   std::chrono::seconds valid_for;
 };
 
-// The request's URL, with a Signature Version 4 in its query.
+// The request's URL, with a Signature Version 4 in its query. It does not use the network.
 std::expected<std::string, std::string> Presign(const AwsRequest& request, const AwsKeys& keys);
 
 }  // namespace lagwatch::kafka

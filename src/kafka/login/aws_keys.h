@@ -21,13 +21,17 @@ struct AwsIdentity {
   bool operator==(const AwsIdentity&) const = default;
 };
 
+// The present keys of `identity`, or why there are none. Blocks for up to twice kTokenTimeout, or
+// until `stop`.
+//
 // The default credentials are those of the first source that is set up: the environment, the shared
-// files, a web identity, the container, the instance. If that source fails, so does this, because
-// the next would be somebody else. Blocks for up to twice kTokenTimeout, or until `stop`.
+// files, a web identity, the container, the instance. If that source fails, the next is not tried,
+// because it would give another identity.
 std::expected<AwsKeys, std::string> FindAwsKeys(const AwsIdentity& identity,
                                                 const std::stop_token& stop);
 
-// What the shared files say; empty for nothing. An empty name means AWS_PROFILE, or the default.
+// The region that ~/.aws/config gives a profile; empty for none. An empty `name` means AWS_PROFILE,
+// or the default profile.
 std::string RegionOfAwsProfile(const std::string& name);
 
 }  // namespace lagwatch::kafka

@@ -9,7 +9,7 @@
 
 namespace lagwatch::kafka {
 
-// Starts the library on first use.
+// Starts the library on first use. Safe from any thread.
 inline aws_allocator* AwsAllocator() {
   static aws_allocator* const allocator = [] {
     aws_auth_library_init(aws_default_allocator());

@@ -8,7 +8,7 @@
 
 namespace lagwatch::kafka {
 
-// The names of MSK's `servers` give its region. Throws BadSetting.
+// Takes those settings. The region may come from the host names in `servers`. Throws BadSetting.
 AwsIam TakeAwsIam(ClientSettings& settings, const std::string& servers);
 
 }  // namespace lagwatch::kafka

@@ -159,7 +159,7 @@ std::string KeyAsPem(const Key& key) {
   return Written(writer);
 }
 
-// Each caller's lambda has its own type, and so its own memory.
+// Each caller's lambda has its own type, so each caller gets a cache of its own.
 template <typename Input, typename Compute>
 auto Remembered(const Input& input, const Compute& compute) {
   constexpr std::size_t kMaxResults = 64;

@@ -1,5 +1,6 @@
 // Turns certificates and keys, as users keep them, into plain PEM. The functions throw BadSetting,
-// and remember their results, so that unchanged files cost no parsing or key derivation.
+// and remember their results, so that unchanged files cost no parsing or key derivation. They are
+// safe from any thread.
 #pragma once
 
 #include <functional>
@@ -21,18 +22,20 @@ struct Store {
   auto operator<=>(const Store&) const = default;
 };
 
+// A client certificate and its key, as PEM.
 struct Identity {
   std::string chain;  // The leaf first.
   std::string key;    // Not encrypted.
 };
 
-// At least one certificate.
+// The store's certificates, as PEM: at least one.
 std::string ReadAuthorities(const Store& store);
 
-// If none of the store's certificates is an authority's, the DER of each. Otherwise none.
+// If the store holds no CA certificate, the DER of each certificate in it. Otherwise empty.
 std::set<std::string, std::less<>> ReadPinnedCertificates(const Store& store);
 
-// Not encrypted. An error names `password_setting` if the password is to blame.
+// The store's key, as PEM and not encrypted. An error names `password_setting` if the password is
+// to blame.
 std::string ReadKey(const Store& store, std::string_view password_setting);
 
 // True of a whole PKCS#12 or JKS store without a key.

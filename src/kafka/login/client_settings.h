@@ -30,7 +30,7 @@ inline constexpr std::string_view kJaasConfig = "sasl.jaas.config";
 inline constexpr std::string_view kJaasFile = "sasl.jaas.file";
 inline constexpr std::string_view kSaslByFile = "sasl.by.file";  // The properties file asks for it.
 inline constexpr std::string_view kJavaTemplateFile = "sasl.oauthbearer.assertion.template.file";
-// What only a JAAS entry can say. login_modules.cc has the plainer ones.
+// Settings that only a JAAS entry can make. login_modules.cc has the simpler ones.
 inline constexpr std::string_view kDelegationToken = "sasl.scram.tokenauth";
 inline constexpr std::string_view kTicketCache = "sasl.kerberos.ticket.cache";
 inline constexpr std::string_view kAwsJavaOrder = "sasl.aws.java.order";
@@ -44,7 +44,8 @@ inline constexpr std::string_view kAwsMechanism = "AWS_MSK_IAM";
 struct Setting {
   std::string value;
   std::string origin;  // What the user wrote: a flag, or a key and its file.
-  // True for what other programs share: the environment and the properties file.
+  // Whether it is no error if nothing takes it. True for sources that other programs share: the
+  // environment and the properties file.
   bool may_go_unused = false;
 
   auto operator<=>(const Setting&) const = default;
@@ -58,18 +59,22 @@ class BadSetting : public std::runtime_error {
       : BadSetting(setting.origin + ": " + problem) {}
 };
 
+// The settings that no step has taken yet. It lives within one Credentials::Read, on its thread.
 class ClientSettings {
  public:
   // Replaces an earlier setting. An empty value sets nothing.
   void Set(std::string_view key, Setting setting);
 
+  // Null if it is not set, or has been taken.
   [[nodiscard]] const Setting* Find(std::string_view key) const;
   [[nodiscard]] bool HasPrefix(std::string_view prefix) const;
 
+  // Removes a setting and returns it. The other Take functions remove what they return, too.
   std::optional<Setting> Take(std::string_view key);
   // Empty when not set.
   std::string TakeValue(std::string_view key);
-  // The value of a flag that several mechanisms share, or else of one mechanism's own property.
+  // Takes both keys. Returns the value of `shared`, a flag that several mechanisms use, or else
+  // that of `own`, one mechanism's property.
   std::string TakeEither(std::string_view shared, std::string_view own);
   // The settings that begin with `prefix`, by the rest of their names.
   std::map<std::string, Setting> TakeAll(std::string_view prefix);

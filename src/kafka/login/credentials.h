@@ -16,7 +16,9 @@ namespace lagwatch::kafka {
 // A connection's settings together with the present content of every file they name. Both kinds of
 // connection, lagwatch's own and librdkafka's, are made from these. The poller reads them again at
 // each poll, and reconnects when the result differs. Tokens and tickets are no part of it: a
-// LoginKeeper renews those. No error shows a secret.
+// LoginKeeper renews those.
+//
+// It is immutable, so any thread may read it. No error shows a secret.
 class Credentials {
  public:
   // Reads and checks everything without touching the network. A flag beats a property, which beats
@@ -31,7 +33,7 @@ class Credentials {
   // The value that a librdkafka property then has, in the library's own spelling; empty for none.
   [[nodiscard]] std::string Property(const char* name) const;
 
-  // What the properties cannot say.
+  // The parts that librdkafka has no property for.
   [[nodiscard]] const TlsChecks& Tls() const { return tls_; }
   [[nodiscard]] const Login& Sasl() const { return login_; }
   [[nodiscard]] bool UsesTls() const { return SecurityProtocol().ends_with("ssl"); }

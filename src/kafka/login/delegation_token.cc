@@ -16,7 +16,8 @@
 namespace lagwatch::kafka {
 namespace {
 
-// Kafka's own bounds. Fewer would let a false broker guess cheaply, and more would hold a thread.
+// Kafka's own bounds on iterations. Fewer would let a false broker guess the token cheaply, and
+// more would hold a thread for long.
 constexpr int kFewestIterations = 4096;
 constexpr int kMostIterations = 16'384;
 constexpr int kNonceBytes = 24;

@@ -1,5 +1,7 @@
+// The environment variables that logins depend on.
+//
 // OpenSSL, Cyrus SASL and Kerberos look for their files under the prefix they were built for, which
-// is wrong once they are bundled. Before main() runs, variables that the user left unset are
+// is wrong once they are bundled. So before main() runs, variables that the user left unset are
 // pointed at the system's trust store and at the plug-ins beside the SASL library.
 #pragma once
 
@@ -7,10 +9,11 @@
 
 namespace lagwatch::kafka {
 
-// Empty if it is not set. Without the line ending that a Secret made with echo leaves on it.
+// A variable's value; empty if it is not set. It drops a final line ending, such as a Kubernetes
+// Secret made with echo has.
 std::string Variable(const char* name);
 
-// Each is empty if it does not exist.
+// The system's trust store. Each is empty if it does not exist.
 struct SystemTrust {
   std::string file;         // SSL_CERT_FILE
   std::string directories;  // SSL_CERT_DIR, separated by colons.
@@ -18,8 +21,9 @@ struct SystemTrust {
 
 SystemTrust FindSystemTrust();
 
-// Kerberos has one configuration for the process. It merges the files of all clusters, and where
-// they disagree the file given last wins. Safe from any thread.
+// Adds a krb5.conf, or the system's for an empty `path`. Kerberos has one configuration for the
+// process, so it merges the files of all clusters. Where they disagree, the file given last wins.
+// Safe from any thread.
 void UseKerberosConfig(const std::string& path);
 
 }  // namespace lagwatch::kafka

@@ -1,3 +1,4 @@
+// Translates kafka_exporter's connection flags into ClientSettings.
 #pragma once
 
 #include "config/settings.h"

@@ -5,9 +5,9 @@
 
 namespace lagwatch::kafka {
 
-// Takes those, and sets what they mean wherever nothing stronger is set. The entry comes from
-// --sasl.jaas-file, or sasl.jaas.config, or else the file that KAFKA_OPTS names. Throws BadSetting
-// for a login that only Java can make.
+// Takes those settings, and sets the ones that they stand for, unless a stronger source has. The
+// entry comes from --sasl.jaas-file, or sasl.jaas.config, or else the file that KAFKA_OPTS names.
+// Throws BadSetting for a login that only Java can make.
 void TranslateJavaLogin(ClientSettings& settings);
 
 }  // namespace lagwatch::kafka

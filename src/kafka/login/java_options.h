@@ -10,7 +10,8 @@ namespace lagwatch::kafka {
 // user.home. Empty for none.
 std::string JavaSystemProperty(std::string_view name);
 
-// Java takes a file: URL wherever a login names a file.
+// The path in a file: URL, or else the argument as it is. Java takes either wherever a login names
+// a file.
 std::string PathOfFileUrl(const std::string& path_or_url);
 
 }  // namespace lagwatch::kafka

@@ -26,7 +26,7 @@ struct SignedAssertion {
   bool operator==(const SignedAssertion&) const = default;
 };
 
-// What a broker that is set up for development accepts.
+// A JWT without a signature, which a broker that is set up for development accepts.
 struct UnsignedToken {
   std::string principal_claim = "sub";
   std::string principal;

@@ -1,3 +1,4 @@
+// Gets Kerberos tickets for SASL GSSAPI, without running kinit.
 #pragma once
 
 #include <chrono>
@@ -40,7 +41,7 @@ class TicketCache {
   const std::string name_;
 };
 
-// The same for a cache that another program keeps.
+// Makes GSSAPI, on the calling thread, use a cache that another program keeps.
 void UseTicketCacheOnThisThread(const std::string& name);
 
 }  // namespace lagwatch::kafka

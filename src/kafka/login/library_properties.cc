@@ -57,7 +57,7 @@ bool IsInForceAnyway(std::string_view key, const Setting& setting) {
   return forced != ReadOnlyProperties().end() && forced->second == setting.value;
 }
 
-// A property must hold for every connection that it could matter to.
+// A property is accepted only if every kind of connection that it could matter to honours it.
 bool IsHonoured(std::string_view key) {
   // The settings for TLS and SASL that go unused are refused later, with better reasons.
   static const RE2 on_both_kinds(

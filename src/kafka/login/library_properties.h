@@ -11,22 +11,24 @@ struct rd_kafka_conf_s;
 
 namespace lagwatch::kafka {
 
-// What keeps a handle from writing to the cluster.
+// The properties that keep a librdkafka handle from writing to the cluster.
 const Properties& ReadOnlyProperties();
 
 // The error names the property and never shows its value.
 std::expected<void, std::string> SetProperties(rd_kafka_conf_s* conf, const Properties& properties);
 
-// What the library makes of `name` among `properties`: its default, or the value as it spells it.
+// The value that librdkafka would use for `name`, given `properties`: its default, or the given
+// value in its own spelling.
 std::string EffectiveValue(const Properties& properties, const char* name);
 
-// Takes a setting, and gives the same of it.
+// Takes the setting `name`, and returns its EffectiveValue.
 std::string TakeOrDefault(ClientSettings& settings, const char* name);
 
 bool IsLibraryProperty(const std::string& key);
 
-// Adds a user's property under its main name. Throws BadSetting if the library does not know it, if
-// it would make lagwatch write or read wrongly, or if lagwatch's own connections cannot honour it.
+// Adds a user's property under its main name, if it was given by an alias. Throws BadSetting if the
+// library does not know it, if it would make lagwatch write or read wrongly, or if lagwatch's own
+// connections cannot honour it.
 void AddLibraryProperty(std::string_view key, Setting setting, ClientSettings& settings);
 
 }  // namespace lagwatch::kafka

@@ -29,7 +29,8 @@ class LoginKeeper {
   // Why the last attempt failed; empty if it did not.
   [[nodiscard]] std::string LastError() const;
 
-  // The newest token, with what is left of its life. After a failed renewal the last one stays.
+  // The newest token, with what is left of its life. None until one has been fetched. After a
+  // failed renewal the last one stays.
   [[nodiscard]] std::optional<Token> CurrentToken() const;
   // `text` without the password and the newest tokens. A broker's own validator may quote them.
   [[nodiscard]] std::string HideSecrets(std::string_view text) const;

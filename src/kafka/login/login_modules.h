@@ -24,12 +24,12 @@ struct JavaLogin {
   std::string origin;
 };
 
-// The mechanism that a module serves, which for SCRAM is the beginning of two. None for a module
-// that lagwatch does not know.
+// The SASL mechanism that a module serves; for SCRAM, the prefix that its two mechanisms share.
+// None for a module that lagwatch does not know.
 std::optional<std::string_view> MechanismOf(std::string_view login_module);
 
-// Sets what the login means, where nothing is set yet. An option that the module would not read
-// gets a warning. Throws BadSetting.
+// Translates the JAAS options into settings, without replacing any that is set. An option that the
+// module would not read gets a warning. Throws BadSetting.
 void AddJavaLogin(const JavaLogin& login, const JavaClasses& classes, ClientSettings& settings);
 
 }  // namespace lagwatch::kafka

@@ -86,7 +86,8 @@ struct TokenServer {
   bool operator==(const TokenServer&) const = default;
 };
 
-// Blocks for up to three times kTokenTimeout, or until `stop`.
+// Each gives a token, or why there is none. Asking a server blocks for up to three times
+// kTokenTimeout, or until `stop`. Safe from any thread.
 std::expected<Token, std::string> FetchToken(const TokenServer& server,
                                              const std::stop_token& stop);
 std::expected<Token, std::string> FetchToken(const TokenFile& file, const std::stop_token& stop);

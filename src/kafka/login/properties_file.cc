@@ -47,8 +47,8 @@ bool Matters(const std::string& key) {
   static const RE2 used(
       R"(bootstrap\.servers|metadata\.broker\.list|client\.id|client\.dns\.lookup|)"
       R"((enable\.)?(security|ssl|sasl|https)\..*)");
-  // The choice of Java's own implementations, the timing of its logins, what it checks in its own
-  // token, and a broker's keys.
+  // Keys that mean nothing to lagwatch: they choose Java's own implementations, time its logins,
+  // say what it checks in its own token, or belong to a broker.
   static const RE2 harmless(
       R"(ssl\.((key|trust)store\.type|(key|trust)manager\.algorithm|protocol|provider|)"
       R"(secure\.random\.implementation|client\.auth|principal\..*|allow\..*)|)"

@@ -1,3 +1,4 @@
+// Translates the client.properties of Kafka's own tools into ClientSettings.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Chooses the SASL mechanism, and gathers what it needs from the settings.
 #pragma once
 
 #include <optional>
@@ -23,7 +24,7 @@ struct Login {
 };
 
 // Takes the SASL settings. Throws BadSetting for one that is missing, or that the mechanism has no
-// use for. The names of MSK's `servers` give its region.
+// use for. For Amazon MSK, the region may come from the host names in `servers`.
 Login TakeSasl(ClientSettings& settings, const std::string& servers);
 
 }  // namespace lagwatch::kafka

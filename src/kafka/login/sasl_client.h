@@ -18,7 +18,7 @@ void InitializeSasl();
 // The client's side of one SASL login. For one thread at a time.
 class SaslClient {
  public:
-  // A message for the broker, or none once the login is complete.
+  // A message for the broker, none once the login is complete, or why the login has failed.
   using Reply = std::expected<std::optional<std::string>, ConnectionError>;
 
   // `host` is the broker's, which Kerberos makes its principal from.

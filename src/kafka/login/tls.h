@@ -1,3 +1,5 @@
+// The TLS settings for brokers, and the checks of a broker's certificate that lagwatch's own
+// connections and librdkafka's share. The checks are safe from any thread.
 #pragma once
 
 #include <filesystem>
@@ -13,7 +15,7 @@
 
 namespace lagwatch::kafka {
 
-// What librdkafka's properties cannot say about TLS.
+// The TLS settings that librdkafka has no property for.
 struct TlsChecks {
   bool verify = true;
   std::string server_name;  // If set, every broker must prove this name instead of its own.
@@ -28,15 +30,16 @@ struct TlsChecks {
 // Takes the TLS settings, and puts their files' content into the properties. Throws BadSetting.
 TlsChecks TakeTls(ClientSettings& settings);
 
-// These two also serve for the token server, and throw BadSetting.
-// The file `name`.location, or else the text `name`.pem: the flags name files.
+// Takes the file `name`.location, or else the text `name`.pem. The file wins because flags name
+// files. None if neither is set. Throws BadSetting.
 std::optional<Store> TakeStore(ClientSettings& settings, const std::string& name,
                                const std::string& password);
-// The client certificate that the settings under `prefix` give, if any.
+// Takes the client certificate that the settings under `prefix` give, if any: the one for the
+// brokers, or for the token server. Throws BadSetting.
 std::optional<Identity> TakeIdentity(ClientSettings& settings, const std::string& prefix);
 
-// librdkafka looks for [::1] among a certificate's host names. This clears that `error` if the
-// certificate holds the IPv6 address in `host_and_port`.
+// librdkafka compares [::1], brackets and all, with a certificate's host names, and reports a
+// mismatch. This clears that `error` if the certificate holds the IPv6 address in `host_and_port`.
 void AcceptIpv6Address(std::string_view host_and_port, std::string_view der, int& error);
 
 // Why a certificate in a broker's chain is refused, if it is. `error` is OpenSSL's verdict on it,

@@ -1,4 +1,5 @@
-// The settings that say how lagwatch proves itself to a token server.
+// The settings that say how lagwatch proves itself to a token server. Each function throws
+// BadSetting.
 #pragma once
 
 #include <optional>
@@ -9,10 +10,11 @@
 
 namespace lagwatch::kafka {
 
-// Each throws BadSetting.
+// The OAuth grant that the settings ask for.
 Grant TakeGrant(ClientSettings& settings);
 // The setting `name`.file, or else `name`.text. None if neither is set.
 std::optional<Proof> TakeGivenToken(ClientSettings& settings, const std::string& name);
+// Makes sure that the file can be read now.
 TokenFile CheckedTokenFile(const Setting& path);
 
 }  // namespace lagwatch::kafka

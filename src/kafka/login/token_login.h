@@ -22,7 +22,7 @@ struct TokenLogin {
   bool operator==(const TokenLogin&) const = default;
 };
 
-// Throws BadSetting.
+// Takes those settings. It fetches no token. Throws BadSetting.
 TokenLogin TakeTokenLogin(ClientSettings& settings);
 
 }  // namespace lagwatch::kafka

@@ -41,11 +41,12 @@ struct WebResponse {
 };
 
 struct WebFailure {
-  std::string cause;  // Holds no part of the request.
-  bool untrusted = false;
+  std::string cause;       // Holds no part of the request.
+  bool untrusted = false;  // The server's certificate was refused.
 };
 
-// Blocks for up to kTokenTimeout, or until `stop`. Follows no redirect, and takes 256 KiB at most.
+// Any HTTP status is a response, not a failure. Blocks for up to kTokenTimeout, or until `stop`.
+// Follows no redirect, and takes 256 KiB at most. Safe from any thread.
 std::expected<WebResponse, WebFailure> SendWebRequest(const WebRequest& request,
                                                       const std::stop_token& stop);
 

@@ -46,8 +46,9 @@ std::string CanonicalName(const tcp::endpoint& endpoint) {
   return tcp::resolver(unused).resolve(endpoint).begin()->host_name();
 }
 
-// One connection, as a coroutine that reads and one that writes. They share it with its Connection,
-// and end soon after Close. Within them a failure is thrown, as a ConnectionError or by Asio.
+// One connection, as a coroutine that reads and one that writes. They share ownership of it with
+// its SocketConnection, and end soon after Close. Within them a failure is thrown, as a
+// ConnectionError or by Asio.
 class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
  public:
   BrokerSocket(const std::shared_ptr<asio::io_context>& io,
@@ -136,7 +137,7 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
     if (closed_) throw ConnectionError{StepOf(stage_), "closed"};
   }
 
-  // Until pause_ is cancelled.
+  // Suspends the reading coroutine until pause_ is cancelled.
   awaitable<void> Pause() {
     ThrowIfClosed();
     co_await pause_.async_wait(asio::as_tuple);
@@ -318,7 +319,7 @@ class BrokerSocket : public std::enable_shared_from_this<BrokerSocket> {
     if (size > (logged_in ? kMaxFrameBytes : kMaxHandshakeBytes)) throw ExplainBadSize(size);
     if (logged_in && size > settings_->max_answer_bytes) co_return std::nullopt;
 
-    // Left as it is, so that memory is used only as the bytes really come.
+    // The buffer is not zeroed, so that memory is used only as the bytes really come.
     const auto buffer = std::make_shared_for_overwrite<char[]>(size);
     co_await ReadExactly(asio::buffer(buffer.get(), size));
     const auto body = ResponseBody(unanswered_.front(), {buffer.get(), size});

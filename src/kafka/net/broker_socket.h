@@ -21,7 +21,8 @@ struct Destination {
   std::shared_ptr<std::size_t> next_endpoint;
 };
 
-// Starts to resolve, connect and log in. The work is done while `io` runs.
+// Starts to resolve, connect and log in, and returns at once. The work is done on the thread that
+// runs `io`, which alone may use the result. A failure comes as an event of the connection.
 std::unique_ptr<Connection> OpenConnection(const std::shared_ptr<asio::io_context>& io,
                                            std::shared_ptr<const ConnectionSettings> settings,
                                            Destination destination);

@@ -13,7 +13,7 @@
 
 namespace lagwatch::kafka {
 
-// What all of one session's own connections are made with.
+// What all of one session's own connections are made with. It does not change once it is made.
 struct ConnectionSettings {
   enum class Family : std::uint8_t { kAny, kV4, kV6 };
 

@@ -1,5 +1,5 @@
-// A broker that expects something other than it is offered just hangs up. So the cause of a failed
-// connection is told from how far it got.
+// Turns a failed connection into a cause and a fix. A broker that expects another protocol, or a
+// login, just closes the connection. So the cause is guessed from how far the connection got.
 #pragma once
 
 #include <cstdint>
@@ -29,6 +29,7 @@ ConnectionError ExplainHangUp(Stage stage, const Credentials& credentials, std::
                               int tls_reason);
 // For an answer whose first four bytes, `size`, cannot be a size.
 ConnectionError ExplainBadSize(std::uint32_t size);
+// For a response with an error.
 ConnectionError ExplainRefusal(const SaslHandshake::Response& response);
 ConnectionError ExplainRefusal(const SaslAuthenticate::Response& response,
                                const LoginKeeper& login);

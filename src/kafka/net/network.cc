@@ -24,7 +24,8 @@ class NetworkSession final : public Session {
         settings_(std::make_shared<const ConnectionSettings>(std::move(settings))) {}
 
   std::unique_ptr<Connection> Connect(const config::Address& address, bool is_bootstrap) override {
-    // Brokers come and go under new names, and forgetting one costs an attempt at most.
+    // Bounded, since brokers come and go under new names. Forgetting one costs a failed attempt at
+    // most.
     constexpr std::size_t kMostAddresses = 10'000;
     if (next_endpoints_.size() > kMostAddresses) next_endpoints_.clear();
     std::shared_ptr<std::size_t>& next = next_endpoints_[address.Text()];

@@ -7,7 +7,7 @@ namespace lagwatch::kafka {
 std::string FrameRequest(const RequestHeader& header, std::string_view client_id,
                          std::string_view body) {
   std::string head;
-  Writer writer(head, header.version, /*flexible=*/false);  // The client id never is.
+  Writer writer(head, header.version, /*flexible=*/false);  // The client id is never compact.
   writer.Field(header.api->key);
   writer.Field(header.version);
   writer.Field(header.correlation_id);
@@ -24,7 +24,8 @@ std::optional<std::string_view> ResponseBody(const RequestHeader& request,
   Reader reader(response, request.version, /*flexible=*/false);
   std::int32_t correlation_id = 0;
   reader.Field(correlation_id);
-  // That of ApiVersions keeps its first form, since it is read before any version is agreed.
+  // The header of an ApiVersions response is never flexible, since it is read before any version is
+  // agreed.
   if (request.api->IsFlexible(request.version) && request.api->key != ApiVersions::kApi.key)
     reader.SkipTaggedFields();
   if (!reader.Good() || correlation_id != request.correlation_id) return std::nullopt;

@@ -1,5 +1,6 @@
 // What all requests have in common. Each request type has a `kApi`, a `Layout` and a `Response`.
-// None of them changes anything in a cluster.
+// None of them changes anything in a cluster. Encoding and decoding keep no state, and are safe
+// from any thread.
 #pragma once
 
 #include <cstdint>

@@ -102,8 +102,8 @@ struct DescribeGroups {
   }
 };
 
-// A classic consumer's share. Its group's leader writes it, so it can be anything. Every version
-// begins like this, and none is flexible.
+// A classic consumer's assignment. Its group's leader writes it, not the broker, so the bytes can
+// be anything. Every version begins like this, and none is flexible.
 struct ConsumerAssignment {
   using Topic = TopicOf<std::int32_t>;
 

@@ -10,6 +10,7 @@
 
 namespace lagwatch::kafka {
 
+// Which versions of each request the broker speaks.
 struct ApiVersions {
   static constexpr Api kApi{18, "ApiVersions", 0, 3, 3};
 
@@ -57,7 +58,7 @@ struct ApiVersions {
 };
 
 struct SaslHandshake {
-  // After version 0, the login would not be wrapped in SaslAuthenticate.
+  // Version 0 is left out: with it, the SASL messages would not be wrapped in SaslAuthenticate.
   static constexpr Api kApi{17, "SaslHandshake", 1, 1};
 
   struct Response {
@@ -75,6 +76,7 @@ struct SaslHandshake {
   void Layout(this auto& self, auto& wire) { wire.Field(self.mechanism); }
 };
 
+// One message of a SASL login, and the broker's reply.
 struct SaslAuthenticate {
   static constexpr Api kApi{36, "SaslAuthenticate", 0, 2, 2};
 

@@ -1,4 +1,4 @@
-// A group's members, from the several messages and records that describe them alike.
+// Converts the members in Kafka's responses and records to the model's.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@
 
 namespace lagwatch::kafka {
 
-// Without its assignments.
+// Leaves the assignments empty.
 template <typename Described>
 Member ToMember(const Described& member) {
   Member result{.id = ValidText(member.id),
@@ -22,7 +22,7 @@ Member ToMember(const Described& member) {
   return result;
 }
 
-// A member's share, from a message's list of topics with their partitions.
+// A member's assignments, from a message's list of topics. Moves the partitions out of `topics`.
 template <typename Topic>
 std::vector<Assignment> ToAssignments(std::vector<Topic>& topics) {
   std::vector<Assignment> assignments;

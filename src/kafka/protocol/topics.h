@@ -9,6 +9,7 @@
 
 namespace lagwatch::kafka {
 
+// The cluster's brokers, and the partitions and leaders of topics.
 struct Metadata {
   // Before version 4, a question about a topic could create it.
   static constexpr Api kApi{3, "Metadata", 4, 13, 9};
@@ -98,7 +99,8 @@ struct Metadata {
   }
 };
 
-// For partitions that the broker leads, each named once.
+// The offset at a time, or at either end of the log. For partitions that the broker leads, each
+// named once.
 struct ListOffsets {
   static constexpr Api kApi{2, "ListOffsets", 2, 9, 6};
   // Special timestamps.
@@ -154,6 +156,7 @@ struct ListOffsets {
   }
 };
 
+// The named settings of topics.
 struct DescribeConfigs {
   static constexpr Api kApi{32, "DescribeConfigs", 0, 4, 4};
   static constexpr std::int8_t kTopicResource = 2;

@@ -70,7 +70,8 @@ void Writer::Field(const NullableString& value) {
 }
 
 void Writer::Field(String value) {
-  // Any consumer can put such a topic in its assignment: invalid text grows when it is escaped.
+  // A topic's name can be too long: any consumer can write one in its assignment, and invalid UTF-8
+  // grows when it is escaped.
   value = value.substr(0, kMaxStringBytes);
   Length<std::int16_t>(std::ssize(value));
   out_.append(value);

@@ -44,7 +44,8 @@ concept Array = requires(T array) { array.emplace_back(); };
 template <typename T, typename Wire>
 concept Structure = requires(T& structure, Wire& wire) { structure.Layout(wire); };
 
-// Any bytes are safe to read. After the first fault all further fields read as zero or empty.
+// Decodes a message. Any bytes are safe to read: after the first fault, all further fields read as
+// zero or empty, and Good is false.
 class Reader {
  public:
   enum class State : std::uint8_t { kGood, kMalformed, kTooLarge };

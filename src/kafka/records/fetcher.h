@@ -12,17 +12,21 @@
 
 namespace lagwatch::kafka {
 
+// Fetches records through librdkafka, which retries by itself. One thread may call Start and Stop
+// while another calls Receive. Interrupt is safe from any thread.
 class Fetcher {
  public:
   // A record, an error, or the news that a partition has been read to its end.
   using Handler = std::function<void(const rd_kafka_message_t&)>;
 
+  // `tuning` holds librdkafka properties. It does not wait for a broker. The error says why the
+  // library cannot start.
   static std::expected<Fetcher, std::string> Open(const ReaderSettings& settings,
                                                   Properties tuning);
   Fetcher(Fetcher&&) noexcept;
   ~Fetcher();  // Does not wait for the brokers.
 
-  // One thread starts and stops, and may be another than the one that receives.
+  // A partition that cannot be started just gives no records.
   void Start(const std::string& topic, PartitionId partition, Offset from);
   void Stop(const std::string& topic, PartitionId partition);
   void StopAll();
@@ -40,7 +44,7 @@ class Fetcher {
   std::unique_ptr<State> state_;
 };
 
-// Whether `message` is a broker's refusal for want of a right.
+// Whether `message` is an authorization error.
 bool IsDenied(const rd_kafka_message_t& message);
 
 }  // namespace lagwatch::kafka

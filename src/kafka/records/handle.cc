@@ -99,7 +99,8 @@ std::optional<ConnectionError> Handle::LastError() const {
 
 void Handle::Note(ConnectionError error) {
   const std::scoped_lock lock(mutex_);
-  // An error with a fix is followed by the library's own account of it, which has none.
+  // Keep an error that has a fix. librdkafka reports the same failure again in its own words,
+  // without one.
   if (!last_error_ || last_error_->fix.empty()) last_error_ = std::move(error);
 }
 
@@ -118,12 +119,12 @@ void Handle::SetCallbacks(rd_kafka_conf_t* conf) {
 
 void Handle::OnLog(const rd_kafka_t* handle, int /*level*/, const char* facility,
                    const char* text) {
-  // These are the settings, of which the library hides only some.
+  // These lines list the settings, and librdkafka hides only some of the secrets in them.
   if (std::string_view(facility) == "CONF") return;
   const LoginKeeper& login = *static_cast<Handle*>(rd_kafka_opaque(handle))->login_;
-  (login.GetCredentials().Traced() ? log::Info : log::Debug)(
-      "librdkafka",
-      {{"cluster", login.Cluster()}, {"facility", facility}, {"text", login.HideSecrets(text)}});
+  const auto write = login.GetCredentials().Traced() ? log::Info : log::Debug;
+  write("librdkafka",
+        {{"cluster", login.Cluster()}, {"facility", facility}, {"text", login.HideSecrets(text)}});
 }
 
 void Handle::OnError(rd_kafka_t* /*handle*/, int code, const char* reason, void* self) {

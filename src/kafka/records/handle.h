@@ -15,14 +15,14 @@
 
 namespace lagwatch::kafka {
 
-// As the library's properties and blocking calls take it.
+// In milliseconds, as librdkafka's properties and blocking calls take it.
 int Millis(Duration duration);
 
 // A consumer that can neither join a group, commit, nor create a topic. Its destructor waits for
 // the library's threads, which a frozen broker or a slow name server can hold up.
 class Handle {
  public:
-  // The user's own properties override `tuning`.
+  // The user's own properties override `tuning`. The error says why the library cannot start.
   static std::expected<std::unique_ptr<Handle>, std::string> Open(const ReaderSettings& settings,
                                                                   Properties tuning);
 

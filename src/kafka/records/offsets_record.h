@@ -14,14 +14,15 @@ struct RecordKey {
   std::string_view group;  // Points into the key.
 };
 
-// Keys of every type begin alike, so this is all that a commit costs.
+// Reads the record type and the group, with which keys of every type begin. A commit needs no more
+// decoding than this. None if the key is not understood.
 std::optional<RecordKey> DecodeKey(std::string_view key);
 
 // Whether the record is of a type that sets a group's generation or epoch.
 bool HoldsEpoch(const RecordKey& key);
 
-// What such a record sets; none for any other, and if that cannot be read. No `value` is a
-// tombstone.
+// The generation or epoch that such a record sets. None for any other record, or if the value
+// cannot be read. For a tombstone, `value` is none.
 std::optional<EpochEvent> DecodeEpoch(const RecordKey& key, std::optional<std::string_view> value);
 
 }  // namespace lagwatch::kafka

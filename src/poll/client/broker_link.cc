@@ -17,7 +17,8 @@ using kafka::Step;
 using std::chrono::seconds;
 
 constexpr std::size_t kLargestWindow = 64;
-// Each try makes the broker build a huge answer, so the one subject to blame is found in few.
+// A call whose answer is too large is split into this many. Each try makes the broker build a huge
+// answer, so the group or topic to blame must be found in few tries.
 constexpr std::size_t kPartsOfLargeCall = 16;
 constexpr std::size_t kLargestBatchDivisor = 256;
 constexpr Duration kTimeToDoubleBatches = std::chrono::minutes(5);
@@ -58,7 +59,7 @@ Instant BrokerLink::NextDue(Instant now) const {
   if (IsThrottled(now) && OldestCall() != nullptr) return throttled_until_;
   // A handler of another link's answer may have given it work since it last advanced.
   if (!IsWaitingForBroker()) return waiting_.empty() ? Instant::max() : now;
-  // In slices, so that a pause of this process can use up only a part of the silence_limit.
+  // Wait in slices, so that a pause of this process can use up only a part of the silence limit.
   return now + std::clamp(settings_.silence_limit - silence_, Duration(1),
                           std::max(Duration(1), settings_.silence_limit / 4));
 }
@@ -220,7 +221,7 @@ void BrokerLink::SendWaiting(Instant now) {
     progress_ = 0;
     silence_ = {};
   }
-  // A large window is filled in few writes, and not with one for each answer.
+  // Wait until a quarter of the window is free, so that it is refilled in few writes.
   if (in_flight_.size() > window_ * 3 / 4) return;
   while (versions_ && !waiting_.empty() && in_flight_.size() < window_) SendFirst(now);
 }

@@ -21,6 +21,7 @@ enum class BrokerHealth : std::uint8_t {
 
 enum class BrokerEvent : std::uint8_t { kAnswered, kConnectionFailed, kFellSilent, kRetryAllowed };
 
+// The transitions of BrokerHealth.
 constexpr BrokerHealth Next(BrokerHealth health, BrokerEvent event) {
   using enum BrokerHealth;
   switch (event) {
@@ -39,9 +40,9 @@ constexpr BrokerHealth Next(BrokerHealth health, BrokerEvent event) {
 // What all the links of one client have in common.
 struct LinkSettings {
   enum class Role : std::uint8_t {
-    kBootstrap,
-    kPolling,  // A broker that is down is pinged.
-    kLookUps,
+    kBootstrap,  // The ids are only places in the list of servers.
+    kPolling,    // A broker that is down is pinged.
+    kLookUps,    // Slow requests. A broker that is down stays so until AllowRetry.
   };
 
   std::shared_ptr<kafka::Session> session;
@@ -50,31 +51,36 @@ struct LinkSettings {
   Duration silence_limit{};  // How long a broker may stay silent while it owes an answer.
 };
 
-// The calls for one broker, and the connection that carries them. It connects when it has work, and
-// again when the connection breaks or its login runs out. It never blocks.
+// The queue of calls for one broker, and the connection that carries them. It connects when it has
+// work, and again when the connection breaks or its login runs out. It never blocks. For the
+// cluster's thread.
 class BrokerLink {
  public:
   // `settings` must outlive it.
   BrokerLink(const LinkSettings& settings, BrokerId id, config::Address address)
       : settings_(settings), id_(id), address_(std::move(address)) {}
 
-  // A call that gets no answer is dropped without a word, at once if the broker is down.
+  // Only queues it. If no answer comes, the call's handler is never run. If the broker is down, the
+  // call is dropped at once.
   void Enqueue(std::unique_ptr<Call> call);
 
-  // Takes in what the connection has for it, and sends what it can. `listened` is how long the
-  // network was really waited for since the last call: a pause of this process is no broker's
-  // fault.
+  // Handles the connection's events, which runs handlers, and sends what it can. `listened` is how
+  // long the network was really waited for since the last call. Only that time counts as the
+  // broker's silence, so that a pause of this process is not blamed on it.
   void Advance(Instant now, Duration listened);
-  // When Advance is next due, even if the connection has no news.
+  // When Advance is next due, even if the connection has no event.
   [[nodiscard]] Instant NextDue(Instant now) const;
 
   // Whether it has calls that someone waits for.
   [[nodiscard]] bool IsBusy() const;
+  // Drops the calls that are still queued, except a ping. Those in flight may yet be answered.
   void DropUnsent();
-  // Gives up every call. Returns the kind of the last that someone waited for, or null.
+  // Gives up every call, so that no handler runs afterwards. Returns the API of the last one, or
+  // null if nobody was waiting for any.
   const kafka::Api* AbandonCalls();
+  // Lets a broker that is down be asked once more, without waiting for a ping.
   void AllowRetry() { health_ = Next(health_, BrokerEvent::kRetryAllowed); }
-  // The next call opens a new connection.
+  // Closes the connection. Calls in flight are queued again, and the next call opens a new one.
   void Disconnect();
 
   [[nodiscard]] const config::Address& GetAddress() const { return address_; }
@@ -128,8 +134,9 @@ class BrokerLink {
 
   std::deque<std::unique_ptr<Call>> waiting_;
   std::deque<Sent> in_flight_;
-  // A broker works through a connection's requests in order, so whatever is in flight when a step
-  // ends holds up the next step. The window is small while answers are slow.
+  // The most requests to have in flight. A broker works through them in order, so whatever is in
+  // flight when a step of the poll ends holds up the next step. So this is small while answers are
+  // slow.
   std::size_t window_ = 4;
   Instant throttled_until_;
   std::size_t batch_divisor_ = 1;

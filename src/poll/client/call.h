@@ -26,18 +26,22 @@ struct Exchange {
   Instant answered;
   std::vector<kafka::Error> errors;
 
-  // Has `error` counted and logged: once, however many groups or partitions have it.
+  // A handler calls this to have `error` counted and logged: once, however many groups or
+  // partitions have it.
   void Note(kafka::Error error) {
     if (!std::ranges::contains(errors, error)) errors.push_back(error);
   }
 };
 
 // Gets the response, or why there can be none: kUnsupportedVersion, kMalformedAnswer or
-// kAnswerTooLarge. If the request had to be split, it is called for each part. It may send more.
+// kAnswerTooLarge. If the request had to be split, it is called for each part. It runs inside
+// EventLoop::RunUntil, and may send more requests but not wait for them. The response's strings are
+// valid only during the call.
 template <typename Request>
 using Handler =
     std::function<void(const Request&, kafka::Result<typename Request::Response>&, Exchange&)>;
 
+// A request and its handler, without their types, so that one queue can hold any kind.
 class Call {
  public:
   using Parts = std::vector<std::unique_ptr<Call>>;
@@ -51,19 +55,19 @@ class Call {
   [[nodiscard]] virtual Parts Split(std::size_t count) const = 0;
   [[nodiscard]] virtual std::string Encode(std::int16_t version) const = 0;
 
-  // Hands the answer to the handler, and returns how long the broker wants to be left alone. If the
-  // answer is too large to decode, it does neither and returns that error.
+  // Hands the answer to the handler, and returns the broker's throttle time. If the answer is too
+  // large to decode, it does neither and returns that error.
   virtual kafka::Result<Duration> Complete(std::int16_t version, std::string_view body,
                                            Exchange& exchange) = 0;
   virtual void Fail(kafka::Error error, Exchange& exchange) = 0;
 
-  // From now on nobody waits for it. The names in the request may be gone, so it can only be
-  // completed or failed, which calls no handler.
+  // Drops the handler. The strings that the request points to may then be freed, so the call must
+  // not be encoded or split again. It may still be completed or failed, which does nothing.
   virtual void Abandon() = 0;
   [[nodiscard]] virtual bool IsAwaited() const = 0;
 };
 
-// The list by which a request can be divided; null if it has none.
+// The groups or topics by which a request can be divided; null if it has none.
 template <typename Request>
 auto* SplittableListOf(Request& request) {
   if constexpr (requires { request.groups; }) {

@@ -12,9 +12,9 @@ namespace lagwatch::poll {
 
 using BrokerAddresses = std::map<BrokerId, config::Address>;
 
-// Sends requests to brokers by id, each at that broker's own pace.
+// Sends requests to brokers by id, each at that broker's own pace. For the cluster's thread.
 //
-// A request that gets no answer is simply never completed. So callers start from "not known", and
+// The handler of a request that gets no answer is never run. So callers start from "not known", and
 // let each answer improve on that.
 class ClusterClient {
  public:
@@ -24,11 +24,13 @@ class ClusterClient {
   ClusterClient& operator=(const ClusterClient&) = delete;
   ~ClusterClient();
 
-  // A broker that stays at its address keeps its connection and its health.
+  // A broker that stays at its address keeps its connection and its health. Any other loses its
+  // connection and its requests, so no late answer of its own can reach a handler.
   void SetBrokers(const BrokerAddresses& brokers);
   [[nodiscard]] BrokerAddresses Addresses() const;
 
-  // Only queues it. The names in `request` must live until it is answered or abandoned.
+  // Only queues it; it is dropped if the broker is unknown or down. The names in `request` must
+  // live until it is answered or abandoned.
   template <typename Request>
   void Send(BrokerId broker, Request request, Handler<Request> handler) {
     const auto link = links_.find(broker);
@@ -40,8 +42,9 @@ class ClusterClient {
   // Works until each request is answered, its broker is down, or `deadline` has come. It then
   // abandons the rest, so no handler is called afterwards. `linger` is as for EventLoop::RunUntil.
   void Await(Instant deadline, Duration linger = {});
-  // The same, where running out of time is nothing to report.
+  // The same, but running out of time is neither counted nor logged.
   void AwaitQuietly(Instant deadline);
+  // Whether some request still awaits its answer.
   [[nodiscard]] bool IsBusy() const;
 
   [[nodiscard]] std::map<BrokerId, BrokerLink>& Links() { return links_; }

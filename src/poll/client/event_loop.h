@@ -17,8 +17,9 @@ class EventLoop {
 
   [[nodiscard]] Instant Now() const { return environment_.Now().steady; }
 
-  // Until `done` is true or `deadline` has come. No handler of an answer may call it.
-  // With a `linger`, it lets answers gather for that long each time that it has taken in all.
+  // Lets all clients work until `done` is true or `deadline` has come. No handler of an answer may
+  // call it. With a `linger`, it sleeps that long whenever no answer is ready, so that many answers
+  // are read at each wake-up.
   void RunUntil(Instant deadline, const std::function<bool()>& done, Duration linger = {});
 
  private:

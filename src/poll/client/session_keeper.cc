@@ -74,7 +74,8 @@ bool SessionKeeper::Refresh(const config::Cluster& settings) {
   return true;
 }
 
-// The trial goes on beside the polls, and a later call tells how it ended.
+// Tries the new login on `broker`. It does not wait for the answer, so a later call tells the
+// result.
 bool SessionKeeper::CandidateIsAccepted(BrokerId broker) {
   ClusterClient& trial = candidate_->brokers;
   trial.SetBrokers(current_->brokers.Addresses());

@@ -28,13 +28,15 @@ struct ClusterSession {
 };
 
 // Keeps a session that matches the settings and the files they name. A new login takes over only
-// once the cluster has accepted it, so a half-finished rotation causes no gap.
+// once the cluster has accepted it, so a half-finished rotation causes no gap. For the cluster's
+// thread.
 class SessionKeeper {
  public:
   SessionKeeper(kafka::Environment& environment, EventLoop& loop, ErrorTracker& errors)
       : environment_(environment), loop_(loop), errors_(errors) {}
 
-  // True if Current changed. Never waits for a broker.
+  // Reads the settings and their files again. True if Current changed. If they are unusable, it
+  // logs why and keeps the old session. Never waits for a broker.
   bool Refresh(const config::Cluster& settings);
   // Null until the settings have first been usable.
   [[nodiscard]] ClusterSession* Current() const { return current_.get(); }
@@ -46,7 +48,7 @@ class SessionKeeper {
   EventLoop& loop_;
   ErrorTracker& errors_;
   std::unique_ptr<ClusterSession> current_;
-  std::unique_ptr<ClusterSession> candidate_;
+  std::unique_ptr<ClusterSession> candidate_;  // A new login that has yet to be accepted.
 };
 
 }  // namespace lagwatch::poll

@@ -28,8 +28,8 @@ std::vector<BrokerId> BestFirst(const PollContext& poll, Maybe<BrokerId> usual) 
 }
 
 // A broker that has lost touch with the controller goes on answering from its old view, in which it
-// still leads and coordinates. So a `witness` is asked, at the same time, whether it is still
-// listed.
+// still leads and coordinates. So a second broker, the `witness`, is asked at the same time whether
+// the first is still in the cluster.
 kafka::Result<ClusterMetadata> AskWithWitness(const PollContext& poll, BrokerId broker,
                                               Maybe<BrokerId> witness, TopicChoice topics) {
   ClusterClient& client = poll.Client();

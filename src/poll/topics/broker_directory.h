@@ -12,20 +12,21 @@
 
 namespace lagwatch::poll {
 
-// Finds the cluster's brokers, picks the one to ask about the cluster, and keeps the log's account
-// of which of them answer.
+// Finds the cluster's brokers, picks the one to ask for metadata, and logs when a broker stops or
+// starts answering. For the cluster's thread.
 class BrokerDirectory {
  public:
-  // The first step of a poll. It tells the poll's client of the brokers. It starts again from the
-  // bootstrap servers if those that it knows fail or say so. None if nobody gave a usable answer.
+  // The first step of a poll: reads the metadata, and gives the poll's client the list of brokers.
+  // It starts again from the bootstrap servers if the known brokers fail, or answer
+  // REBOOTSTRAP_REQUIRED. None if nobody gave a usable answer. Blocks, within the poll's deadline.
   std::optional<ClusterMetadata> Refresh(const PollContext& poll, TopicChoice topics);
 
   // The broker that answered this poll's Refresh. It is the same one for as long as it answers,
   // because brokers learn of changes at different times.
   [[nodiscard]] Maybe<BrokerId> MetadataBroker() const { return metadata_broker_; }
 
-  // The brokers for this poll's sample. One that the cluster no longer lists stays, as down, for as
-  // long as it is among the `absent` holders of replicas.
+  // The brokers for this poll's sample. `absent` are those that hold replicas but that the cluster
+  // does not list. They are in the sample too, as down.
   std::vector<Broker> Conclude(const PollContext& poll, const std::set<BrokerId>& absent);
 
   // Why no broker answers, as far as is known.

@@ -13,6 +13,7 @@
 
 namespace lagwatch::poll {
 
+// A topic's partitions, with their leaders and replicas.
 struct TopicLayout {
   TopicId id{};
   std::vector<Placement> partitions;
@@ -31,8 +32,8 @@ struct ClusterMetadata {
 // The topics to ask about. None stands for all that the cluster has.
 using TopicChoice = std::optional<std::span<const std::string>>;
 
-// An answer that names no broker is kLeaderNotAvailable. It comes from a broker that is starting or
-// has been fenced, whose word on topics is worth nothing either.
+// An answer that names no broker gives kLeaderNotAvailable. It comes from a broker that is starting
+// or has been fenced, so its topics cannot be trusted either.
 kafka::Result<ClusterMetadata> ToClusterMetadata(const kafka::Metadata::Response& response);
 
 // Asks `broker`, and waits until `deadline` at most. A topic that got no answer is left out.

@@ -28,16 +28,18 @@ struct FoundOffset {
 
 struct OffsetBatching {
   std::size_t partitions_per_request = 10'000;
-  // Which request a leader gets first. Changing it from poll to poll gives each partition its turn
-  // on a broker that is too slow for them all.
+  // Which of a leader's requests is sent first, modulo their number. If it changes from poll to
+  // poll, every partition is read in some poll, even on a broker that is too slow for them all.
   std::size_t rotation = 0;
   bool read_committed = false;
 };
 
+// Gets the index of a query, and its answer. It is not called for a query that fails or gets no
+// answer.
 using OffsetHandler = std::function<void(std::size_t query, const FoundOffset&)>;
 
-// Only queues the requests. `queries` are in order of topic and partition, without repeats, and the
-// names in them must live as long as `found` may be called.
+// Only queues the requests: call ClusterClient::Await next. `queries` are in order of topic and
+// partition, without repeats, and the names in them must live as long as `found` may be called.
 void SendOffsetQueries(ClusterClient& client, std::span<const OffsetQuery> queries,
                        const OffsetBatching& batching, const OffsetHandler& found);
 

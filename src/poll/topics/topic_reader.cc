@@ -14,7 +14,8 @@ using kafka::Error;
 using kafka::ListOffsets;
 
 constexpr Right kDescribeTopic{"Describe", "topic", "no lag is reported on this topic"};
-// Kafka allows 249 characters. A longer name comes from a stranger's assignment.
+// Kafka allows 249 characters. A longer name can come from an assignment, which any client may
+// write.
 constexpr std::size_t kLongestTopicName = 1024;
 
 const Right& RightToDescribe(std::string_view topic) {
@@ -75,7 +76,7 @@ TopicReader::TopicReader(const PollContext& poll, KnownTopics& known,
       layout != layouts_.end() && !layout->second && IsNoSuchTopic(layout->second.error());
 }
 
-// Asks about those of `names` on which this poll has no word yet.
+// Asks for the metadata of those of `names` that this poll has none for yet.
 void TopicReader::Describe(std::vector<std::string> names) {
   std::erase_if(names, [&](const std::string& name) {
     if (!MayAskAbout(poll_, name)) layouts_.try_emplace(name, std::unexpect, Error::kInvalidTopic);

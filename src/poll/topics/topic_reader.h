@@ -24,7 +24,7 @@ struct KnownTopics {
   bool offsets_topic_missing = false;  // This poll was told that it does not exist.
   std::size_t rotation = 0;            // See OffsetBatching.
 
-  // The names that a poll needs to know about from its start.
+  // The topics to ask for metadata about at the start of a poll.
   [[nodiscard]] std::vector<std::string> Names(const PollContext& poll) const;
   // The number of partitions of __consumer_offsets, or else Kafka's default.
   [[nodiscard]] PartitionId OffsetsPartitions() const;
@@ -34,7 +34,10 @@ struct KnownTopics {
 
 // Reads the topics of one poll. A topic is watched because the cluster lists it or because a
 // watched group reads it. It is dropped only when a broker that is asked for it by name says that
-// it does not exist, or may not be described. Each call blocks, within the poll's deadline.
+// it does not exist, or may not be described.
+//
+// Call ReadKnownStarts, AddGroupsTopics, ReadEnds and Conclude in that order. The reads block the
+// cluster's thread, within the poll's deadline. An offset that cannot be read stays unknown.
 class TopicReader {
  public:
   // `layouts` are what `metadata_broker` has said in this poll. Asks it about the known topics that
@@ -44,8 +47,9 @@ class TopicReader {
 
   // Reads the log starts of the topics that are listed, or were in the last sample.
   void ReadKnownStarts();
-  // Notes that watched groups read `names`, and reads the starts that have not been asked for yet.
-  // Returns the topics of those: commits on them that were read before may be older than the start.
+  // Notes that watched groups read `names`, and reads the log starts that this poll has not asked
+  // for yet. Returns the topics whose starts it asked for. Commits on those must be read again, or
+  // they could be older than the starts.
   TopicNames AddGroupsTopics(const TopicNames& names);
   void ReadEnds();
 
@@ -56,7 +60,8 @@ class TopicReader {
 
   // __consumer_offsets as it was described in this poll; null if it was not.
   [[nodiscard]] const TopicLayout* OffsetsTopic() const;
-  // Where those of its `partitions` end whose leaders tell. It asks only for what ReadEnds has not.
+  // The end offsets of these partitions of __consumer_offsets, without those whose leaders do not
+  // answer. It asks only for what ReadEnds has not read.
   [[nodiscard]] kafka::LogPositions ReadOffsetsTopicEnds(std::span<const PartitionId> partitions);
 
   // The topics for this poll's sample, which become the known ones.
