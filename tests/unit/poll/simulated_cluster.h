@@ -124,6 +124,7 @@ struct SimulatedCluster {
   std::vector<LogPartition> log;
   std::vector<LogRecord> records;
   Log log_state = Log::kReadable;
+  Duration follower_delay{};  // How old a record must be before the follower has read it.
   std::optional<PartitionId> hashed_partitions;  // If brokers go by another count than the log's.
   bool other_hash = false;
 

@@ -77,8 +77,10 @@ class SimulatedFollower final : public kafka::LogFollower {
       const BrokerId leader = cluster_.log.at(partition).leader;
       if (cluster_.brokers.at(leader).state != State::kRunning) continue;
       if (cluster_.log_state == Log::kOutOfReach) continue;
-      if (next < cluster_.LogEnd()) Read(partition, next, news);
-      next = cluster_.LogEnd();
+      const Offset reached = std::max(
+          next, Offset{std::to_underlying(cluster_.LogEnd()) - cluster_.follower_delay.count()});
+      if (next < reached) Read(partition, next, reached, news);
+      next = reached;
       served_[partition] = next;
     }
     news.positions = served_;
@@ -86,13 +88,13 @@ class SimulatedFollower final : public kafka::LogFollower {
   }
 
  private:
-  void Read(PartitionId partition, Offset from, News& news) const {
+  void Read(PartitionId partition, Offset from, Offset to, News& news) const {
     for (const auto& [id, group] : cluster_.groups) {
       if (!group.fixed_commit && cluster_.PartitionOf(id) == partition) news.groups.insert(id);
     }
     for (const LogRecord& record : cluster_.records) {
       const Offset offset{(record.time - kBeginning).count()};
-      if (record.partition != partition || offset < from || offset >= cluster_.LogEnd()) continue;
+      if (record.partition != partition || offset < from || offset >= to) continue;
       news.groups.insert(record.group);
       if (cluster_.log_state == Log::kUndecodable) {
         news.undecodable.insert(record.group);
