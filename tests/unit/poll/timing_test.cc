@@ -111,11 +111,12 @@ TEST_F(QuietGroup, ThatRebalancesInMidPollIsStillCountedFromTheLog) {
   ASSERT_EQ(Poll(3).rebalance_source, RebalanceSource::kLog);
   SimulatedBroker& coordinator = cluster.brokers[cluster.CoordinatorOf("billing")];
   coordinator.delays[kafka::DescribeGroups::kApi.key] = 2s;
+  // By the next poll, the follower will be past this poll's start but short of the rebalance.
+  cluster.follower_delay = 9s;
   BeforeNext(kafka::DescribeGroups::kApi, [&] { cluster.Rebalance("billing", 2); });
   Poll();
   coordinator.delays.clear();
 
-  cluster.follower_delay = 9s;  // At the next poll it is past that poll's start, but no further.
   for (int poll = 0; poll < 3; ++poll) EXPECT_EQ(Poll().rebalance_source, RebalanceSource::kLog);
   EXPECT_EQ(Reported("billing")->rebalances, 1);
 }
