@@ -25,7 +25,7 @@ spec:
               type: RuntimeDefault
       initContainers:
         - name: lagwatch
-          image: registry.example/lagwatch:0.1.0
+          image: registry.example/lagwatch:0.2.0
           # Makes it a sidecar, which runs for as long as the application.
           restartPolicy: Always
           args:

@@ -2,7 +2,7 @@
 spec:
   kafkaExporter:
     # Built from the Dockerfile beside this file.
-    image: registry.example/lagwatch-strimzi:0.1.0
+    image: registry.example/lagwatch-strimzi:0.2.0
     groupRegex: .*
     topicRegex: .*
     template:

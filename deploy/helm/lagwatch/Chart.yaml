@@ -2,7 +2,7 @@ apiVersion: v2
 name: lagwatch
 description: Exports Kafka consumer lag to Prometheus
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 kubeVersion: ">=1.25.0-0"
 keywords: [kafka, lag, prometheus, exporter]
