@@ -44,7 +44,7 @@ function(lagwatch_layer name)
   target_link_libraries(lagwatch_${name} ${ARGN})
 endfunction()
 
-foreach(layer model log config kafka outside poll diagnosis lag render http app)
+foreach(layer model log config kafka outside poll diagnosis lag history render http app)
   add_subdirectory(src/${layer})
 endforeach()
 

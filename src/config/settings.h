@@ -112,7 +112,7 @@ struct Scope {
   std::size_t max_series = 5'000'000;
 
   // Whether some shard watches the group.
-  [[nodiscard]] bool Includes(const std::string& group) const {
+  [[nodiscard]] bool Includes(std::string_view group) const {
     return (group_names.empty() || std::ranges::contains(group_names, group)) &&
            groups.Allows(group);
   }

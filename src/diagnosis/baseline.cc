@@ -1,14 +1,17 @@
 #include "diagnosis/baseline.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "diagnosis/report_facts.h"
+#include "model/sorted.h"
 
 namespace lagwatch::diagnosis {
 
 void Baseline::Follow(const GroupReport& group, std::span<const Pace> paces,
                       const ClusterWrites& writes, Moment now, const Timing& timing) {
-  if (paces.empty() || IsTrouble(group.status)) return;
+  assert(!paces.empty());
+  if (IsTrouble(group.status)) return;
   const auto holds = [](const Pace& pace) {
     return pace.course == Pace::Course::kCurrent ||
            (pace.course == Pace::Course::kSteady && pace.whole_window);
@@ -36,11 +39,9 @@ void Baseline::Follow(const GroupReport& group, std::span<const Pace> paces,
   topics_.resize(count);
 }
 
-const UsualWrites* Baseline::Find(const std::string& topic, const TopicWrites& writes) const {
-  const auto found = std::ranges::lower_bound(
-      topics_, topic, {}, [](const auto& usual) -> const std::string& { return usual->topic; });
-  if (found == topics_.end() || (*found)->topic != topic) return nullptr;
-  return writes.Continues(**found) ? found->get() : nullptr;
+const UsualWrites* Baseline::Find(std::string_view topic, const TopicWrites& writes) const {
+  const auto* usual = FindSorted(topics_, topic, &UsualWrites::topic);
+  return usual != nullptr && writes.Continues(**usual) ? usual->get() : nullptr;
 }
 
 }  // namespace lagwatch::diagnosis

@@ -3,7 +3,7 @@
 
 #include <memory>
 #include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "diagnosis/readers.h"
@@ -15,13 +15,13 @@ namespace lagwatch::diagnosis {
 
 class Baseline {
  public:
-  // Call for each poll. `paces` are those of all its readers, or none. While the group is behind,
+  // Call for each poll that knows the `paces` of all its readers. While the group is behind,
   // nothing changes.
   void Follow(const GroupReport& group, std::span<const Pace> paces, const ClusterWrites& writes,
               Moment now, const Timing& timing);
 
   // Null if the group has not been seen to keep up with the topic as it is now.
-  [[nodiscard]] const UsualWrites* Find(const std::string& topic, const TopicWrites& writes) const;
+  [[nodiscard]] const UsualWrites* Find(std::string_view topic, const TopicWrites& writes) const;
   [[nodiscard]] WallTime KeptUpUntil() const { return until_; }
 
  private:

@@ -4,68 +4,70 @@
 #include <cassert>
 #include <ranges>
 
+#include "model/sorted.h"
+
 namespace lagwatch::diagnosis {
 
-void CommitWatch::MatchRows(const TopicLag& topic, std::vector<Row>& rows) {
+std::vector<CommitWatch::Row> CommitWatch::MatchRows(const TopicLag& topic) const {
+  static const Topic unseen;
+  const Topic* found = FindSorted(topics_, topic.topic, &Topic::name);
+  const PackedRows<Row>& known = (found != nullptr ? *found : unseen).rows;
+  std::vector<Row> rows = known.Unpack();
   if (std::ranges::equal(rows, topic.partitions, {}, &Row::partition, &PartitionLag::partition))
-    return;
-  std::vector<Row> kept;
-  kept.reserve(topic.partitions.size());
-  for (const PartitionLag& lag : topic.partitions) {
-    const auto old = std::ranges::lower_bound(rows, lag.partition, {}, &Row::partition);
-    const bool known = old != rows.end() && old->partition == lag.partition;
-    kept.push_back(known ? *old : Row{.committed = lag.committed, .partition = lag.partition});
-  }
-  rows = std::move(kept);
+    return rows;
+  rows.clear();
+  for (const PartitionLag& lag : topic.partitions)
+    rows.push_back(known.Find(lag.partition).value_or(Row{lag.partition, lag.committed}));
+  return rows;
 }
 
 void CommitWatch::Note(const GroupReport& group, Moment now, Duration grace) {
-  std::erase_if(topics_, [&](const auto& entry) {
-    return !std::ranges::binary_search(group.topics, entry.first, {}, &TopicLag::topic);
-  });
+  std::vector<Topic> topics;
+  topics.reserve(group.topics.size());
   const Duration stood = group.standstill ? std::min(group.standstill->length, grace) : Duration(0);
   const bool inherited = !group.standstill || group.standstill->inherited_seconds;
   for (const TopicLag& topic : group.topics) {
-    std::vector<Row>& rows = topics_[topic.topic];
-    MatchRows(topic, rows);
+    std::vector<Row> rows = MatchRows(topic);
     for (auto&& [row, lag] : std::views::zip(rows, topic.partitions)) {
       if (lag.flags.Has(Flag::kUnknown)) continue;
       if (lag.committed > row.committed) row.moved = now.steady;
       row.committed = lag.committed;
       if (!lag.flags.Has(Flag::kStalled)) {
-        row.called = kNever;
-      } else if (row.called == kNever) {
+        row.called = std::nullopt;
+      } else if (!row.called) {
         row.called = now.steady;
         row.stood_seconds = static_cast<float>(Seconds(stood));
         row.inherited = inherited;
       }
       const bool orphan = lag.flags.Has(Flag::kUnread) || lag.flags.Has(Flag::kUnowned) ||
                           (group.state == GroupState::kEmpty && group.protocol != kNoProtocol);
-      if (orphan && row.called != kNever) row.orphaned = now.steady;
+      if (orphan && row.called) row.orphaned = now.steady;
     }
+    topics.push_back({topic.topic, PackedRows<Row>(rows)});
   }
+  topics_ = std::move(topics);
 }
 
 std::vector<Progress> CommitWatch::Look(const GroupReport& group, Moment now,
                                         Duration grace) const {
-  Instant last_called = kNever;
-  for (const TopicLag& topic : group.topics) {
+  assert(std::ranges::equal(topics_, group.topics, {}, &Topic::name, &TopicLag::topic));
+  Maybe<Instant> last_called;
+  for (const auto& [topic, watched] : std::views::zip(group.topics, topics_)) {
     if (topic.ignored) continue;
-    for (const Row& row : topics_.at(topic.topic)) last_called = std::max(last_called, row.called);
+    for (const Row& row : watched.rows) last_called = std::max(last_called, row.called);
   }
   // Members that hang together do not make their last commits together.
-  const Instant proof = last_called == kNever ? now.steady : last_called - (grace / 2);
+  const Instant proof = last_called ? *last_called - (grace / 2) : now.steady;
 
   std::vector<Progress> partitions;
-  for (const TopicLag& topic : group.topics) {
+  for (const auto& [topic, watched] : std::views::zip(group.topics, topics_)) {
     if (topic.ignored) continue;
-    const std::vector<Row>& rows = topics_.at(topic.topic);
-    assert(rows.size() == topic.partitions.size());
-    for (auto&& [row, lag] : std::views::zip(rows, topic.partitions)) {
-      Progress& progress = partitions.emplace_back(&topic, &lag);
-      if (row.called != kNever) {
+    assert(watched.rows.size() == topic.partitions.size());
+    for (const auto& [row, lag] : std::views::zip(watched.rows, topic.partitions)) {
+      Progress& progress = partitions.emplace_back(&topic, lag);
+      if (row.called) {
         progress.state = Progress::State::kStalled;
-        progress.stalled_since = now.ToWall(row.called - FromSeconds(row.stood_seconds));
+        progress.stalled_since = now.ToWall(*row.called - FromSeconds(row.stood_seconds));
         progress.or_earlier = row.inherited;
         progress.adopted = row.orphaned > now.steady - grace;
       } else if (row.moved >= proof) {

@@ -3,10 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <map>
-#include <optional>
-#include <string>
+#include <tuple>
 #include <vector>
 
 #include "model/report.h"
@@ -22,11 +19,27 @@ struct Progress {
   };
 
   const TopicLag* topic = nullptr;
-  const PartitionLag* row = nullptr;
+  PartitionLag row;
   State state = State::kSilent;
   WallTime stalled_since;  // These three only if it is stalled.
   bool or_earlier = false;
   bool adopted = false;  // It stalled without an owner, and its owner has not had time to commit.
+};
+
+// What CommitWatch remembers of one partition.
+struct WatchedCommit {
+  PartitionId partition = 0;
+  Maybe<Offset> committed;
+  Maybe<Instant> moved;
+  Maybe<Instant> called;    // When it was flagged as stalled, if it still is.
+  Maybe<Instant> orphaned;  // When it was last stalled without an owner.
+  float stood_seconds = 0;  // When it was flagged.
+  bool inherited = false;   // It may have stood for longer.
+
+  static auto Fields(auto& row) {
+    auto& [a, b, c, d, e, f, g] = row;
+    return std::tie(a, b, c, d, e, f, g);
+  }
 };
 
 class CommitWatch {
@@ -37,21 +50,17 @@ class CommitWatch {
                                            Duration grace) const;
 
  private:
-  static constexpr Instant kNever = Instant::min();
+  using Row = WatchedCommit;
 
-  struct Row {
-    Maybe<Offset> committed;
-    Instant moved = kNever;
-    Instant called = kNever;    // When it was flagged as stalled, if it still is.
-    Instant orphaned = kNever;  // When it was last stalled without an owner.
-    float stood_seconds = 0;    // When it was flagged.
-    PartitionId partition = 0;
-    bool inherited = false;  // It may have stood for longer.
+  struct Topic {
+    InternedString name;
+    PackedRows<Row> rows;
   };
 
-  static void MatchRows(const TopicLag& topic, std::vector<Row>& rows);
+  // One for each of the topic's partitions, with what is known of it.
+  [[nodiscard]] std::vector<Row> MatchRows(const TopicLag& topic) const;
 
-  std::map<std::string, std::vector<Row>, std::less<>> topics_;  // Rows are in the report's order.
+  std::vector<Topic> topics_;  // The topics and their rows are those of the last report.
 };
 
 }  // namespace lagwatch::diagnosis

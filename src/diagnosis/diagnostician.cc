@@ -3,32 +3,30 @@
 #include <cassert>
 #include <utility>
 
+#include "model/sorted.h"
+
 namespace lagwatch::diagnosis {
 
 void Diagnostician::Configure(const config::Cluster& settings, ThresholdsOf thresholds_of) {
   thresholds_of_ = std::move(thresholds_of);
   poll_interval_ = settings.poll.interval;
   window_ = Timing(settings.thresholds, poll_interval_).window;
+  timings_.clear();
   for (auto& [name, group_case] : cases_) group_case.SetTiming(TimingOf(name));
 }
 
-Timing Diagnostician::TimingOf(const std::string& group) const {
-  return {thresholds_of_(group), poll_interval_};
+const Timing& Diagnostician::TimingOf(std::string_view group) {
+  return *timings_.insert({thresholds_of_(group), poll_interval_}).first;
 }
 
 void Diagnostician::Examine(Report& report) {
   assert(thresholds_of_);
   writes_.Note(report, window_);
-  // Both are in order of name.
-  auto entry = cases_.begin();
-  for (GroupReport& group : report.groups) {
-    while (entry != cases_.end() && entry->first < group.name) entry = cases_.erase(entry);
-    if (entry == cases_.end() || entry->first != group.name)
-      entry = cases_.try_emplace(entry, group.name, TimingOf(group.name));
-    entry->second.Examine(group, writes_, report.taken);
-    ++entry;
-  }
-  cases_.erase(entry, cases_.end());
+  const auto make = [&](const GroupReport& group) { return GroupCase(TimingOf(group.name)); };
+  const auto examine = [&](GroupReport& group, GroupCase& group_case) {
+    group_case.Examine(group, writes_, report.taken);
+  };
+  MergeByName(cases_, report.groups, make, examine, [](const InternedString&, GroupCase&) {});
 }
 
 }  // namespace lagwatch::diagnosis

@@ -3,7 +3,8 @@
 
 #include <functional>
 #include <map>
-#include <string>
+#include <set>
+#include <string_view>
 
 #include "config/settings.h"
 #include "diagnosis/group_case.h"
@@ -14,10 +15,10 @@ namespace lagwatch::diagnosis {
 
 // It sees each of one cluster's reports in turn, and nothing else: it does no I/O and has no clock.
 // It keeps some rates for each partition and each member. It keeps something for each commit only
-// in groups that are stalled or well on the way.
+// in groups that are stalled or well on the way. For one thread.
 class Diagnostician {
  public:
-  using ThresholdsOf = std::function<config::Thresholds(const std::string& group)>;
+  using ThresholdsOf = std::function<config::Thresholds(std::string_view group)>;
 
   // Call before the first report, and whenever the settings change. `thresholds_of` is kept.
   void Configure(const config::Cluster& settings, ThresholdsOf thresholds_of);
@@ -27,13 +28,14 @@ class Diagnostician {
   void Examine(Report& report);
 
  private:
-  [[nodiscard]] Timing TimingOf(const std::string& group) const;
+  const Timing& TimingOf(std::string_view group);
 
   ThresholdsOf thresholds_of_;
   Duration poll_interval_{};
   Duration window_{};  // For topics, which groups with different thresholds share.
   ClusterWrites writes_;
-  std::map<std::string, GroupCase> cases_;
+  std::set<Timing> timings_;  // Groups share a few.
+  std::map<InternedString, GroupCase> cases_;
 };
 
 }  // namespace lagwatch::diagnosis

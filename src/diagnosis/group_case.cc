@@ -11,6 +11,7 @@
 #include "diagnosis/report_facts.h"
 #include "diagnosis/stall_rules.h"
 #include "diagnosis/wording.h"
+#include "model/sorted.h"
 #include "model/text.h"
 
 namespace lagwatch::diagnosis {
@@ -21,12 +22,10 @@ constexpr int kStormRebalances = 3;
 constexpr double kStormShare = 0.25;
 
 const Member* OwnerOf(const GroupReport& group, const Diagnosis& diagnosis) {
-  const auto topic = std::ranges::find(group.topics, diagnosis.topic, &TopicLag::topic);
-  if (topic == group.topics.end() || !diagnosis.partition) return nullptr;
-  const auto row =
-      std::ranges::find(topic->partitions, *diagnosis.partition, &PartitionLag::partition);
-  if (row == topic->partitions.end() || !row->owner) return nullptr;
-  return &group.membership->members[*row->owner];
+  const TopicLag* topic = FindSorted(group.topics, diagnosis.topic, &TopicLag::topic);
+  if (topic == nullptr || !diagnosis.partition) return nullptr;
+  const std::optional<PartitionLag> row = topic->partitions.Find(*diagnosis.partition);
+  return row && row->owner ? &group.membership->members[*row->owner] : nullptr;
 }
 
 // Owners and counts change under a cause that stands, so they are added to it afresh in each poll.
@@ -36,14 +35,14 @@ Diagnosis Completed(Diagnosis diagnosis, const GroupReport& group) {
       diagnosis.cause == Cause::kOpenTransaction ? nullptr : OwnerOf(group, diagnosis);
   if (owner != nullptr) {
     Blame(*owner, diagnosis);
-    absl::StrAppend(&diagnosis.text, "; its owner is ", MemberText(*owner));
+    AddWords(diagnosis, "; its owner is ", MemberText(*owner));
   }
   const bool members_may_help = diagnosis.cause == Cause::kProducerSurge ||
                                 diagnosis.cause == Cause::kSlowGroup ||
                                 diagnosis.cause == Cause::kUndetermined;
   const auto members = group.membership ? std::ssize(group.membership->members) : 0;
   if (members_may_help && members > 0 && group.consumers_needed.Or(0) > members) {
-    absl::StrAppend(&diagnosis.text, "; it needs ", CountText(*group.consumers_needed, "member"),
+    AddWords(diagnosis, "; it needs ", CountText(*group.consumers_needed, "member"),
                     " and has ", members);
   }
   return diagnosis;
@@ -52,9 +51,9 @@ Diagnosis Completed(Diagnosis diagnosis, const GroupReport& group) {
 }  // namespace
 
 void GroupCase::Examine(GroupReport& group, const ClusterWrites& writes, Moment now) {
-  readers_.Note(group, writes, now.steady, timing_);
+  readers_.Note(group, writes, now.steady, *timing_);
   const Visit visit{group, writes, now, Paces(group, now.steady)};
-  baseline_.Follow(group, visit.paces, writes, now, timing_);
+  if (!visit.paces.empty()) baseline_.Change().Follow(group, visit.paces, writes, now, *timing_);
   FollowCommits(visit);
   FollowRebalances(visit);
   examined_ = now.steady;
@@ -63,7 +62,7 @@ void GroupCase::Examine(GroupReport& group, const ClusterWrites& writes, Moment 
   if (IsTrouble(group.status)) {
     group.diagnosis = Diagnose(visit);
   } else {
-    trouble_.reset();
+    trouble_.Reset();
   }
   assert(IsTrouble(group.status) == (group.diagnosis != nullptr));
 }
@@ -73,19 +72,23 @@ std::vector<Pace> GroupCase::Paces(const GroupReport& group, Instant now) const 
   paces.reserve(readers_.All().size());
   for (const Reader& reader : readers_.All()) {
     if (reader.Partitions() == 0) continue;
-    const auto pace = reader.GetPace(now, timing_, group.status == Status::kFallingBehind);
+    const auto pace = reader.GetPace(now, *timing_, group.status == Status::kFallingBehind);
     if (!pace) return {};
     paces.push_back(*pace);
   }
   return paces;
 }
 
-PaceFacts GroupCase::Facts(const Visit& visit) const {
-  return GatherPaceFacts(visit.group, readers_, visit.writes, baseline_, visit.now, timing_);
+const PaceFacts& GroupCase::Facts(const Visit& visit) const {
+  if (!visit.pace_facts) {
+    visit.pace_facts =
+        GatherPaceFacts(visit.group, readers_, visit.writes, *baseline_, visit.now, *timing_);
+  }
+  return *visit.pace_facts;
 }
 
 Duration GroupCase::Grace(const GroupReport& group) const {
-  return group.standstill ? group.standstill->grace : timing_.stall_after;
+  return group.standstill ? group.standstill->grace : timing_->stall_after;
 }
 
 void GroupCase::FollowCommits(const Visit& visit) {
@@ -95,17 +98,16 @@ void GroupCase::FollowCommits(const Visit& visit) {
       standstill && (standstill->inherited_seconds || standstill->length >= standstill->grace / 2);
   const bool stalled = AnyFlagged(group, Flag::kStalled);
   if (group.status == Status::kInactive || (IsFresh(group) && !nears_stall && !stalled)) {
-    commits_.reset();
+    commits_.Reset();
     return;
   }
-  if (!commits_ && (nears_stall || stalled)) commits_ = std::make_unique<CommitWatch>();
-  if (commits_) commits_->Note(group, visit.now, Grace(group));
+  if (commits_ || nears_stall || stalled) commits_.Change().Note(group, visit.now, Grace(group));
 }
 
 void GroupCase::FollowRebalances(const Visit& visit) {
   const double rebalancing = visit.group.state == GroupState::kRebalancing ? 1 : 0;
-  const Duration elapsed = visit.now.steady - examined_.value_or(visit.now.steady);
-  const double weight = std::min(1.0, Seconds(elapsed) / Seconds(2 * timing_.window));
+  const Duration elapsed = visit.now.steady - examined_.Or(visit.now.steady);
+  const double weight = std::min(1.0, Seconds(elapsed) / Seconds(2 * timing_->window));
   rebalancing_share_ += weight * (rebalancing - rebalancing_share_);
 }
 
@@ -135,37 +137,39 @@ Maybe<std::int32_t> GroupCase::Size(const Visit& visit) {
   } else if (!visit.paces.empty()) {
     facts.situation = kMeasured;
   }
-  return sizing_.Note(facts, visit.now.steady, timing_);
+  return sizing_.Note(facts, visit.now.steady, *timing_);
 }
 
 // The status comes too late for this: by then an autoscaler would have acted.
 bool GroupCase::IsHindered(const Visit& visit) const {
   const GroupReport& group = visit.group;
   if (group.status == Status::kBlocked || group.status == Status::kRebalancing) return true;
-  if (group.state == GroupState::kNotReady || HasStandingCommit(group, readers_, timing_))
+  if (group.state == GroupState::kNotReady || HasStandingCommit(group, readers_, *timing_))
     return true;
   if (visit.paces.empty()) return AnyFlagged(group, Flag::kStalled);
   const auto strains = [&](const Pace& pace) {
-    return pace.course == Pace::Course::kLosing || IsPressed(pace, timing_);
+    return pace.course == Pace::Course::kLosing || IsPressed(pace, *timing_);
   };
   if (std::ranges::none_of(visit.paces, strains)) return false;
-  return IsHeldUp(group, timing_.window) || !WouldMembersHelp(Facts(visit));
+  return IsHeldUp(group, timing_->window) || !WouldMembersHelp(Facts(visit));
 }
 
 std::shared_ptr<const Diagnosis> GroupCase::Diagnose(const Visit& visit) {
   const GroupReport& group = visit.group;
-  if (!trouble_) trouble_ = std::make_unique<Trouble>();
+  Trouble& trouble = trouble_.Change();
   // A passing rebalance hides the owners, and an outage everything.
   const bool hidden = !IsFresh(group) || (group.state == GroupState::kRebalancing &&
                                           group.status != Status::kRebalancing);
-  const bool explained = trouble_->last && trouble_->last->cause != Cause::kUndetermined;
-  if (hidden && explained && trouble_->status == group.status) return trouble_->last;
+  const bool explained = trouble.last && trouble.last->cause != Cause::kUndetermined;
+  if (hidden && explained && trouble.status == group.status) return trouble.last;
 
   const Diagnosis& steady =
-      trouble_->steadier.Note(Explain(visit), group, visit.now.steady, timing_);
-  trouble_->status = group.status;
-  trouble_->last = std::make_shared<const Diagnosis>(Completed(steady, group));
-  return trouble_->last;
+      trouble.steadier.Note(Explain(visit), group, visit.now.steady, *timing_);
+  trouble.status = group.status;
+  Diagnosis completed = Completed(steady, group);
+  if (!trouble.last || *trouble.last != completed)
+    trouble.last = std::make_shared<const Diagnosis>(std::move(completed));
+  return trouble.last;
 }
 
 Diagnosis GroupCase::Explain(const Visit& visit) const {
@@ -178,14 +182,14 @@ Diagnosis GroupCase::Explain(const Visit& visit) const {
   if (commits_) {
     const std::vector<Progress> partitions = commits_->Look(group, visit.now, Grace(group));
     auto found = ExplainStall(group, partitions, visit.now.wall);
-    if (found && !StarvesItsPartitions(group, readers_, partitions, visit.now.steady, timing_))
+    if (found && !StarvesItsPartitions(group, readers_, partitions, visit.now.steady, *timing_))
       return *std::move(found);
   }
   if (auto found = RebalanceStorm(visit)) return *std::move(found);
   if (group.state == GroupState::kEmpty && group.protocol != kNoProtocol && visit.paces.empty())
     return {.cause = Cause::kNoMembers, .text = "it has no members"};
   // A commit that stands looks like slow reading until it is called a stall.
-  if (!AnyFlagged(group, Flag::kStalled) && HasStandingCommit(group, readers_, timing_)) {
+  if (!AnyFlagged(group, Flag::kStalled) && HasStandingCommit(group, readers_, *timing_)) {
     return {.text = "some commit has stood still for " +
                     ReadableDuration(group.standstill->length) + ", which is not yet a stall"};
   }
@@ -195,7 +199,7 @@ Diagnosis GroupCase::Explain(const Visit& visit) const {
 std::optional<Diagnosis> GroupCase::RebalanceStorm(const Visit& visit) const {
   const auto& rebalances = visit.group.recent_rebalances;
   if (!rebalances || rebalancing_share_ < kStormShare) return std::nullopt;
-  const Duration span = timing_.window * 5 / 2;
+  const Duration span = timing_->window * 5 / 2;
   std::int64_t count = 0;
   for (const Rebalance& rebalance : *rebalances)
     count += visit.now.wall - rebalance.time <= span ? rebalance.count : 0;

@@ -19,9 +19,10 @@ namespace lagwatch::diagnosis {
 
 class GroupCase {
  public:
-  explicit GroupCase(const Timing& timing) : timing_(timing) {}
+  // `timing` must outlive it, or last until SetTiming.
+  explicit GroupCase(const Timing& timing) : timing_(&timing) {}
 
-  void SetTiming(const Timing& timing) { timing_ = timing; }
+  void SetTiming(const Timing& timing) { timing_ = &timing; }
   // Call for each report. Fills in the group's `diagnosis` and `consumers_needed`.
   void Examine(GroupReport& group, const ClusterWrites& writes, Moment now);
 
@@ -38,10 +39,11 @@ class GroupCase {
     const ClusterWrites& writes;
     Moment now;
     std::vector<Pace> paces;  // Of the readers that have partitions. Empty unless all are known.
+    mutable std::optional<PaceFacts> pace_facts;  // Gathered when first needed.
   };
 
   [[nodiscard]] std::vector<Pace> Paces(const GroupReport& group, Instant now) const;
-  [[nodiscard]] PaceFacts Facts(const Visit& visit) const;
+  [[nodiscard]] const PaceFacts& Facts(const Visit& visit) const;
   void FollowCommits(const Visit& visit);
   void FollowRebalances(const Visit& visit);
 
@@ -53,14 +55,14 @@ class GroupCase {
   [[nodiscard]] std::optional<Diagnosis> RebalanceStorm(const Visit& visit) const;
   [[nodiscard]] Duration Grace(const GroupReport& group) const;
 
-  Timing timing_;
+  const Timing* timing_;
   Readers readers_;
-  Baseline baseline_;
+  OnDemand<Baseline> baseline_;
   Sizing sizing_;
-  std::optional<Instant> examined_;
+  Maybe<Instant> examined_;
   double rebalancing_share_ = 0;  // Of the last few windows.
-  std::unique_ptr<CommitWatch> commits_;
-  std::unique_ptr<Trouble> trouble_;
+  OnDemand<CommitWatch> commits_;
+  OnDemand<Trouble> trouble_;
 };
 
 }  // namespace lagwatch::diagnosis

@@ -18,15 +18,15 @@ bool HasStandingCommit(const GroupReport& group, const Readers& all, const Timin
   if (interval == Duration(0) || group.standstill->length <= allowed) return false;
 
   std::vector<std::int32_t> behind(readers.size());
-  const PartitionLag* oldest = nullptr;
+  std::optional<PartitionLag> oldest;
   for (const TopicLag& topic : Judged(group)) {
     for (const PartitionLag& row : topic.partitions) {
       if (!HasReadableBacklog(row) || row.seconds.Or(0) <= Seconds(allowed)) continue;
       if (const Maybe<std::int32_t> index = all.IndexOf(row)) ++behind[*index];
-      if (oldest == nullptr || row.seconds > oldest->seconds) oldest = &row;
+      if (!oldest || row.seconds > oldest->seconds) oldest = row;
     }
   }
-  const Maybe<std::int32_t> index = oldest != nullptr ? all.IndexOf(*oldest) : std::nullopt;
+  const Maybe<std::int32_t> index = oldest ? all.IndexOf(*oldest) : std::nullopt;
   if (!index) return true;
   const Reader& reader = readers[*index];
   return !reader.IsBehind() || 2 * behind[*index] <= reader.Partitions();
@@ -40,7 +40,7 @@ bool StarvesItsPartitions(const GroupReport& group, const Readers& all,
   if (group.status == Status::kStopped || all.Pooled() || readers.empty()) return false;
   std::vector<bool> overloaded(readers.size());
   for (const Progress& progress : partitions) {
-    const PartitionLag& row = *progress.row;
+    const PartitionLag& row = progress.row;
     if (progress.state != Progress::State::kMoving || !row.owner) continue;
     const Reader& reader = readers[*row.owner];
     const Duration allowed = reader.CommitInterval() + (timing.window / 2);
@@ -49,7 +49,7 @@ bool StarvesItsPartitions(const GroupReport& group, const Readers& all,
     if (pace && pace->course == Pace::Course::kLosing) overloaded[*row.owner] = true;
   }
   return std::ranges::all_of(partitions, [&](const Progress& progress) {
-    const Maybe<std::int32_t> owner = progress.row->owner;
+    const Maybe<std::int32_t> owner = progress.row.owner;
     return progress.state != Progress::State::kStalled || (owner && overloaded[*owner]);
   });
 }

@@ -50,9 +50,9 @@ PaceFacts GatherPaceFacts(const GroupReport& group, const Readers& readers,
   AddReaders(group, readers, now.steady, timing, facts);
   if (facts.lagging == 0) return facts;
 
-  for (const TopicLag& topic : group.topics) {
+  for (const TopicLag& topic : Judged(group)) {
     const TopicWrites* written = writes.Find(topic.topic);
-    if (topic.ignored || written == nullptr) continue;
+    if (written == nullptr) continue;
     const UsualWrites* usual = baseline.Find(topic.topic, *written);
     TopicFlows flows{.lag = &topic};
     bool affected = false;

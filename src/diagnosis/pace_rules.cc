@@ -52,7 +52,7 @@ const TopicFlows& BusiestTopic(const PaceFacts& facts) {
 }
 
 // Empty where several topics are behind alike.
-std::string OnlyTopic(const PaceFacts& facts) {
+InternedString OnlyTopic(const PaceFacts& facts) {
   return facts.topics.size() == 1 ? facts.topics.front().lag->topic : "";
 }
 
@@ -86,7 +86,7 @@ Finding SlowMember(const PaceFacts& facts) {
                    " at ", RateText(slow.pace->read), " while ", RateText(slow.pace->written),
                    " are written; its peers read up to ", RateText(peer));
   if (facts.lagging > 1)
-    absl::StrAppend(&found.text, " (and ", CountText(facts.lagging - 1, "more slow member"), ")");
+    AddWords(found, " (and ", CountText(facts.lagging - 1, "more slow member"), ")");
   return found;
 }
 
@@ -120,7 +120,7 @@ std::optional<Suspect> FindSuspect(const PaceFacts& facts, double (*rank)(const 
 }
 
 Diagnosis Hot(const Suspect& suspect, std::string_view verb, double rate, double others) {
-  const std::string& topic = suspect.topic->lag->topic;
+  const InternedString& topic = suspect.topic->lag->topic;
   return {.cause = Cause::kHotPartition,
           .topic = topic,
           .partition = suspect.partition->id,
@@ -216,7 +216,7 @@ Diagnosis UnexplainedPace(const PaceFacts& facts) {
   }
   found.text =
       absl::StrCat(who, RateText(facts.read), " while ", RateText(facts.written), " are written");
-  if (!facts.has_baseline) found.text += "; the rates from before it fell behind are not known";
+  if (!facts.has_baseline) AddWords(found, "; the rates from before it fell behind are not known");
   return found;
 }
 

@@ -4,7 +4,7 @@
 #include <cassert>
 #include <functional>
 #include <ranges>
-#include <string>
+#include <string_view>
 
 #include "diagnosis/report_facts.h"
 
@@ -19,7 +19,7 @@ bool HasOwners(const GroupReport& group) {
          group.membership->assigns_partitions && !group.membership->members.empty();
 }
 
-bool Jumped(const TopicLag& topic) { return topic.newly_missed != MissedOffsets{}; }
+bool Jumped(const TopicLag& topic) { return static_cast<bool>(topic.newly_missed); }
 
 // A share partition's start offset waits for its slowest record, so the broker's lag tells more.
 Maybe<Offset> PositionOf(const PartitionLag& row, const TopicWrites* share_writes) {
@@ -43,36 +43,38 @@ void Reader::Note(Instant now, const Totals& totals, const Timing& timing) {
   // Between two commits, nothing tells how far it has got.
   if (advance == 0 && totals.has_backlog) return;
   // `describe` folds one sample several times.
-  if (marked_ && now <= latest_.time) return;
+  const bool marked = static_cast<bool>(marks_);
+  Marks& marks = marks_.Change();
+  if (marked && now <= marks.latest.time) return;
 
   const Mark mark{now, totals.position, totals.lag, totals.age_seconds};
-  const bool was_behind = behind_;
-  behind_ = totals.age_seconds > Seconds(was_behind ? timing.CaughtUpAge() : timing.BehindAge());
-  if (marked_) last_interval_ = now - latest_.time;
-  if (!marked_ || (behind_ && !was_behind)) {
-    oldest_ = mark;
-    middle_ = mark;
-  } else if (now - middle_.time >= timing.window) {
-    oldest_ = middle_;
-    middle_ = mark;
+  const bool was_behind = marks.behind;
+  marks.behind = totals.age_seconds > Seconds(was_behind ? timing.CaughtUpAge() : timing.BehindAge());
+  if (marked) marks.last_interval = now - marks.latest.time;
+  if (!marked || (marks.behind && !was_behind)) {
+    marks.oldest = mark;
+    marks.middle = mark;
+  } else if (now - marks.middle.time >= timing.window) {
+    marks.oldest = marks.middle;
+    marks.middle = mark;
   }
-  latest_ = mark;
-  marked_ = true;
+  marks.latest = mark;
 }
 
 std::optional<Pace> Reader::GetPace(Instant now, const Timing& timing, bool falling_behind) const {
-  const Duration length = latest_.time - oldest_.time;
-  const bool overdue = now - latest_.time > (last_interval_ * 3 / 2) + (timing.window / 2);
-  if (!marked_ || length < timing.window / 2 || overdue) return std::nullopt;
+  const Marks& marks = *marks_;
+  const Duration length = marks.latest.time - marks.oldest.time;
+  const bool overdue = now - marks.latest.time > (marks.last_interval * 3 / 2) + (timing.window / 2);
+  if (!marks_ || length < timing.window / 2 || overdue) return std::nullopt;
 
-  const auto read = static_cast<double>(latest_.position - oldest_.position);
+  const auto read = static_cast<double>(marks.latest.position - marks.oldest.position);
   Pace pace{.read = read / Seconds(length),
-            .written = std::max(0.0, read + latest_.lag - oldest_.lag) / Seconds(length),
-            .lag = latest_.lag,
-            .age_seconds = latest_.age_seconds,
+            .written = std::max(0.0, read + marks.latest.lag - marks.oldest.lag) / Seconds(length),
+            .lag = marks.latest.lag,
+            .age_seconds = marks.latest.age_seconds,
             .whole_window = length >= timing.window};
-  if (!behind_) return pace;
-  const bool aged = latest_.age_seconds - oldest_.age_seconds > Seconds(timing.CaughtUpAge());
+  if (!marks.behind) return pace;
+  const bool aged = marks.latest.age_seconds - marks.oldest.age_seconds > Seconds(timing.CaughtUpAge());
   if (pace.written > pace.read && (aged || falling_behind)) {
     pace.course = Pace::Course::kLosing;
   } else if (pace.read > kClearGain * pace.written) {
@@ -103,16 +105,16 @@ void Readers::Note(const GroupReport& group, const ClusterWrites& writes, Instan
 
 std::vector<Reader::Totals> Readers::AddUp(const GroupReport& group,
                                            const ClusterWrites& writes) const {
-  const std::hash<std::string> hash;
+  const std::hash<std::string_view> hash;
   const std::size_t members = group.membership ? group.membership->members.size() : 0;
   std::vector<Reader::Totals> totals(pooled_ ? 1 : members);
   for (std::size_t index = 0; index < members; ++index)
     totals[pooled_ ? 0 : index].signature += hash(group.membership->members[index].id);
 
   const bool shares = group.protocol == kShareProtocol;
-  for (const TopicLag& topic : group.topics) {
+  for (const TopicLag& topic : Judged(group)) {
     const TopicWrites* share_writes = shares ? writes.Find(topic.topic) : nullptr;
-    if (topic.ignored || (shares && share_writes == nullptr)) continue;
+    if (shares && share_writes == nullptr) continue;
     const std::uint64_t topic_hash = hash(topic.topic);
     for (const PartitionLag& row : topic.partitions) {
       const Maybe<std::int32_t> index = IndexOf(row);

@@ -47,9 +47,9 @@ class Reader {
   void Note(Instant now, const Totals& totals, const Timing& timing);
 
   [[nodiscard]] std::int32_t Partitions() const { return partitions_; }
-  [[nodiscard]] bool IsBehind() const { return behind_; }
+  [[nodiscard]] bool IsBehind() const { return marks_->behind; }
   // The time between its last two commits, as far as there was anything to commit.
-  [[nodiscard]] Duration CommitInterval() const { return last_interval_; }
+  [[nodiscard]] Duration CommitInterval() const { return marks_->last_interval; }
   // None until it has been watched for long enough, nor once its commits are overdue. A status of
   // `falling_behind` vouches for a loss of ground that is too slow to show in one window.
   [[nodiscard]] std::optional<Pace> GetPace(Instant now, const Timing& timing,
@@ -63,15 +63,18 @@ class Reader {
     float age_seconds = 0;
   };
 
+  struct Marks {
+    Mark oldest;
+    Mark middle;
+    Mark latest;
+    Duration last_interval{};
+    bool behind = false;
+  };
+
   std::uint64_t signature_ = 0;
   std::uint64_t position_ = 0;
-  Mark oldest_;  // The marks mean nothing until `marked_`.
-  Mark middle_;
-  Mark latest_;
-  Duration last_interval_{};
   std::int32_t partitions_ = 0;
-  bool marked_ = false;
-  bool behind_ = false;
+  OnDemand<Marks> marks_;  // None until it has committed, or had nothing to read.
 };
 
 class Readers {

@@ -12,13 +12,13 @@ bool HasReadableBacklog(const PartitionLag& row) {
 
 bool IsFresh(const GroupReport& group) {
   return std::ranges::all_of(group.topics, [](const TopicLag& topic) {
-    return topic.ignored || topic.flagged[std::to_underlying(Flag::kUnknown)] == 0;
+    return topic.ignored || topic.Flagged(Flag::kUnknown) == 0;
   });
 }
 
 bool AnyFlagged(const GroupReport& group, Flag flag) {
   return std::ranges::any_of(Judged(group), [&](const TopicLag& topic) {
-    return topic.flagged[std::to_underlying(flag)] > 0;
+    return topic.Flagged(flag) > 0;
   });
 }
 

@@ -98,7 +98,7 @@ Maybe<std::int32_t> Sizing::Note(const SizingFacts& facts, Instant now, const Ti
 void Sizing::FollowWrites(const SizingFacts& facts, Instant now, const Timing& timing) {
   const bool has_work = facts.has_backlog || facts.situation == SizingFacts::Situation::kHindered;
   if (!noted_ || has_work || facts.load.total > kIdleRate) last_busy_ = now;
-  const double elapsed = Seconds(now - noted_.value_or(now));
+  const double elapsed = Seconds(now - noted_.Or(now));
   peak_ *= std::exp(-elapsed / Seconds(kWindowsForPeakToFade * timing.window));
   peak_ = std::max(peak_, facts.load.total);
   noted_ = now;
@@ -120,7 +120,7 @@ void Sizing::LearnCapacity(const SizingFacts& facts) {
   }
   if (read_flat_out > 0) capacity_ = read_flat_out / flat_out;
   // They were too few only while something slowed them down.
-  if (too_few_ && kUtilisation * capacity_ > too_few_->capacity) too_few_.reset();
+  if (too_few_ && kUtilisation * capacity_ > too_few_->capacity) too_few_.Reset();
 }
 
 void Sizing::Grow(const SizingFacts& facts, const Timing& timing) {
@@ -137,7 +137,7 @@ void Sizing::Grow(const SizingFacts& facts, const Timing& timing) {
                        read < kRealChange * request_->read;
   needed_at_ = peak_;
   if (losing)
-    too_few_ = {.members = facts.members, .writes = facts.load.total, .capacity = capacity_};
+    too_few_ = Shortfall{.members = facts.members, .writes = facts.load.total, .capacity = capacity_};
   if (facts.idle_members > 0 || in_vain) {
     needed_ = std::max(facts.members - facts.idle_members, 1);
     return;
@@ -149,11 +149,11 @@ void Sizing::Grow(const SizingFacts& facts, const Timing& timing) {
   needed_ = std::max(least, Fit(facts, demand));
   const bool awaited = request_ && facts.members < request_->asked;
   if (!awaited && *needed_ > facts.members)
-    request_ = {.members = facts.members, .asked = *needed_, .read = read};
+    request_ = Request{.members = facts.members, .asked = *needed_, .read = read};
 }
 
 void Sizing::Shrink(const SizingFacts& facts) {
-  request_.reset();
+  request_.Reset();
   const std::int32_t working = std::max(facts.members - facts.idle_members, 1);
   std::int32_t fit = peak_ <= kIdleRate ? 1 : Fit(facts, peak_ / kUtilisation);
   // The plan can be wrong, and must not be tried twice.

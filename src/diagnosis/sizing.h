@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 
 #include "diagnosis/readers.h"
@@ -65,10 +64,10 @@ class Sizing {
   double needed_at_ = 0;  // The peak with which `needed_` is known to be enough.
   double capacity_ = 0;   // Offsets a second that one member can read, at least.
   double peak_ = 0;       // Of the writes. It fades.
-  std::optional<Instant> noted_;
+  Maybe<Instant> noted_;
   Instant last_busy_;
-  std::optional<Request> request_;
-  std::optional<Shortfall> too_few_;
+  OnDemand<Request> request_;
+  OnDemand<Shortfall> too_few_;
 };
 
 }  // namespace lagwatch::diagnosis

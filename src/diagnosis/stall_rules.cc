@@ -7,17 +7,15 @@
 #include <ranges>
 #include <vector>
 
+#include "diagnosis/report_facts.h"
 #include "diagnosis/wording.h"
+#include "model/report_queries.h"
 
 namespace lagwatch::diagnosis {
 namespace {
 
 using Explanation = std::optional<Diagnosis>;
 using Stalls = std::vector<const Progress*>;  // Oldest first.
-
-std::int64_t MemberCount(const GroupReport& group) {
-  return group.membership ? std::ssize(group.membership->members) : 0;
-}
 
 Explanation Missing(const GroupReport& group, WallTime /*now*/) {
   if (group.status != Status::kMissing) return std::nullopt;
@@ -33,7 +31,8 @@ Explanation NoMemberStays(const GroupReport& group, WallTime /*now*/) {
                            CountText(group.life.failed_starts, "time"), " before a first commit")};
 }
 
-Diagnosis BehindTransaction(const std::string& topic, const OpenTransaction& open, WallTime now) {
+Diagnosis BehindTransaction(const InternedString& topic, const OpenTransaction& open,
+                            WallTime now) {
   std::string whose = "a transaction";
   if (!open.transactional_id.empty()) {
     whose = "a transaction of " + open.transactional_id;
@@ -53,8 +52,7 @@ Explanation Blocked(const GroupReport& group, WallTime now) {
   const TopicLag* named = nullptr;
   Diagnosis held{.cause = Cause::kOpenTransaction};
   Maybe<float> longest;
-  for (const TopicLag& topic : group.topics) {
-    if (topic.ignored) continue;
+  for (const TopicLag& topic : Judged(group)) {
     if (topic.blocker && (named == nullptr || topic.blocker->age > named->blocker->age))
       named = &topic;
     for (const PartitionLag& row : topic.partitions) {
@@ -66,14 +64,14 @@ Explanation Blocked(const GroupReport& group, WallTime now) {
   }
   if (named != nullptr) return BehindTransaction(named->topic, *named->blocker, now);
   held.text = "it waits behind an open transaction";
-  if (held.partition) held.text += " on " + PartitionText(held.topic, *held.partition);
+  if (held.partition) AddWords(held, " on " + PartitionText(held.topic, *held.partition));
   return held;
 }
 
 Explanation NotReady(const GroupReport& group, WallTime /*now*/) {
   if (group.state != GroupState::kNotReady) return std::nullopt;
   return Diagnosis{.cause = Cause::kUnreadPartition,
-                   .text = absl::StrCat("it has ", CountText(MemberCount(group), "member"),
+                   .text = absl::StrCat("it has ", CountText(MemberCount(group).Or(0), "member"),
                                         ", and its coordinator is not ready to give out tasks")};
 }
 
@@ -83,8 +81,8 @@ Explanation StuckInRebalance(const GroupReport& group, WallTime /*now*/) {
 }
 
 Explanation ReplayLoop(const GroupReport& group, WallTime /*now*/) {
-  for (const TopicLag& topic : group.topics) {
-    if (topic.ignored || !topic.replaying) continue;
+  for (const TopicLag& topic : Judged(group)) {
+    if (!topic.replaying) continue;
     return Diagnosis{
         .cause = Cause::kReplayLoop,
         .topic = topic.topic,
@@ -101,7 +99,7 @@ std::string SinceText(const Progress& stall, WallTime now) {
 }
 
 // Empty if they are of several.
-std::string CommonTopic(const Stalls& stalls) {
+InternedString CommonTopic(const Stalls& stalls) {
   const TopicLag* topic = stalls.front()->topic;
   const auto same = [&](const Progress* stall) { return stall->topic == topic; };
   return std::ranges::all_of(stalls, same) ? topic->topic : "";
@@ -124,7 +122,7 @@ struct StallFacts {
   WallTime now;
 
   [[nodiscard]] const Share& ShareOf(const Progress& stall) const {
-    return shares.at(stall.row->owner);
+    return shares.at(stall.row.owner);
   }
 };
 
@@ -137,9 +135,9 @@ bool MostAreStalled(const StallFacts& facts) {
 Explanation NoMembers(const StallFacts& facts) {
   const GroupReport& group = *facts.group;
   if (facts.moves || group.status == Status::kStalled) return std::nullopt;
-  if (HasMembers(group.state) || MemberCount(group) > 0) return std::nullopt;
+  if (HasMembers(group.state) || MemberCount(group).Or(0) > 0) return std::nullopt;
   // One that commits without joining shows that it has gone only by its commits.
-  const auto unread = [](const Progress* stall) { return stall->row->flags.Has(Flag::kUnread); };
+  const auto unread = [](const Progress* stall) { return stall->row.flags.Has(Flag::kUnread); };
   if (group.protocol == kNoProtocol &&
       (!MostAreStalled(facts) || std::ranges::all_of(facts.stalls, unread)))
     return std::nullopt;
@@ -151,25 +149,25 @@ Explanation NoMembers(const StallFacts& facts) {
 Explanation UnreadPartition(const StallFacts& facts) {
   Stalls unread;
   for (const Progress* stall : facts.stalls) {
-    const Flags flags = stall->row->flags;
+    const Flags flags = stall->row.flags;
     if (flags.Has(Flag::kUnread) || flags.Has(Flag::kUnowned)) unread.push_back(stall);
   }
   if (unread.empty()) return std::nullopt;
   const Progress& first = *unread.front();
   Diagnosis found{.cause = Cause::kUnreadPartition,
                   .topic = first.topic->topic,
-                  .partition = first.row->partition};
+                  .partition = first.row.partition};
   found.text = "nobody reads " + PartitionText(found.topic, *found.partition);
   if (unread.size() > 1)
-    absl::StrAppend(&found.text, " and ", CountText(std::ssize(unread) - 1, "more partition"));
-  absl::StrAppend(&found.text, ", where records have waited", SinceText(first, facts.now));
+    AddWords(found, " and ", CountText(std::ssize(unread) - 1, "more partition"));
+  AddWords(found, ", where records have waited", SinceText(first, facts.now));
   return found;
 }
 
 // The status stays `stopped` while members that may crash again have only just come.
 Explanation MembersJustCame(const StallFacts& facts) {
   if (facts.group->status != Status::kStopped || facts.moves) return std::nullopt;
-  if (MemberCount(*facts.group) == 0) return std::nullopt;
+  if (MemberCount(*facts.group).Or(0) == 0) return std::nullopt;
   return Diagnosis{.text = absl::StrCat("its members have only just joined, and records have "
                                         "waited for a commit",
                                         SinceText(*facts.stalls.front(), facts.now))};
@@ -202,20 +200,20 @@ Explanation StuckMember(const StallFacts& facts) {
     return share.IsStuck() && share.stalls.size() > 1;
   };
   const auto first = std::ranges::find_if(facts.stalls, [&](const Progress* stall) {
-    return stall->row->owner && is_stuck(facts.ShareOf(*stall));
+    return stall->row.owner && is_stuck(facts.ShareOf(*stall));
   });
   if (first == facts.stalls.end()) return std::nullopt;
 
   const Share& share = facts.ShareOf(**first);
-  const Member& member = facts.group->membership->members[*(*first)->row->owner];
+  const Member& member = facts.group->membership->members[*(*first)->row.owner];
   Diagnosis found{.cause = Cause::kStuckMember, .topic = CommonTopic(share.stalls)};
   Blame(member, found);
   found.text =
       absl::StrCat(MemberText(member), " has committed on none of its ",
                    CountText(share.partitions, "partition"), SinceText(**first, facts.now));
   const auto others = std::ranges::count_if(facts.shares | std::views::values, is_stuck) - 1;
-  if (others > 0) absl::StrAppend(&found.text, " (and ", CountText(others, "more member"), ")");
-  if (facts.moves) found.text += "; other members go on";
+  if (others > 0) AddWords(found, " (and ", CountText(others, "more member"), ")");
+  if (facts.moves) AddWords(found, "; other members go on");
   return found;
 }
 
@@ -227,20 +225,19 @@ Diagnosis StuckPartition(const StallFacts& facts) {
       share.moves || (share.partitions == 1 && (facts.moves || facts.shares.size() == 1));
   Diagnosis found{.cause = alone ? Cause::kStuckPartition : Cause::kUndetermined,
                   .topic = first.topic->topic,
-                  .partition = first.row->partition};
-  const Maybe<Offset> offset = first.row->committed;
+                  .partition = first.row.partition};
+  const Maybe<Offset> offset = first.row.committed;
   found.text = "stuck at " + PartitionText(found.topic, *found.partition);
   // A share group's start offset may be that of a batch which is complete.
   if (facts.group->protocol != kShareProtocol) {
-    found.text +=
-        offset ? " offset " + NumberText(std::to_underlying(*offset)) : " before its first commit";
+    AddWords(found, offset ? " offset " + NumberText(std::to_underlying(*offset))
+                           : " before its first commit");
   }
-  found.text += SinceText(first, facts.now);
+  AddWords(found, SinceText(first, facts.now));
   if (facts.stalls.size() > 1) {
-    absl::StrAppend(&found.text, " (and ",
-                    CountText(std::ssize(facts.stalls) - 1, "more partition"), ")");
+    AddWords(found, " (and ", CountText(std::ssize(facts.stalls) - 1, "more partition"), ")");
   }
-  if (!alone) found.text += "; the other partitions have not shown whether they are stuck too";
+  if (!alone) AddWords(found, "; the other partitions have not shown whether they are stuck too");
   return found;
 }
 
@@ -258,7 +255,7 @@ std::optional<Diagnosis> ExplainStall(const GroupReport& group,
                                       std::span<const Progress> partitions, WallTime now) {
   StallFacts facts{.group = &group, .now = now};
   for (const Progress& progress : partitions) {
-    Share& share = facts.shares[progress.row->owner];
+    Share& share = facts.shares[progress.row.owner];
     ++share.partitions;
     share.moves |= progress.state == Progress::State::kMoving;
     facts.moves |= share.moves;

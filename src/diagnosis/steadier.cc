@@ -19,18 +19,19 @@ bool SameCulprit(const Diagnosis& a, const Diagnosis& b) {
 
 const Diagnosis& Steadier::Note(Diagnosis found, const GroupReport& group, Instant now,
                                 const Timing& timing) {
-  if (!rival_ || !SameCulprit(*rival_, found)) {
-    rival_ = found;
-    rival_since_ = now;
-  }
+  const bool is_rival = rival_ && SameCulprit(rival_->diagnosis, found);
+  const Instant found_since = is_rival ? rival_->since : now;
   const bool lasted = found.cause == Cause::kUndetermined
                           ? now - confirmed_ >= timing.window * 5 / 2
-                          : now - rival_since_ >= timing.window / 2;
+                          : now - found_since >= timing.window / 2;
   if (lasted || shown_.cause == Cause::kUndetermined || SameCulprit(shown_, found) ||
       IsOutdated(group)) {
     shown_ = std::move(found);
     status_ = group.status;
     confirmed_ = now;
+    rival_.Reset();
+  } else {
+    rival_ = Rival{std::move(found), found_since};
   }
   return shown_;
 }

@@ -1,8 +1,6 @@
 // Keeps a diagnosis from changing with each poll's evidence.
 #pragma once
 
-#include <optional>
-
 #include "diagnosis/timing.h"
 #include "model/diagnosis.h"
 #include "model/report.h"
@@ -19,13 +17,17 @@ class Steadier {
                         const Timing& timing);
 
  private:
+  struct Rival {
+    Diagnosis diagnosis;
+    Instant since;
+  };
+
   [[nodiscard]] bool IsOutdated(const GroupReport& group) const;
 
   Diagnosis shown_;
   Status status_ = Status::kUnknown;  // With which it was last found.
   Instant confirmed_;
-  std::optional<Diagnosis> rival_;
-  Instant rival_since_;
+  OnDemand<Rival> rival_;  // What the last poll found, if that is not what is shown.
 };
 
 }  // namespace lagwatch::diagnosis

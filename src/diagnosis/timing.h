@@ -29,6 +29,8 @@ struct Timing {
   [[nodiscard]] Duration BehindAge() const { return step * 5 / 2; }
   [[nodiscard]] Duration CaughtUpAge() const { return step * 3 / 2; }
 
+  auto operator<=>(const Timing&) const = default;
+
   Duration window;  // Rates are taken over one to two of these.
   Duration step;    // How closely the time of a commit is known.
   Duration stall_after;

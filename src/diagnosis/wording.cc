@@ -7,13 +7,10 @@
 #include <cassert>
 #include <chrono>
 
+#include "model/text.h"
+
 namespace lagwatch::diagnosis {
 namespace {
-
-std::string WithCommas(std::string digits) {
-  for (auto place = std::ssize(digits) - 3; place > 0; place -= 3) digits.insert(place, ",");
-  return digits;
-}
 
 // Small amounts get two digits, which is as well as any rate is known.
 std::string AmountText(double amount) {
@@ -25,15 +22,6 @@ std::string AmountText(double amount) {
 
 }  // namespace
 
-std::string NumberText(std::int64_t number) {
-  assert(number >= 0);
-  return WithCommas(std::to_string(number));
-}
-
-std::string CountText(std::int64_t count, std::string_view noun) {
-  return absl::StrCat(NumberText(count), " ", noun, count == 1 ? "" : "s");
-}
-
 std::string RateText(double per_second) { return AmountText(per_second) + "/s"; }
 
 std::string FactorText(double factor) { return AmountText(factor) + " times"; }
@@ -43,10 +31,10 @@ std::string PartitionText(std::string_view topic, PartitionId partition) {
 }
 
 std::string MemberText(const Member& member) {
-  const std::string& name = member.client_id.empty() ? member.Identity() : member.client_id;
+  const InternedString& name = member.client_id.empty() ? member.Identity() : member.client_id;
   // Brokers give the address as Java prints it.
   const std::string_view host = absl::StripPrefix(member.host, "/");
-  return host.empty() ? name : absl::StrCat(name, " on ", host);
+  return host.empty() ? name.ToString() : absl::StrCat(name, " on ", host);
 }
 
 std::string TimeText(WallTime time, WallTime now) {

@@ -90,12 +90,12 @@ void ClusterWrites::Note(const Report& report, Duration window) {
   for (const TopicReport& topic : report.topics)
     topics_[topic.name].Note(topic, report.taken.steady, window);
   if (topics_.size() == report.topics.size()) return;
-  std::erase_if(topics_, [&](const auto& entry) {
+  absl::erase_if(topics_, [&](const auto& entry) {
     return !std::ranges::binary_search(report.topics, entry.first, {}, &TopicReport::name);
   });
 }
 
-const TopicWrites* ClusterWrites::Find(const std::string& topic) const {
+const TopicWrites* ClusterWrites::Find(std::string_view topic) const {
   const auto found = topics_.find(topic);
   return found != topics_.end() && found->second.Known() ? &found->second : nullptr;
 }

@@ -1,13 +1,15 @@
 // How fast each partition is written, now and as a rule. It is kept once for all groups.
 #pragma once
 
+#include <absl/container/node_hash_map.h>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_map>
+#include <string_view>
 #include <vector>
 
 #include "model/report.h"
@@ -85,10 +87,10 @@ class ClusterWrites {
  public:
   void Note(const Report& report, Duration window);
   // Null unless the topic's writes are known.
-  [[nodiscard]] const TopicWrites* Find(const std::string& topic) const;
+  [[nodiscard]] const TopicWrites* Find(std::string_view topic) const;
 
  private:
-  std::unordered_map<std::string, TopicWrites> topics_;
+  absl::node_hash_map<std::string, TopicWrites> topics_;
 };
 
 }  // namespace lagwatch::diagnosis

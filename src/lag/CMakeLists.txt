@@ -1,1 +1,3 @@
-lagwatch_layer(lag PUBLIC lagwatch_model lagwatch_config lagwatch_diagnosis PRIVATE absl::strings)
+lagwatch_layer(lag
+  PUBLIC lagwatch_model lagwatch_config lagwatch_diagnosis absl::btree
+  PRIVATE absl::strings)

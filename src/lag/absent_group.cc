@@ -27,7 +27,7 @@ bool AbsentGroup::IsMissing(bool wanted, Instant now) const {
   return (settings_->expected || cause_ == Cause::kLeftBacklog) && now - since_ < TimeMissed();
 }
 
-std::optional<GroupReport> AbsentGroup::MakeReport(const std::string& name, bool wanted,
+std::optional<GroupReport> AbsentGroup::MakeReport(const InternedString& name, bool wanted,
                                                    Moment now) const {
   GroupReport report{.name = name,
                      .protocol = protocol_,

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string>
 
 #include "lag/group_life.h"
 #include "lag/group_settings.h"
@@ -22,7 +21,7 @@ class AbsentGroup {
   };
 
   AbsentGroup(Cause cause, std::shared_ptr<const GroupSettings> settings, GroupLife life,
-              std::string protocol, std::string topic, Instant since)
+              InternedString protocol, InternedString topic, Instant since)
       : cause_(cause),
         settings_(std::move(settings)),
         life_(std::move(life)),
@@ -44,7 +43,7 @@ class AbsentGroup {
   }
 
   // `wanted` is whether the settings name it. None while there is nothing to say.
-  [[nodiscard]] std::optional<GroupReport> MakeReport(const std::string& name, bool wanted,
+  [[nodiscard]] std::optional<GroupReport> MakeReport(const InternedString& name, bool wanted,
                                                       Moment now) const;
   [[nodiscard]] bool IsWorthKeeping(bool wanted, Instant now) const {
     return IsMissing(wanted, now) || life_.failed_starts.AnyLately(now);
@@ -60,8 +59,8 @@ class AbsentGroup {
   Cause cause_;
   std::shared_ptr<const GroupSettings> settings_;
   GroupLife life_;
-  std::string protocol_;
-  std::string topic_;  // The one on which it was furthest behind.
+  InternedString protocol_;
+  InternedString topic_;  // The one on which it was furthest behind.
   Instant since_;
 };
 

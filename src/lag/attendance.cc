@@ -21,7 +21,7 @@ void Attendance::Note(Instant now, const std::shared_ptr<const Membership>& memb
   always_rebalancing_ = AwaitsAssignment(state) && (always_rebalancing_ || !last_look_);
   // A group that never joins does its work without members.
   const bool away = empty && was_empty && SeenWithMembers();
-  worked_ = away ? Duration(0) : now - last_look_.value_or(now);
+  worked_ = away ? Duration(0) : now - last_look_.Or(now);
   if (was_empty && !empty) joined_ = now;
   if (empty != was_empty) same_polls_ = 0;
   same_polls_ = std::min<std::uint8_t>(same_polls_ + 1, kPollsOfAStay);

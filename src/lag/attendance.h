@@ -30,8 +30,8 @@ class Attendance {
   [[nodiscard]] bool RebalancingSinceFirstSeen() const { return always_rebalancing_; }
 
  private:
-  std::optional<Instant> last_look_;
-  std::optional<Instant> joined_;
+  Maybe<Instant> last_look_;
+  Maybe<Instant> joined_;
   Duration worked_{};
   bool empty_ = false;
   bool always_rebalancing_ = false;

@@ -2,31 +2,13 @@
 
 #include <algorithm>
 
+#include "model/sorted.h"
+
 namespace lagwatch::lag {
-namespace {
-
-// Calls `visit(entry, item)` for each of `items`, which are sorted by name. `entry` is where the
-// item's entry is or would be; `visit` returns where it is. An entry that no item names is passed
-// to `leave` and erased.
-template <typename Map, typename Item, typename Visit, typename Leave>
-void Merge(Map& entries, const std::vector<Item>& items, Visit visit, Leave leave) {
-  auto entry = entries.begin();
-  const auto erase = [&] {
-    leave(entry->first, entry->second);
-    entry = entries.erase(entry);
-  };
-  for (const Item& item : items) {
-    while (entry != entries.end() && entry->first < item.name) erase();
-    entry = std::next(visit(entry, item));
-  }
-  while (entry != entries.end()) erase();
-}
-
-}  // namespace
 
 Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
   planner_.reset();
-  scope_changed_ =
+  const bool scope_changed =
       settings_ && (settings_->scope != settings.scope || settings_->outside != settings.outside);
   if (settings_ != settings) Configure(settings);
   precision_ = {.now = sample.taken, .interval = settings.poll.interval};
@@ -44,8 +26,9 @@ Report Calculator::Fold(const Sample& sample, const config::Cluster& settings) {
                                    last_success_->steady >= oldest_shown,
                 .rebalance_source = sample.rebalance_source,
                 .dropped_groups = sample.dropped_groups,
+                .may_omit_groups = scope_changed || sample.dropped_groups > 0,
                 .brokers = sample.brokers};
-  PendingProbes pending;
+  PendingProbeList pending;
   FoldTopics(sample, times);
   TopicIndex index(topics_.size());
   for (auto& [name, topic] : topics_) index.emplace(name, &topic);
@@ -70,7 +53,7 @@ void Calculator::Configure(const config::Cluster& settings) {
   for (auto& [name, group] : groups_) group.Configure(group_settings_->For(name));
   for (auto& [name, group] : absent_) group.Configure(group_settings_->For(name));
   diagnostician_.Configure(
-      settings, [this](const std::string& name) { return group_settings_->For(name)->thresholds; });
+      settings, [this](std::string_view name) { return group_settings_->For(name)->thresholds; });
 }
 
 void Calculator::LearnLate(const Question& question) {
@@ -79,17 +62,15 @@ void Calculator::LearnLate(const Question& question) {
 }
 
 void Calculator::FoldTopics(const Sample& sample, PollTimes times) {
-  const auto update = [&](auto place, const TopicSample& topic) {
-    if (place == topics_.end() || place->first != topic.name || !place->second.IsSameTopic(topic)) {
-      place = topics_.insert_or_assign(place, topic.name, TopicLog(topic.name, ++lives_));
-    }
-    place->second.Update(topic, times, precision_, settings_->thresholds);
-    return place;
+  const auto make = [&](const TopicSample& topic) { return TopicLog(topic.name, ++lives_); };
+  const auto update = [&](const TopicSample& topic, TopicLog& log) {
+    if (!log.IsSameTopic(topic)) log = make(topic);
+    log.Update(topic, times, precision_, settings_->thresholds);
   };
-  Merge(topics_, sample.topics, update, [](const std::string&, TopicLog&) {});
+  MergeByName(topics_, sample.topics, make, update, [](const std::string&, TopicLog&) {});
 }
 
-GroupHistory Calculator::NewHistory(const std::string& group, const FoldContext& context) {
+GroupHistory Calculator::NewHistory(const InternedString& group, const FoldContext& context) {
   RebalanceHistory rebalances;
   for (auto& histories : departed_) {
     if (auto found = histories.extract(group)) rebalances = std::move(found.mapped());
@@ -106,28 +87,26 @@ void Calculator::FoldGroups(const Sample& sample, const FoldContext& context, Re
   std::ranges::stable_sort(events, {}, &EpochEvent::group);
 
   report.groups.reserve(sample.groups.size() + absent_.size());
-  const auto update = [&](auto place, const GroupSample& group) {
-    if (place == groups_.end() || place->first != group.name) {
-      place = groups_.try_emplace(place, group.name, NewHistory(group.name, context));
-    }
-    const auto own_events = std::ranges::equal_range(events, group.name, {}, &EpochEvent::group);
-    report.groups.push_back(place->second.Update(group, own_events, context));
-    return place;
+  const auto make = [&](const GroupSample& group) { return NewHistory(group.name, context); };
+  const auto update = [&](const GroupSample& group, GroupHistory& history) {
+    const auto own_events =
+        std::ranges::equal_range(events, group.name.View(), {}, &EpochEvent::group);
+    report.groups.push_back(history.Update(group, own_events, context));
+  };
+  const auto leave = [&](const InternedString& name, GroupHistory& group) {
+    departed_.front().emplace(name, group.TakeRebalances());
+    if (report.may_omit_groups || absent_.size() >= context.settings.scope.max_groups) return;
+    if (auto absent = std::move(group).Vanish(context)) absent_.emplace(name, *std::move(absent));
   };
   std::shift_right(departed_.begin(), departed_.end(), 1);
   departed_.front().clear();
-  Merge(groups_, sample.groups, update, [&](const std::string& name, GroupHistory& group) {
-    departed_.front().emplace(name, group.TakeRebalances());
-    const bool may_be_unwatched = scope_changed_ || sample.dropped_groups > 0;
-    if (may_be_unwatched || absent_.size() >= context.settings.scope.max_groups) return;
-    if (auto absent = std::move(group).Vanish(context)) absent_.emplace(name, *std::move(absent));
-  });
+  MergeByName(groups_, sample.groups, make, update, leave);
 }
 
 void Calculator::FoldAbsentGroups(const Sample& sample, const FoldContext& context,
                                   Report& report) {
   const Moment now = precision_.now;
-  for (const std::string& name : sample.absent_groups) {
+  for (const InternedString name : sample.absent_groups) {
     if (!absent_.contains(name) && !groups_.contains(name))
       absent_.emplace(name, AbsentGroup::NeverSeen(group_settings_->For(name), now.steady));
   }

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "config/settings.h"
@@ -29,7 +28,8 @@ namespace lagwatch::lag {
 //     ...answer some or all...
 //   }
 //
-// Answers show in the next report. The rounds may be broken off at any point.
+// Answers show in the next report. The rounds may be broken off at any point. It never fails: what a
+// sample lacks is unknown in the report. For one thread.
 class Calculator {
  public:
   Calculator() = default;
@@ -51,22 +51,21 @@ class Calculator {
  private:
   void Configure(const config::Cluster& settings);
   void FoldTopics(const Sample& sample, PollTimes times);
-  GroupHistory NewHistory(const std::string& group, const FoldContext& context);
+  GroupHistory NewHistory(const InternedString& group, const FoldContext& context);
   void FoldGroups(const Sample& sample, const FoldContext& context, Report& report);
   void FoldAbsentGroups(const Sample& sample, const FoldContext& context, Report& report);
 
   std::optional<config::Cluster> settings_;
   std::optional<GroupSettingsSource> group_settings_;
-  bool scope_changed_ = false;  // In this poll, so a group that is gone may only be out of sight.
   Precision precision_;
   TopicLogs topics_;
   std::uint64_t lives_ = 0;
-  std::map<std::string, GroupHistory> groups_;
+  std::map<InternedString, GroupHistory> groups_;
   bool groups_seen_ = false;  // An earlier poll was answered, so a new group has just started.
-  std::map<std::string, AbsentGroup> absent_;
+  std::map<InternedString, AbsentGroup> absent_;
   // Of the groups that went in the last few polls, newest first. If one comes back so soon, the log
   // may yet bring records of its old life, which only its old history can tell from new ones.
-  std::array<std::map<std::string, RebalanceHistory>, RebalanceHistory::kSkew + 1> departed_;
+  std::array<std::map<InternedString, RebalanceHistory>, RebalanceHistory::kSkew + 1> departed_;
   std::optional<Moment> last_success_;
   diagnosis::Diagnostician diagnostician_;
   std::optional<ProbePlanner> planner_;

@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "lag/commit_tracker.h"
-#include "lag/saturate.h"
 
 namespace lagwatch::lag {
 namespace {
@@ -40,19 +39,16 @@ std::optional<ProbeRequest> CommitTracker::NextRequest(const PartitionLog& log,
   if (backlog_ == Backlog::kEarlierRecords) return Probe(log.timeline, offset_ + -1, precision);
   const Offset position = Position(log, context);
   if (position >= *log.end) return std::nullopt;
-  const bool behind =
-      standing_facts_ || seconds_ > 2 * static_cast<float>(Seconds(precision.interval));
-  if (context.retention_by_size && behind && now >= log.size_due)
+  const bool behind = standing_ || seconds_ > 2 * static_cast<float>(Seconds(precision.interval));
+  if (context.retention_by_size && behind && now >= log.size->due)
     return ProbeRequest{.kind = Question::Kind::kSize};
-  const bool keeps_up =
-      !standing_facts_ && !IsInherited() && position >= log.timeline.SettledFrom();
+  const bool keeps_up = !standing_ && !IsInherited() && position >= log.timeline.SettledFrom();
   if (keeps_up) return std::nullopt;
 
   const bool held = HeldByTransaction(log, position, context.commits_read);
   const Duration waited = Waited(context.commits_read);
-  const bool overdue =
-      standing_facts_ &&
-      (IsInherited() || held || waited > context.commit_interval + (precision.interval / 2));
+  const bool overdue = standing_ && (IsInherited() || held ||
+                                     waited > context.commit_interval + (precision.interval / 2));
   if ((overdue || IsInherited()) && log.stable_asked != now && log.stable < log.end &&
       log.stable <= SaturatingSum(position, kMarkerRun)) {
     return ProbeRequest{.kind = Question::Kind::kStableOffset, .urgency = kMostUrgent};
@@ -60,12 +56,12 @@ std::optional<ProbeRequest> CommitTracker::NextRequest(const PartitionLog& log,
   const bool long_held =
       backlog_ == Backlog::kBlocked ||
       (held && seconds_.Or(0) >= Seconds(context.settings->thresholds.blocked_after));
-  if (long_held && now >= log.producer_due)
+  if (long_held && log.held && now >= log.held->producer_due)
     return ProbeRequest{
         .kind = Question::Kind::kProducer, .offset = *log.stable, .urgency = kMostUrgent};
   // At or past the stable offset, a read would wait for the transaction.
   may_peek = may_peek && !passes_markers_ && overdue && log.stable > position &&
-             now >= standing_facts_->next_peek;
+             now >= GetAhead().next_peek;
   const ProbeRequest peek{
       .kind = Question::Kind::kNextReadable, .offset = position, .urgency = Seconds(waited)};
   if (may_peek && (MayBeMarkers(log, position) || (held && !Confirmed(position)))) return peek;
@@ -81,16 +77,16 @@ std::optional<ProbeRequest> CommitTracker::RequestLookUp(const PartitionLog& log
   const Timeline& timeline = log.timeline;
   if (Position(log, context) >= timeline.SettledFrom()) return std::nullopt;
   const Dating dating = Date(log, context);
-  if (auto probe = Probe(timeline, dating.position, dating.at_position, precision)) return probe;
-  if (auto probe = Probe(timeline, dating.horizon, dating.at_horizon, precision)) return probe;
+  if (auto probe = Probe(timeline, *dating.position, dating.at_position, precision)) return probe;
+  if (auto probe = Probe(timeline, *dating.horizon, dating.at_horizon, precision)) return probe;
   if (overdue || stride_ == 0) return std::nullopt;
   // The answers are used in the next poll, and by then the commit will have moved on.
-  const OffsetCount backlog = *log.end - dating.position;
+  const OffsetCount backlog = *log.end - *dating.position;
   const double strides = 2.0 * stride_;
   const OffsetCount ahead =
       strides < static_cast<double>(backlog) ? static_cast<OffsetCount>(strides) : backlog;
   const auto loose =
-      timeline.FirstLoose(dating.position, SaturatingSum(dating.horizon, ahead), precision);
+      timeline.FirstLoose(*dating.position, SaturatingSum(*dating.horizon, ahead), precision);
   if (!loose) return std::nullopt;
   return Probe(timeline, *loose, precision);
 }
@@ -109,31 +105,29 @@ bool CommitTracker::NeedsPeek(const PartitionLog& log, const TopicContext& conte
   const bool matters_to_status =
       Waited(context.commits_read) >
           std::min(grace / 2, context.commit_interval + (precision.interval * 7 / 2)) &&
-      (context.seen_alive || *log.end - dating.position <= kShortBacklog);
+      (context.seen_alive || *log.end - *dating.position <= kShortBacklog);
   return matters_to_age || matters_to_status;
 }
 
 void CommitTracker::LearnNextReadable(const Question& question, const TopicContext& context) {
-  if (!standing_facts_) return;
+  if (!standing_) return;
   const Precision& precision = *context.precision;
-  Standing& standing = *standing_facts_;
+  Ahead& ahead = ChangeAhead();
   if (question.answered) {
-    standing.readable_from = question.offset.Or(question.searched_to);
-    if (question.from == std::max(Maybe(ReadTo(context)), standing.harmless_to))
-      standing.harmless_to = standing.readable_from;
-    standing.record = question.offset;
-    standing.trailing_end = std::nullopt;
+    ahead.readable_from = question.offset.Or(question.searched_to);
+    if (question.from == std::max(Maybe(ReadTo(context)), ahead.harmless_to))
+      ahead.harmless_to = ahead.readable_from;
+    ahead.record = question.offset;
+    ahead.trailing_end = std::nullopt;
     if (!question.offset) {
       EndWait();  // So far there has been nothing to wait for.
-      standing.rest_polls = 1;
+      ahead.rest_polls = 1;
     }
   }
-  const int rest =
-      std::min<int>(standing.rest_polls,
-                    question.answered ? kMostPollsBetweenPeeks : kMostPollsBetweenFailedPeeks);
-  standing.rest_polls = static_cast<std::uint8_t>(2 * rest);
-  standing.next_peek =
-      precision.now.steady + (rest * precision.interval) - (precision.interval / 2);
+  const int rest = std::min<int>(
+      ahead.rest_polls, question.answered ? kMostPollsBetweenPeeks : kMostPollsBetweenFailedPeeks);
+  ahead.rest_polls = static_cast<std::uint8_t>(2 * rest);
+  ahead.next_peek = precision.now.steady + (rest * precision.interval) - (precision.interval / 2);
 }
 
 }  // namespace lagwatch::lag

@@ -5,8 +5,6 @@
 #include <chrono>
 #include <limits>
 
-#include "lag/saturate.h"
-
 namespace lagwatch::lag {
 namespace {
 
@@ -44,7 +42,7 @@ void CommitTracker::SetOwner(Maybe<std::int32_t> owner) {
   // The first member to find a new partition is not to blame for the time before.
   if (owner && unread_ && !ever_owned_ && backlog_ == Backlog::kWaiting) EndWait();
   owner_ = owner;
-  ever_owned_ |= static_cast<bool>(owner);
+  if (owner) ever_owned_ = true;
   unread_ = false;
 }
 
@@ -74,9 +72,10 @@ Reading CommitTracker::Update(Maybe<Offset> committed, PartitionLog* log,
   } else {
     KeepStale(context.oldest_shown, reading);
   }
+  if (log != nullptr && !log->cut_back) KeepDatingIfAtRisk(*log, context);
   if (freshness_ != Freshness::kWithdrawn) {
     reading.backlog = backlog_;
-    reading.lost = standing_facts_ ? standing_facts_->lost : 0;
+    reading.lost = GetAhead().lost;
   }
   reading.keeps_up = prompt_moves_ == kMovesThatShowAPace;
   reading.losing = losing_moves_ == kMovesThatShowAPace;
@@ -106,8 +105,8 @@ Flags CommitTracker::MakeFlags(const Reading& reading) const {
 
 void CommitTracker::NoteCommit(Offset committed, const PartitionLog* log,
                                const TopicContext& context, Reading& reading) {
-  standing_ = anchor_ == Anchor::kCommit && committed == offset_;
-  if (standing_) return;
+  unmoved_ = anchor_ == Anchor::kCommit && committed == offset_;
+  if (unmoved_) return;
   if (anchor_ == Anchor::kCommit && committed < offset_) {
     reading.move = {.kind = CommitMove::Kind::kBack, .from = offset_};
   } else if (anchor_ == Anchor::kCommit) {
@@ -119,11 +118,11 @@ void CommitTracker::NoteCommit(Offset committed, const PartitionLog* log,
   // A first commit counts too, if the partition was seen without one.
   if (anchor_ != Anchor::kNothing) origin_ = Origin::kWatched;
   stride_ = static_cast<float>(reading.move.advanced);
-  const OffsetCount lost = standing_facts_ ? standing_facts_->lost : 0;
+  const OffsetCount lost = GetAhead().lost;
   MoveAnchor(Anchor::kCommit, committed);
   // A commit that moves and stays behind the log must not have the same loss counted again.
   if (reading.move.kind == CommitMove::Kind::kForward && lost > reading.move.advanced)
-    Stand().lost = lost - reading.move.advanced;
+    ChangeAhead().lost = lost - reading.move.advanced;
 }
 
 // Call while the tracker still holds the last poll's state.
@@ -131,7 +130,7 @@ void CommitTracker::DescribeAdvance(Offset committed, const PartitionLog* log,
                                     const TopicContext& context, Reading& reading) const {
   CommitMove& move = reading.move;
   move = {.kind = CommitMove::Kind::kForward, .from = offset_, .advanced = committed - offset_};
-  const OffsetCount lost = standing_facts_ ? standing_facts_->lost : 0;
+  const OffsetCount lost = GetAhead().lost;
   move.known_lost = std::min(move.advanced, lost);
   // A wait that spans an outage, or was for markers or a transaction, says nothing of the group.
   if (IsStale() || !(IsReadable(backlog_) || backlog_ == Backlog::kShort)) return;
@@ -154,7 +153,7 @@ void CommitTracker::DescribeAdvance(Offset committed, const PartitionLog* log,
 
 // Without a commit, only what arrives while the group is running is known to be waiting for it.
 void CommitTracker::NoteNoCommit(const PartitionLog* log, const TopicContext& context) {
-  standing_ = true;
+  unmoved_ = true;
   if (anchor_ == Anchor::kCommit || !context.group_commits) MoveAnchor(Anchor::kNothing, Offset{});
   if (anchor_ != Anchor::kFirstUnread) seconds_ = std::nullopt;
   lag_ = std::nullopt;
@@ -172,7 +171,7 @@ void CommitTracker::MoveAnchor(Anchor anchor, Offset offset) {
   anchor_ = anchor;
   offset_ = offset;
   backlog_ = Backlog::kUnmeasured;
-  standing_facts_.reset();
+  Forget();
   waiting_since_ = kNotWaiting;
 }
 
@@ -193,7 +192,7 @@ void CommitTracker::Measure(PartitionLog& log, const TopicContext& context, Read
   if (IsStale() && waiting_since_ != kNotWaiting) ExcuseOutage(context);
   freshness_ = Freshness::kFresh;
   measured_ = now;
-  if (log.cut_back) standing_facts_.reset();
+  if (log.cut_back) Forget();
   if (anchor_ == Anchor::kFirstSeenEnd) backlog_ = JudgeEarlierRecords(log, context);
   if (anchor_ == Anchor::kFirstSeenEnd) return;
 
@@ -208,7 +207,7 @@ void CommitTracker::Measure(PartitionLog& log, const TopicContext& context, Read
     return;
   } else if (log.start == log.end && LostMayBeMarkers(log, context)) {
     backlog_ = Backlog::kTrailing;
-    Stand().trailing_end = log.end;
+    ChangeAhead().trailing_end = log.end;
   } else {
     backlog_ = Backlog::kNone;
   }
@@ -257,14 +256,13 @@ void CommitTracker::MeasureLoss(const PartitionLog& log, const TopicContext& con
   const bool first_sight = !start_seen_;
   start_seen_ = true;
   const OffsetCount lost = LostMayBeMarkers(log, context) ? 0 : Passed(log, context);
-  if (lost == 0 && !standing_facts_) return;
-  Standing& standing = Stand();
+  if (lost == 0 && GetAhead().lost == 0) return;
+  Ahead& ahead = ChangeAhead();
   reading.found_lost = first_sight && lost > 0;
   const bool put_there = reading.move.kind == CommitMove::Kind::kBack ||
-                         (reading.move.kind == CommitMove::Kind::kNone && !standing_);
-  if (!first_sight && !put_there)
-    reading.newly_lost = std::max<OffsetCount>(0, lost - standing.lost);
-  standing.lost = lost;
+                         (reading.move.kind == CommitMove::Kind::kNone && !unmoved_);
+  if (!first_sight && !put_there) reading.newly_lost = std::max<OffsetCount>(0, lost - ahead.lost);
+  ahead.lost = lost;
 }
 
 // Goes by the newest record. If that came while the group was running, it is waiting like any that
@@ -290,7 +288,7 @@ Backlog CommitTracker::JudgeBacklog(PartitionLog& log, const TopicContext& conte
   const Instant now = context.commits_read;
   const Offset position = Position(log, context);
   const bool may_be_markers = MayBeMarkers(log, position);
-  if (standing_ || (IsInherited() && may_be_markers)) Stand();
+  if (unmoved_ || (IsInherited() && may_be_markers)) standing_ = true;
   if (HeldByTransaction(log, position, now)) return JudgeHeld(log, context, reading);
 
   const bool was_doubtful = backlog_ == Backlog::kShort || backlog_ == Backlog::kTrailing;
@@ -300,10 +298,10 @@ Backlog CommitTracker::JudgeBacklog(PartitionLog& log, const TopicContext& conte
   // The end is read after the commit, and the backlog may have come only in between.
   if (waiting_since_ == kNotWaiting) waiting_since_ = std::max(now, log.end_answered);
 
-  if (may_be_markers && standing_facts_ && OutlastsInterval(context)) {
+  if (may_be_markers && standing_ && OutlastsInterval(context)) {
     seconds_ = std::nullopt;
-    if (!standing_facts_->trailing_end) standing_facts_->trailing_end = log.end;
-    const bool awaits_peek = standing_facts_->next_peek == Instant::min();
+    if (!GetAhead().trailing_end) ChangeAhead().trailing_end = log.end;
+    const bool awaits_peek = GetAhead().next_peek == Instant::min();
     reading.undecided = IsInherited() && awaits_peek && Waited(now) < context.settings->FirstLook();
     return Backlog::kTrailing;
   }
@@ -340,7 +338,7 @@ Backlog CommitTracker::JudgeHeld(const PartitionLog& log, const TopicContext& co
   EndWait();
   MeasureAge(log, context, reading);
   const Duration limit = std::max(context.grace, context.settings->thresholds.blocked_after);
-  const Duration watched = context.commits_read - log.open_since;
+  const Duration watched = context.commits_read - log.held->since;
   const bool watched_enough = watched >= std::min(limit, context.settings->FirstLook());
   const Duration open_for = std::max(watched, FromSeconds(reading.least_seconds));
   if (open_for >= limit) reading.open_for = open_for;
@@ -356,8 +354,7 @@ void CommitTracker::MeasureAge(const PartitionLog& log, const TopicContext& cont
   const Dating dating = Date(log, context);
   // Backlog that was set aside is taken to have been markers until the consumer proves to be stuck,
   // which makes real records likelier. The uncertainty covers both.
-  const bool markers =
-      standing_facts_ && standing_facts_->trailing_end && Waited(now) < reading.grace;
+  const bool markers = GetAhead().trailing_end && Waited(now) < reading.grace;
   const Arrival& likeliest = markers ? dating.at_horizon : dating.at_position;
   reading.least_seconds = Age(LatestReadable(dating, context), now);
   reading.most_seconds =
@@ -369,7 +366,7 @@ void CommitTracker::MeasureAge(const PartitionLog& log, const TopicContext& cont
     seconds_ = static_cast<float>(Age(likeliest.estimate, now));
     return;
   }
-  reading.searching = log.timeline.StampsMayHelp(markers ? dating.horizon : dating.position);
+  reading.searching = log.timeline.StampsMayHelp(markers ? *dating.horizon : *dating.position);
   if (youngest >= Seconds(precision.interval) / 2) {
     // A guess across a wide range could page someone; its young end cannot.
     seconds_ = static_cast<float>(likeliest.Bounded() ? youngest : reading.least_seconds);
@@ -378,24 +375,40 @@ void CommitTracker::MeasureAge(const PartitionLog& log, const TopicContext& cont
   }
 }
 
-CommitTracker::Standing& CommitTracker::Stand() {
-  if (!standing_facts_) standing_facts_ = std::make_unique<Standing>();
-  return *standing_facts_;
+CommitTracker::Ahead& CommitTracker::ChangeAhead() {
+  standing_ = true;
+  return memory_.Change().ahead.Change();
+}
+
+void CommitTracker::Forget() {
+  standing_ = false;
+  memory_.Reset();
+}
+
+// Call before the timeline is thinned. That spares a `first_reader` until there are too many
+// points.
+void CommitTracker::KeepDatingIfAtRisk(const PartitionLog& log, const TopicContext& context) {
+  if (!standing_ || memory_->best.position || log.end <= Position(log, context)) return;
+  const bool is_reader = backlog_ == Backlog::kWaiting || backlog_ == Backlog::kShort;
+  if (is_reader && !IsStale() && log.timeline.Size() <= Timeline::kFinePoints) return;
+  memory_.Change();
+  Date(log, context);
 }
 
 CommitTracker::Dating CommitTracker::Date(const PartitionLog& log, const TopicContext& context) {
-  Standing* standing = standing_facts_.get();
-  Dating dating{.position = Position(log, context)};
-  dating.horizon = SaturatingSum(dating.position, Confirmed(dating.position) ? 0 : kMarkerRun);
-  if (standing != nullptr && standing->trailing_end)
-    dating.horizon = std::max(dating.position, *standing->trailing_end);
-  dating.at_position = log.timeline.Locate(dating.position, *context.precision);
-  dating.at_horizon = log.timeline.Locate(dating.horizon, *context.precision);
-  if (standing != nullptr) {
-    Remember(standing->position, standing->at_position, dating.position, dating.at_position);
-    if (dating.horizon < *log.end)
-      Remember(standing->horizon, standing->at_horizon, dating.horizon, dating.at_horizon);
-  }
+  const Offset position = Position(log, context);
+  Offset horizon = SaturatingSum(position, Confirmed(position) ? 0 : kMarkerRun);
+  if (const auto trailing_end = GetAhead().trailing_end)
+    horizon = std::max(position, *trailing_end);
+  Dating dating{.position = position,
+                .horizon = horizon,
+                .at_position = log.timeline.Locate(position, *context.precision),
+                .at_horizon = log.timeline.Locate(horizon, *context.precision)};
+  if (!memory_) return dating;
+
+  Dating& best = memory_.Change().best;
+  Remember(best.position, best.at_position, position, dating.at_position);
+  if (horizon < *log.end) Remember(best.horizon, best.at_horizon, horizon, dating.at_horizon);
   return dating;
 }
 
@@ -406,27 +419,26 @@ Offset CommitTracker::ReadTo(const TopicContext& context) const {
 
 Offset CommitTracker::Position(const PartitionLog& log, const TopicContext& context) const {
   const Offset first = std::max(ReadTo(context), log.start.Or(Offset{0}));
-  return standing_facts_ ? std::max(first, standing_facts_->readable_from.Or(first)) : first;
+  return memory_ ? std::max(first, GetAhead().readable_from.Or(first)) : first;
 }
 
 // Offsets that were deleted before the commit passed them, unless they were seen to be unreadable.
 OffsetCount CommitTracker::Passed(const PartitionLog& log, const TopicContext& context) const {
   const Offset read_to = ReadTo(context);
-  const bool harmless = standing_facts_ && standing_facts_->harmless_to >= log.start;
-  return read_to < log.start && !harmless ? *log.start - read_to : 0;
+  if (read_to >= log.start || GetAhead().harmless_to >= log.start) return 0;
+  return *log.start - read_to;
 }
 
 // Retention does this to every idle partition that is written in transactions.
 bool CommitTracker::LostMayBeMarkers(const PartitionLog& log, const TopicContext& context) const {
   const OffsetCount passed = Passed(log, context);
   if (passed == 0 || passed > kMarkerRun) return false;
-  if (!standing_facts_) return log.start == log.end;
-  const bool ended_the_log = log.start == log.end || standing_facts_->trailing_end >= log.start;
-  return ended_the_log && !standing_facts_->record;
+  const bool ended_the_log = log.start == log.end || GetAhead().trailing_end >= log.start;
+  return ended_the_log && !GetAhead().record;
 }
 
 bool CommitTracker::Confirmed(Offset position) const {
-  return passes_markers_ || (standing_facts_ && standing_facts_->record == position);
+  return passes_markers_ || (memory_ && GetAhead().record == position);
 }
 
 bool CommitTracker::MayBeMarkers(const PartitionLog& log, Offset position) const {
@@ -441,12 +453,12 @@ bool CommitTracker::OutlastsInterval(const TopicContext& context) const {
 
 bool CommitTracker::HeldByTransaction(const PartitionLog& log, Offset position, Instant now) const {
   // A commit past the stable offset shows a consumer that reads uncommitted, which nothing holds.
-  return now <= log.held_until && offset_ <= log.stable &&
+  return now <= log.held->until && offset_ <= log.stable &&
          *log.stable - position <= (Confirmed(position) ? 0 : kMarkerRun);
 }
 
 Instant CommitTracker::LatestReadable(const Dating& dating, const TopicContext& context) const {
-  const bool may_be_gap = context.compacts.value_or(true) && !Confirmed(dating.position);
+  const bool may_be_gap = context.compacts.value_or(true) && !Confirmed(*dating.position);
   return may_be_gap ? dating.at_horizon.latest_survivor : dating.at_horizon.latest;
 }
 

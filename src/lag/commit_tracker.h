@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 
 #include "lag/group_settings.h"
 #include "lag/timeline.h"
 #include "lag/topic_log.h"
+#include "model/on_demand.h"
 #include "model/question.h"
 #include "model/report.h"
 
@@ -34,7 +34,7 @@ struct TopicContext {
   std::optional<bool> compacts;
   // For one partition of a share group that leaves a record behind. That very acknowledgement may
   // have completed it.
-  std::optional<Instant> last_completion;
+  Maybe<Instant> last_completion;
 
   // A commit that moves at every other poll does not stand still.
   [[nodiscard]] Duration ShortestStandstill() const { return 2 * precision->interval; }
@@ -164,8 +164,8 @@ class CommitTracker {
   // Unless it is fresh, `backlog_` is that of an earlier poll.
   enum class Freshness : std::uint8_t { kFresh, kStale, kWithdrawn };
 
-  // Kept only while the commit stands still, as few do: there is a tracker for every commit.
-  struct Standing {
+  // What has been learnt of the offsets just ahead of a commit that stands still.
+  struct Ahead {
     Maybe<Offset> readable_from;  // Nothing between the commit and this is readable.
     Maybe<Offset> harmless_to;    // The same, and not because it has been deleted.
     Maybe<Offset> record;         // A readable record was seen here.
@@ -173,19 +173,20 @@ class CommitTracker {
     Instant next_peek = Instant::min();
     std::uint8_t rest_polls = 1;  // After the next peek. It doubles while they bring no news.
     OffsetCount lost = 0;         // As last measured.
-    // The timeline thins with age, so the best that was ever known is kept here.
+  };
+
+  // The arrivals at the position, and at the furthest that markers could put the first record.
+  struct Dating {
     Maybe<Offset> position;
     Maybe<Offset> horizon;
     Arrival at_position;
     Arrival at_horizon;
   };
 
-  // The arrivals at the position, and at the furthest that markers could put the first record.
-  struct Dating {
-    Offset position{};
-    Offset horizon{};
-    Arrival at_position;
-    Arrival at_horizon;
+  // Few commits need this, and it goes when the commit moves.
+  struct Memory {
+    Dating best;  // The timeline thins with age, so the best that was ever known is kept here.
+    OnDemand<Ahead> ahead;
   };
 
   void NoteCommit(Offset committed, const PartitionLog* log, const TopicContext& context,
@@ -207,7 +208,10 @@ class CommitTracker {
   void EndWait();
   [[nodiscard]] Flags MakeFlags(const Reading& reading) const;
 
-  Standing& Stand();
+  [[nodiscard]] const Ahead& GetAhead() const { return *memory_->ahead; }
+  Ahead& ChangeAhead();
+  void Forget();
+  void KeepDatingIfAtRisk(const PartitionLog& log, const TopicContext& context);
   Dating Date(const PartitionLog& log, const TopicContext& context);
   [[nodiscard]] Offset ReadTo(const TopicContext& context) const;
   [[nodiscard]] Offset Position(const PartitionLog& log, const TopicContext& context) const;
@@ -228,27 +232,32 @@ class CommitTracker {
                                             bool overdue);
   bool NeedsPeek(const PartitionLog& log, const TopicContext& context);
 
+  // There is a tracker for every commit in the cluster, hence the bit fields.
   Maybe<std::int32_t> owner_;
-  bool unread_ = false;
-  bool ever_owned_ = false;
+  bool unread_ : 1 = false;
+  bool ever_owned_ : 1 = false;
   // A share group completes markers and gaps like records, so all of its lag is work to do.
-  bool passes_markers_ = false;
-  bool start_seen_ = false;  // It has been compared with the start of the log.
-  Anchor anchor_ = Anchor::kNothing;
-  Backlog backlog_ = Backlog::kUnmeasured;
-  Origin origin_ = Origin::kInherited;
-  Freshness freshness_ = Freshness::kFresh;
-  bool standing_ = false;  // The last two polls found the same commit.
+  bool passes_markers_ : 1 = false;
+  bool start_seen_ : 1 = false;  // It has been compared with the start of the log.
+  bool unmoved_ : 1 = false;     // The last two polls found the same commit.
+  // Since its last move it has been seen to rest before backlog, or behind the log.
+  bool standing_ : 1 = false;
+  Anchor anchor_ : 2 = Anchor::kNothing;
+  Backlog backlog_ : 4 = Backlog::kUnmeasured;
+  Origin origin_ : 2 = Origin::kInherited;
+  Freshness freshness_ : 2 = Freshness::kFresh;
   std::uint8_t prompt_moves_ = 0;
   std::uint8_t losing_moves_ = 0;  // In a row.
+  Maybe<float> seconds_;
+  float stride_ = 0;  // How far the last commit moved, unless that brought it near the end.
+  float lag_after_move_ = 0;
   Offset offset_{};
   Maybe<OffsetCount> lag_;
   Instant measured_;
   Instant waiting_since_ = kNotWaiting;
-  std::unique_ptr<Standing> standing_facts_;
-  Maybe<float> seconds_;
-  float stride_ = 0;  // How far the last commit moved, unless that brought it near the end.
-  float lag_after_move_ = 0;
+  OnDemand<Memory> memory_;  // Only while `standing_`.
 };
+
+static_assert(sizeof(CommitTracker) <= 64);
 
 }  // namespace lagwatch::lag

@@ -4,9 +4,10 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
-#include <span>
+#include <vector>
 
-#include "lag/saturate.h"
+#include "model/sorted.h"
+#include "model/text.h"
 
 namespace lagwatch::lag {
 namespace {
@@ -14,29 +15,16 @@ namespace {
 using Events = std::vector<Event>;
 using EventKind = Event::Kind;
 
-// Null if `items`, which are sorted by `key`, have none with `value`.
-template <typename T, typename Value, typename Key>
-const T* FindSorted(const std::vector<T>& items, const Value& value, Key key) {
-  const auto found = std::ranges::lower_bound(items, value, {}, key);
-  return found != items.end() && std::invoke(key, *found) == value ? &*found : nullptr;
-}
-
-std::string Counted(std::int64_t count, std::string_view thing) {
-  return absl::StrCat(count, " ", thing, count == 1 ? "" : "s");
-}
-
 // An event on the partitions for which `applies(commit before, row after)`.
 template <typename Applies>
 Event OnPartitions(EventKind kind, const TopicLag* before, const TopicLag& after, Applies applies) {
-  Event event{.kind = kind, .topic = after.topic};
+  Event event{.kind = kind, .topic = after.topic.ToString()};
   std::size_t count = 0;
   for (const PartitionLag& row : after.partitions) {
-    const PartitionLag* old =
-        before != nullptr ? FindSorted(before->partitions, row.partition, &PartitionLag::partition)
-                          : nullptr;
-    if (old == nullptr || !old->committed || !row.committed || !applies(*old->committed, row))
-      continue;
-    if (++count <= EventFinder::kMostPartitions) event.partitions.push_back(row.partition);
+    const auto old = before != nullptr ? before->partitions.Find(row.partition) : std::nullopt;
+    if (!old || !old->committed || !row.committed || !applies(*old->committed, row)) continue;
+    ++count;
+    if (count <= EventFinder::kMostPartitions) event.partitions.push_back(row.partition);
   }
   event.text = after.topic;
   if (count > 0) {
@@ -57,7 +45,7 @@ void FindRewind(const TopicLag* before, const TopicLag& after, Events& events) {
       });
   if (offsets == 0) return;
   event.count = offsets;
-  event.text = absl::StrCat("went back by ", Counted(offsets, "offset"), " on ", event.text);
+  event.text = absl::StrCat("went back by ", CountText(offsets, "offset"), " on ", event.text);
   events.push_back(std::move(event));
 }
 
@@ -67,9 +55,9 @@ Event Loss(const TopicLag* before, const TopicLag& after, const TopicReport* top
         return topic != nullptr && std::cmp_less(row.partition, topic->partitions.size()) &&
                old < topic->partitions[row.partition].start;
       });
-  event.count = after.newly_missed.deleted;
+  event.count = after.newly_missed->deleted;
   event.text =
-      absl::StrCat("lost ", Counted(*event.count, "offset"), ", deleted unread, on ", event.text);
+      absl::StrCat("lost ", CountText(*event.count, "offset"), ", deleted unread, on ", event.text);
   return event;
 }
 
@@ -77,27 +65,27 @@ Event Skip(const TopicLag* before, const TopicLag& after) {
   Event event =
       OnPartitions(EventKind::kSkip, before, after,
                    [](Offset old, const PartitionLag& row) { return row.committed > old; });
-  event.count = after.newly_missed.skipped;
+  event.count = after.newly_missed->skipped;
   event.text =
-      absl::StrCat("very probably skipped ", Counted(*event.count, "offset"), " on ", event.text);
+      absl::StrCat("very probably skipped ", CountText(*event.count, "offset"), " on ", event.text);
   return event;
 }
 
-void FindOnTopics(const GroupReport& before, const GroupReport& after, const Report& report,
-                  Events& events) {
+Events FindOnTopics(const GroupReport& before, const GroupReport& after, const Report& report) {
+  Events events;
   for (const TopicLag& topic : after.topics) {
     const bool rewound = after.rewinds > before.rewinds;
     // Retention passes abandoned groups all day long.
-    const bool missed = topic.newly_missed != MissedOffsets{} && !topic.ignored &&
-                        after.status != Status::kInactive;
+    const bool missed = topic.newly_missed && !topic.ignored && after.status != Status::kInactive;
     if (!rewound && !missed) continue;
     const TopicLag* old = FindSorted(before.topics, topic.topic, &TopicLag::topic);
     if (rewound) FindRewind(old, topic, events);
-    if (missed && topic.newly_missed.deleted > 0)
+    if (missed && topic.newly_missed->deleted > 0)
       events.push_back(
           Loss(old, topic, FindSorted(report.topics, topic.topic, &TopicReport::name)));
-    if (missed && topic.newly_missed.skipped > 0) events.push_back(Skip(old, topic));
+    if (missed && topic.newly_missed->skipped > 0) events.push_back(Skip(old, topic));
   }
+  return events;
 }
 
 Event Rebalanced(const GroupReport& before, const GroupReport& after) {
@@ -108,7 +96,7 @@ Event Rebalanced(const GroupReport& before, const GroupReport& after) {
   if (before.membership && after.membership) {
     const auto members = std::ssize(after.membership->members);
     const auto members_before = std::ssize(before.membership->members);
-    absl::StrAppend(&event.text, "; it has ", Counted(members, "member"));
+    absl::StrAppend(&event.text, "; it has ", CountText(members, "member"));
     if (members != members_before) absl::StrAppend(&event.text, ", and had ", members_before);
   }
   return event;
@@ -116,7 +104,8 @@ Event Rebalanced(const GroupReport& before, const GroupReport& after) {
 
 Event StatusChange(const GroupReport& before, const GroupReport& after) {
   if (after.status == Status::kMissing && !before.topics.empty())
-    return {.kind = EventKind::kVanished, .text = "vanished, and is missing: " + after.reason};
+    return {.kind = EventKind::kVanished,
+            .text = absl::StrCat("vanished, and is missing: ", after.reason)};
   std::string text = absl::StrCat("went from ", Name(before.status), " to ", Name(after.status));
   if (!after.reason.empty()) absl::StrAppend(&text, ": ", after.reason);
   return {.kind = EventKind::kStatus, .text = std::move(text)};
@@ -124,19 +113,17 @@ Event StatusChange(const GroupReport& before, const GroupReport& after) {
 
 }  // namespace
 
-std::vector<Event> EventFinder::Find(const Report& before, const Report& after, bool same_scope) {
-  Events events;
-  const auto name_new_events = [&](const std::string& group, std::size_t first) {
-    for (Event& event : std::span(events).subspan(first)) {
-      event.time = after.taken.wall;
-      event.group = group;
-    }
+void EventFinder::Find(const Report& before, const Report& after,
+                       const std::function<void(Event)>& tell) {
+  const auto tell_of = [&](const GroupReport& group, Event event) {
+    event.time = after.taken.wall;
+    event.group = group.name.ToString();
+    tell(std::move(event));
   };
   const auto leave = [&](const GroupReport& group) {
     awaiting_recovery_.erase(group.name);
-    if (!same_scope || after.dropped_groups > 0 || group.status == Status::kMissing) return;
-    events.push_back({.kind = EventKind::kVanished, .text = "was deleted, or its offsets expired"});
-    name_new_events(group.name, events.size() - 1);
+    if (after.may_omit_groups || group.status == Status::kMissing) return;
+    tell_of(group, {.kind = EventKind::kVanished, .text = "was deleted, or its offsets expired"});
   };
 
   const GroupReport unseen;
@@ -144,18 +131,16 @@ std::vector<Event> EventFinder::Find(const Report& before, const Report& after, 
   for (const GroupReport& group : after.groups) {
     for (; old != before.groups.end() && old->name < group.name; ++old) leave(*old);
     const bool was_there = old != before.groups.end() && old->name == group.name;
-    const GroupReport& earlier = was_there ? *old++ : unseen;
+    const GroupReport& earlier = was_there ? *old : unseen;
+    if (was_there) ++old;
 
-    const std::size_t first = events.size();
     if (earlier.rebalances && group.rebalances > earlier.rebalances)
-      events.push_back(Rebalanced(earlier, group));
-    FindOnTopics(earlier, group, after, events);
+      tell_of(group, Rebalanced(earlier, group));
+    for (Event& event : FindOnTopics(earlier, group, after)) tell_of(group, std::move(event));
     if (group.status != earlier.status && IsNews(earlier, group, after.up))
-      events.push_back(StatusChange(earlier, group));
-    name_new_events(group.name, first);
+      tell_of(group, StatusChange(earlier, group));
   }
   for (; old != before.groups.end(); ++old) leave(*old);
-  return events;
 }
 
 bool EventFinder::IsNews(const GroupReport& before, const GroupReport& after,

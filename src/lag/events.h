@@ -1,9 +1,8 @@
 #pragma once
 
+#include <absl/container/btree_set.h>
+
 #include <functional>
-#include <set>
-#include <string>
-#include <vector>
 
 #include "model/event.h"
 #include "model/report.h"
@@ -19,14 +18,14 @@ class EventFinder {
  public:
   static constexpr std::size_t kMostPartitions = 8;  // In one event.
 
-  // `same_scope` is whether both reports were to have the same groups. If not, none has vanished.
-  std::vector<Event> Find(const Report& before, const Report& after, bool same_scope);
+  // Passes each to `tell` as it is found, since there may be one for every group.
+  void Find(const Report& before, const Report& after, const std::function<void(Event)>& tell);
 
  private:
   bool IsNews(const GroupReport& before, const GroupReport& after, bool cluster_answers);
 
   // Those whose last change of status to be told was for the worse. Their recovery is news too.
-  std::set<std::string, std::less<>> awaiting_recovery_;
+  absl::btree_set<InternedString> awaiting_recovery_;
 };
 
 }  // namespace lagwatch::lag

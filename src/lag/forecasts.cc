@@ -11,16 +11,16 @@ constexpr double kNever = std::numeric_limits<double>::infinity();
 
 // The partition is taken to go on filling as fast as its backlog did.
 double HeadroomBySize(const PartitionLag& row, const PartitionLog* log, std::int64_t limit) {
-  if (log == nullptr || log->bytes_per_offset <= 0 || row.lag <= 0 || row.seconds <= 0.0F)
+  if (log == nullptr || log->size->bytes_per_offset <= 0 || row.lag <= 0 || row.seconds <= 0.0F)
     return kNever;
-  const double unread_bytes = static_cast<double>(*row.lag) * log->bytes_per_offset;
+  const double unread_bytes = static_cast<double>(*row.lag) * log->size->bytes_per_offset;
   return *row.seconds * (static_cast<double>(limit) - unread_bytes) / unread_bytes;
 }
 
 }  // namespace
 
-Maybe<double> CatchUpSeconds(const TopicLag& lag, const TopicTotals& totals, const Rates& rates,
-                             const Trend& trend, const TopicContext& context) {
+Maybe<float> CatchUpSeconds(const TopicLag& lag, const TopicTotals& totals, const Rates& rates,
+                            const Trend& trend, const TopicContext& context) {
   // Between two commits lag always grows, so that much of it is no arrears.
   const Duration usual = context.commit_interval + (2 * context.precision->interval);
   if (!totals.facts.worst_wait || totals.least_seconds <= Seconds(usual)) return std::nullopt;
@@ -34,10 +34,10 @@ Maybe<double> CatchUpSeconds(const TopicLag& lag, const TopicTotals& totals, con
 
   const double gain = lag.consume_rate.Or(0) - lag.produce_rate.Or(0);
   if (gain <= 0 || !lag.lag_sum) return std::nullopt;
-  return static_cast<double>(*lag.lag_sum) / gain;
+  return static_cast<float>(static_cast<double>(*lag.lag_sum) / gain);
 }
 
-Maybe<double> RetentionHeadroom(const TopicLag& lag, const TopicTotals& totals, TopicLog& topic) {
+Maybe<float> RetentionHeadroom(const TopicLag& lag, const TopicTotals& totals, TopicLog& topic) {
   const bool bounded = lag.seconds && std::isfinite(*lag.uncertainty_seconds);
   if (!bounded || totals.most_seconds == 0 || !topic.retention) return std::nullopt;
   const Retention& retention = *topic.retention;
@@ -51,7 +51,7 @@ Maybe<double> RetentionHeadroom(const TopicLag& lag, const TopicTotals& totals, 
   }
   if (retention.deletes_after)
     headroom = std::min(headroom, Seconds(*retention.deletes_after) - *lag.seconds);
-  return headroom == kNever ? std::nullopt : Maybe(std::max(0.0, headroom));
+  return headroom == kNever ? std::nullopt : Maybe(static_cast<float>(std::max(0.0, headroom)));
 }
 
 }  // namespace lagwatch::lag

@@ -10,10 +10,10 @@
 namespace lagwatch::lag {
 
 // How long a group that is behind will take to reach the end of the topic.
-Maybe<double> CatchUpSeconds(const TopicLag& lag, const TopicTotals& totals, const Rates& rates,
-                             const Trend& trend, const TopicContext& context);
+Maybe<float> CatchUpSeconds(const TopicLag& lag, const TopicTotals& totals, const Rates& rates,
+                            const Trend& trend, const TopicContext& context);
 
 // How long until retention can delete the oldest unread record, if the group reads no further.
-Maybe<double> RetentionHeadroom(const TopicLag& lag, const TopicTotals& totals, TopicLog& topic);
+Maybe<float> RetentionHeadroom(const TopicLag& lag, const TopicTotals& totals, TopicLog& topic);
 
 }  // namespace lagwatch::lag

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <map>
 
-#include "lag/saturate.h"
 
 namespace lagwatch::lag {
 namespace {
@@ -79,15 +79,24 @@ void GroupHistory::RebuildRows(bool unowned_offsets) {
       for (const Commit& commit : topic.commits) of_topic.push_back({commit.partition});
     }
   }
-  std::erase_if(topics_, [&](const auto& topic) { return !rows.contains(topic.first); });
+  std::vector<TopicProgress> topics;
+  topics.reserve(rows.size());
+  auto old = topics_.begin();
   for (auto& [topic, of_topic] : rows) {
+    while (old != topics_.end() && old->Topic() < topic) ++old;
+    if (old != topics_.end() && old->Topic() == topic) {
+      topics.push_back(std::move(*old));
+      ++old;
+    } else {
+      topics.emplace_back(InternedString(topic));
+    }
     // Owned rows come first, so they are the ones that stay.
     std::ranges::stable_sort(of_topic, {}, &PartitionRow::partition);
     const auto repeats = std::ranges::unique(of_topic, {}, &PartitionRow::partition);
     const bool partial = Matches(settings_->partial_topics, topic);
-    topics_[std::string(topic)].SetRows({of_topic.begin(), repeats.begin()},
-                                        HasCommits() && !partial);
+    topics.back().SetRows({of_topic.begin(), repeats.begin()}, HasCommits() && !partial);
   }
+  topics_ = std::move(topics);
 }
 
 GroupReport GroupHistory::Update(const GroupSample& sample,
@@ -118,6 +127,7 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
     if (!topic.facts.lag->ignored) facts.push_back(topic.facts);
   }
   const auto since_join = attendance_.SinceJoin(read);
+  const Maybe<Instant> last_progress = life_.LastProgress();
   Conclude(
       {.report = &report,
        .settings = settings_.get(),
@@ -126,7 +136,7 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
        .members_just_came = was_stopped_ && since_join && *since_join < settings_->FirstLook(),
        .inactive = inactive_,
        .rebalancing_since_first_seen = attendance_.RebalancingSinceFirstSeen(),
-       .since_progress = life_.LastProgress().transform([&](Instant time) { return read - time; }),
+       .since_progress = last_progress ? std::optional(read - *last_progress) : std::nullopt,
        .rebalancing_for = rebalances_.RebalancingFor(),
        .topics = facts},
       context, report);
@@ -148,7 +158,7 @@ TopicProgress::Input GroupHistory::MakeInput(const GroupSample& sample, Instant 
                       .commits_shown = commits_shown,
                       .group_commits = HasCommits(),
                       .seen_alive = has_members || life_.LastProgress()},
-          .group_interval = commit_interval_.Usual(),
+          .group_interval = commit_interval_->Usual(),
           .inactive_after = life_.InactiveAfter(*settings_),
           .worked = commits_fresh ? attendance_.Worked() : Duration(0),
           .moved_by_others = attendance_.WasAway() && life_.UsualPause() == Duration(0),
@@ -166,15 +176,14 @@ std::vector<TopicTotals> GroupHistory::UpdateTopics(TopicProgress::Input input,
   std::vector<TopicTotals> totals;
   totals.reserve(topics_.size());
   report.topics.reserve(topics_.size());  // The totals point into it.
-  for (auto& [name, progress] : topics_) {
+  for (TopicProgress& progress : topics_) {
+    const InternedString& name = progress.Topic();
     // A topic that was deleted, filtered out or hidden has no lag, whatever still names it.
     const auto topic = context.topics.find(name);
     if (topic == context.topics.end()) continue;
-    static const TopicCommits none;
     const TopicCommits* found = FindTopic(commits_.get(), name);
-    const TopicCommits& commits = found != nullptr ? *found : none;
-    input.commits = commits.commits;
-    input.share_lags = commits.share_lags;
+    const auto commits = found != nullptr ? found->commits.Unpack() : std::vector<Commit>();
+    input.commits = commits;
     TopicLag& lag = report.topics.emplace_back();
     totals.push_back(progress.Update(*topic->second, input, lag, context.pending));
     lag.ignored = Matches(settings_->ignored_topics, name);
@@ -251,10 +260,10 @@ void GroupHistory::FollowLife(const GroupSample& sample, std::span<const TopicTo
   }
   look.moved = ended_wait.has_value();
   life_.Note(look, *settings_);
-  if (ended_wait) commit_interval_.Note(*ended_wait, settings_->FirstLook());
+  if (ended_wait) commit_interval_.Change().Note(*ended_wait, settings_->FirstLook());
   if (rewound) ++rewinds_;
   if (worst != nullptr) worst_topic_ = worst->topic;
-  if (HasCommits()) backlog_seen_ = look.clear || inactive_ ? std::nullopt : std::optional(now);
+  if (HasCommits()) backlog_seen_ = look.clear || inactive_ ? std::nullopt : Maybe(now);
 
   if (!topics.empty()) {
     const auto has_records = [](const TopicTotals& topic) {

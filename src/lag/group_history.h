@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -34,7 +33,7 @@ struct FoldContext {
   PollTimes times;
   RebalanceSource rebalance_source;
   const TopicIndex& topics;
-  PendingProbes& pending;
+  PendingProbeList& pending;
 };
 
 // All that is remembered about one group.
@@ -71,27 +70,27 @@ class GroupHistory {
 
   std::shared_ptr<const GroupSettings> settings_;
 
-  std::string protocol_;
+  InternedString protocol_;
   std::shared_ptr<const Commits> commits_;
   Instant commits_read_ = Instant::min();
   std::shared_ptr<const Membership> membership_;
   Instant membership_read_;
-  bool rows_built_ = false;
+  std::vector<TopicProgress> topics_;  // By name.
   Maybe<std::int32_t> idle_members_;
-  std::map<std::string, TopicProgress, std::less<>> topics_;
-
-  Attendance attendance_;
-  GroupLife life_;
-  CommitInterval commit_interval_;
-  std::int64_t rewinds_ = 0;
-  RebalanceHistory rebalances_;
+  bool rows_built_ = false;
 
   bool inactive_ = false;
   bool was_stopped_ = false;  // At the last verdict, though a worse status may have hidden that.
   bool reads_empty_topics_ = false;  // It has no commit, and has had no record to commit either.
-  std::optional<Instant> backlog_seen_;  // When it last had some that counts.
-  std::string worst_topic_;              // At that time.
-  Verdict last_trouble_;                 // `ok` unless the last verdict was trouble.
+  Maybe<Instant> backlog_seen_;      // When it last had some that counts.
+  InternedString worst_topic_;       // At that time.
+  Verdict last_trouble_;             // `ok` unless the last verdict was trouble.
+
+  Attendance attendance_;
+  GroupLife life_;
+  OnDemand<CommitInterval> commit_interval_;
+  std::int64_t rewinds_ = 0;
+  RebalanceHistory rebalances_;
 };
 
 }  // namespace lagwatch::lag

@@ -47,84 +47,87 @@ void GroupLife::Note(const Look& look, const GroupSettings& settings) {
 
   if (look.ended_pause >= ShortestPause(settings)) NotePause(look, settings);
   NoteRun(look, settings);
-  if (pauses_ && running_ > LongestRunAfter(std::max(UsualPause(), pauses_->Latest())))
-    pauses_.reset();
-
   last_look_ = now;
   has_commits_ = look.has_commits;
   if (look.clear) last_clear_ = now;
-  if (look.moved) last_progress_ = now;
   if (!alive) return;
-  if (!first_alive_) first_alive_ = now;
-  last_alive_ = now;
-  if (!in_pause) last_running_ = now;
+
+  Runs& runs = runs_.Change();
+  if (runs.pauses && runs.running > LongestRunAfter(std::max(UsualPause(), runs.pauses->Latest())))
+    runs.pauses.Reset();
+  if (look.moved) runs.last_progress = now;
+  if (!runs.first_alive) runs.first_alive = now;
+  runs.last_alive = now;
+  if (!in_pause) runs.last_running = now;
   if (is_tool_) return;
   const Usage earned = EarnedUsage(look, settings);
-  const bool lost_habit = usage_ == Usage::kScheduled && !pauses_;
+  const bool lost_habit = usage_ == Usage::kScheduled && !runs.pauses;
   usage_ = lost_habit ? Usage::kContinuous : std::max(usage_, earned);
 }
 
 void GroupLife::NoteRun(const Look& look, const GroupSettings& settings) {
   const Duration first_look = settings.FirstLook();
-  const auto time_since = [&](std::optional<Instant> time) {
-    return std::min(look.now - time.value_or(look.now), first_look);
+  const auto time_since = [&](Maybe<Instant> time) {
+    return std::min(look.now - time.Or(look.now), first_look);
   };
-  // Without members, only its commits show that it runs.
-  Duration ran{};
-  if (look.has_members) ran = time_since(last_look_);
-  if (!look.has_members && look.moved) ran = time_since(last_progress_);
   if (!look.has_members && look.clear) idle_ += time_since(last_look_);
 
-  const Duration longest_wait = std::max(look.longest_wait, look.ended_pause);
-  if (longest_wait < ShortestPause(settings)) running_ += ran;
-  if (longest_wait < first_look) {
-    // A job with long pauses can find its first record waiting by luck.
-    const bool answered = look.moved && !(pauses_ && pauses_->Latest() >= first_look);
-    on_duty_ += answered ? std::max(ran, idle_) : ran;
-    // One that never joins can show no more than this while its topics are quiet.
-    if (answered && !look.joins && idle_ >= first_look)
-      on_duty_ = std::max(on_duty_, settings.Trial());
+  if (look.has_members || look.moved) {
+    Runs& runs = runs_.Change();
+    // Without members, only its commits show that it runs.
+    const Duration ran = time_since(look.has_members ? last_look_ : runs.last_progress);
+    const Duration longest_wait = std::max(look.longest_wait, look.ended_pause);
+    if (longest_wait < ShortestPause(settings)) runs.running += ran;
+    if (longest_wait < first_look) {
+      // A job with long pauses can find its first record waiting by luck.
+      const bool answered = look.moved && runs.pauses->Latest() < first_look;
+      runs.on_duty += answered ? std::max(ran, idle_) : ran;
+      // One that never joins can show no more than this while its topics are quiet.
+      if (answered && !look.joins && idle_ >= first_look)
+        runs.on_duty = std::max(runs.on_duty, settings.Trial());
+    }
   }
   if (look.moved) idle_ = {};
-  if (look.ended_pause >= first_look || failed_starts.Count(look.now) > 0)
-    on_duty_ = opening_age_ = {};
-  if (on_duty_ < first_look) opening_age_ = std::max(opening_age_, look.backlog_age);
+  if (look.ended_pause >= first_look || failed_starts.Count(look.now) > 0) {
+    runs_.Change().on_duty = {};
+    opening_age_ = {};
+  }
+  if (runs_->on_duty < first_look) opening_age_ = std::max(opening_age_, look.backlog_age);
 }
 
 void GroupLife::NotePause(const Look& look, const GroupSettings& settings) {
-  const Duration run_before = running_;
-  running_ = {};
+  Runs& runs = runs_.Change();
+  const Duration run_before = runs.running;
+  runs.running = {};
   Duration length = look.ended_pause;
   // On a quiet topic, backlog waits for only a part of a job's pause.
-  const auto last_active = std::max(last_running_, last_progress_);
+  const auto last_active = std::max(runs.last_running, runs.last_progress);
   if (last_active && length >= settings.FirstLook())
     length = std::max(length, look.now - *last_active);
-  if (!pauses_) {
-    pauses_ = std::make_unique<Pauses>();
-  } else if (look.now - (look.ended_pause / 2) < pauses_->LastEnded()) {
-    return;  // It is the same pause, ending on another partition.
-  }
-  pauses_->Note({.ended = look.now,
-                 .length = length,
-                 .run_before = run_before,
-                 .error = 2 * look.poll_interval,
-                 .of_service = usage_ == Usage::kContinuous});
+  // It may be the same pause, ending on another partition.
+  if (runs.pauses && look.now - (look.ended_pause / 2) < runs.pauses->LastEnded()) return;
+  runs.pauses.Change().Note({.ended = look.now,
+                             .length = length,
+                             .run_before = run_before,
+                             .error = 2 * look.poll_interval,
+                             .of_service = usage_ == Usage::kContinuous});
 }
 
 Usage GroupLife::EarnedUsage(const Look& look, const GroupSettings& settings) const {
   const Duration trial = settings.Trial();
-  if (UsualPause() > Duration(0) && look.now - *first_alive_ >= trial) return Usage::kScheduled;
+  if (UsualPause() > Duration(0) && look.now - *runs_->first_alive >= trial)
+    return Usage::kScheduled;
   const Duration longest_flush =
       std::max(kTrialsOfLongestFlush * trial, settings.thresholds.stall_after);
   if (look.stalled_with_members >= longest_flush) return Usage::kContinuous;
-  if (on_duty_ < trial) return Usage::kBrief;
+  if (runs_->on_duty < trial) return Usage::kBrief;
 
-  const Duration pause = std::max(opening_age_, pauses_ ? pauses_->Latest() : Duration(0));
-  const bool may_be_job = pause >= settings.FirstLook() && on_duty_ < LongestRunAfter(pause);
+  const Duration pause = std::max(opening_age_, runs_->pauses->Latest());
+  const bool may_be_job = pause >= settings.FirstLook() && runs_->on_duty < LongestRunAfter(pause);
   return may_be_job ? Usage::kSustained : Usage::kContinuous;
 }
 
-Duration GroupLife::UsualPause() const { return pauses_ ? pauses_->Usual() : Duration(0); }
+Duration GroupLife::UsualPause() const { return runs_->pauses->Usual(); }
 
 Duration GroupLife::InactiveAfter(const GroupSettings& settings) const {
   // A job that is overdue must have time to page before it is given up.
@@ -134,10 +137,11 @@ Duration GroupLife::InactiveAfter(const GroupSettings& settings) const {
 
 GroupLifeReport GroupLife::MakeReport(const GroupSettings& settings, Moment now) const {
   GroupLifeReport report{.usage = GetUsage(settings),
-                         .running = running_,
-                         .failed_starts = failed_starts.Count(now.steady)};
+                         .failed_starts = failed_starts.Count(now.steady),
+                         .running = runs_->running};
   if (UsualPause() > Duration(0)) report.usual_pause = UsualPause();
-  const auto last_sound = settings.expected ? now.steady : std::max(last_alive_, last_clear_);
+  const auto last_sound =
+      settings.expected ? Maybe(now.steady) : std::max(runs_->last_alive, last_clear_);
   if (!last_sound || (is_tool_ && !settings.expected)) return report;
   // Kafka soon forgets a group without commits, and nothing is lost with it.
   const bool has_commits = settings.expected || has_commits_;

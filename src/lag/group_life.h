@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <optional>
 
 #include "lag/group_settings.h"
 #include "lag/pauses.h"
@@ -60,9 +58,9 @@ class GroupLife {
   [[nodiscard]] Duration UsualPause() const;  // Zero without such a habit.
   // How long its backlog may go unread before nobody is taken to run it any more.
   [[nodiscard]] Duration InactiveAfter(const GroupSettings& settings) const;
-  [[nodiscard]] std::optional<Instant> LastProgress() const { return last_progress_; }
+  [[nodiscard]] Maybe<Instant> LastProgress() const { return runs_->last_progress; }
   // When it last had members, or moved a commit.
-  [[nodiscard]] std::optional<Instant> LastAlive() const { return last_alive_; }
+  [[nodiscard]] Maybe<Instant> LastAlive() const { return runs_->last_alive; }
   [[nodiscard]] GroupLifeReport MakeReport(const GroupSettings& settings, Moment now) const;
 
   FailedStarts failed_starts;
@@ -72,24 +70,29 @@ class GroupLife {
   void NotePause(const Look& look, const GroupSettings& settings);
   [[nodiscard]] Usage EarnedUsage(const Look& look, const GroupSettings& settings) const;
 
+  // Of a group that has been seen with members, or to commit.
+  struct Runs {
+    Duration running{};  // Since the last pause.
+    // Since the last pause that was long enough to be a stall. A group that answers at once when a
+    // record comes was on duty while there were none, with or without members.
+    Duration on_duty{};
+    Maybe<Instant> first_alive;
+    Maybe<Instant> last_alive;
+    Maybe<Instant> last_running;  // Alive, with no backlog in a long wait.
+    Maybe<Instant> last_progress;
+    OnDemand<Pauses> pauses;
+  };
+
   Instant started_;
-  Usage usage_ =
-      Usage::kNone;  // It never weakens: an outage does not make a service an experiment.
+  // It never weakens: an outage does not make a service an experiment.
+  Usage usage_ = Usage::kNone;
   bool is_tool_ = false;
   bool has_commits_ = false;
-  Duration running_{};  // Since the last pause.
-  // Since the last pause that was long enough to be a stall. A group that answers at once when a
-  // record comes was on duty while there were none, with or without members.
-  Duration on_duty_{};
   Duration idle_{};         // Without members and backlog, since the last commit.
   Duration opening_age_{};  // Of the backlog at the start of this run. A job's is old.
-  std::optional<Instant> last_look_;
-  std::optional<Instant> first_alive_;
-  std::optional<Instant> last_alive_;
-  std::optional<Instant> last_running_;  // Alive, with no backlog in a long wait.
-  std::optional<Instant> last_progress_;
-  std::optional<Instant> last_clear_;
-  std::unique_ptr<Pauses> pauses_;  // Most groups never have one.
+  Maybe<Instant> last_look_;
+  Maybe<Instant> last_clear_;
+  OnDemand<Runs> runs_;
 };
 
 // Whether the group is one of Kafka's command-line consumers, which people run and close at will.

@@ -5,7 +5,7 @@
 namespace lagwatch::lag {
 namespace {
 
-void AddRuleLabels(const config::GroupRule& rule, const std::string& group,
+void AddRuleLabels(const config::GroupRule& rule, std::string_view group,
                    GroupSettings& settings) {
   if (rule.labels.empty()) return;
   // A pattern that stands in for a missing group has nothing to capture.
@@ -35,7 +35,7 @@ void Apply(const config::GroupRule& rule, GroupSettings& settings) {
 GroupSettingsSource::GroupSettingsSource(const config::Cluster& cluster)
     : cluster_(cluster), plain_(std::make_shared<const GroupSettings>(cluster.thresholds)) {}
 
-std::shared_ptr<const GroupSettings> GroupSettingsSource::For(const std::string& group) const {
+std::shared_ptr<const GroupSettings> GroupSettingsSource::For(std::string_view group) const {
   std::shared_ptr<GroupSettings> own;
   for (const config::GroupRule& rule : cluster_.group_rules) {
     // Where no group matches an expected pattern, the pattern itself is reported as missing.

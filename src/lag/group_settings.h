@@ -4,7 +4,7 @@
 #include <chrono>
 #include <memory>
 #include <optional>
-#include <string>
+#include <string_view>
 
 #include "config/settings.h"
 
@@ -34,7 +34,7 @@ class GroupSettingsSource {
   // `cluster` must outlive it.
   explicit GroupSettingsSource(const config::Cluster& cluster);
 
-  [[nodiscard]] std::shared_ptr<const GroupSettings> For(const std::string& group) const;
+  [[nodiscard]] std::shared_ptr<const GroupSettings> For(std::string_view group) const;
 
  private:
   const config::Cluster& cluster_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "lag/saturate.h"
 
 namespace lagwatch::lag {
 namespace {

@@ -29,7 +29,7 @@ std::int32_t LoggedRebalances::Take(const EpochEvent& event, const Membership* p
 void LoggedRebalances::NoteSample(const GroupSample& group, Instant now) {
   // What the log says next may come after rebalances that the polls have counted.
   if (!group.followed) *this = {};
-  followed_from_ = followed_from_.value_or(now);
+  followed_from_ = followed_from_.Or(now);
   followed_to_ = now;
   if (!group.membership) return;
   if (!group.membership->members.empty()) seen_members_ = true;

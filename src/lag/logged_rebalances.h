@@ -35,7 +35,7 @@ class LoggedRebalances {
   std::optional<EpochEvent::Kind> removed_kind_;  // The last record was a tombstone of this kind.
   std::shared_ptr<const Membership> members_;
   // No record of the group was missed from the first of these to the second.
-  std::optional<Instant> followed_from_;
+  Maybe<Instant> followed_from_;
   Instant followed_to_;
   // How many samples showed an empty group from then on, before any showed members.
   std::uint8_t empty_samples_ = 0;

@@ -34,7 +34,7 @@ std::int32_t Missing(const Membership& these, const Membership& those,
   for (const Member& member : these.members) {
     if (std::ranges::binary_search(those.members, member.Identity(), {}, &Member::Identity))
       continue;
-    if (names.size() < Rebalance::kMaxNames) names.push_back(member.Identity());
+    if (names.size() < Rebalance::kMaxNames) names.emplace_back(member.Identity());
     ++count;
   }
   return count;

@@ -44,43 +44,46 @@ void Trend::Restart(Course course) {
 }
 
 void Trend::Note(Instant now, Level level, const Scale& scale) {
-  if (!lowest_ && !last_trough_) began_ = slice_began_ = now;
+  if (!troughs_) troughs_ = Troughs{.began = now, .slice_began = now};
+  Troughs& troughs = troughs_.Change();
   NoteMove();
   if (course_ == Course::kUnclear && level.most_seconds < Seconds(scale.current))
     course_ = Course::kHolding;
   // Members that commit in turn make troughs uneven, so one low level does not end a verdict.
-  if (course_ == Course::kLosingGround && level.lag <= trough_before_last_)
+  if (course_ == Course::kLosingGround && level.lag <= troughs.lag_before_last)
     course_ = Course::kHolding;
-  if (last_trough_ && level.lag <= last_trough_->lag) rises_ = 0;
-  if (!lowest_ || level.lag < lowest_->lag) lowest_ = level;
-  if (now - slice_began_ >= scale.slice) CloseSlice(now, scale);
+  if (troughs.last && level.lag <= troughs.last->lag) troughs.rises = 0;
+  if (!troughs.lowest || level.lag < troughs.lowest->lag) troughs.lowest = level;
+  if (now - troughs.slice_began >= scale.slice) CloseSlice(now, scale);
 }
 
 void Trend::CloseSlice(Instant now, const Scale& scale) {
-  const Level trough = *lowest_;
-  if (last_trough_ && trough.lag > last_trough_->lag) {
-    if (rises_ == 0 || std::isinf(most_seconds_before_rise_))
-      most_seconds_before_rise_ = last_trough_->most_seconds;
-    ++rises_;
-    falls_ = 0;
-  } else if (last_trough_) {
-    ++falls_;
+  Troughs& troughs = troughs_.Change();
+  const Level trough = *troughs.lowest;
+  if (troughs.last && trough.lag > troughs.last->lag) {
+    if (troughs.rises == 0 || std::isinf(troughs.most_seconds_before_rise))
+      troughs.most_seconds_before_rise = troughs.last->most_seconds;
+    ++troughs.rises;
+    troughs.falls = 0;
+  } else if (troughs.last) {
+    ++troughs.falls;
   }
-  trough_before_last_ = last_trough_.value_or(trough).lag;
-  last_trough_ = trough;
-  lowest_.reset();
-  slice_began_ = now;
+  troughs.lag_before_last = troughs.last.value_or(trough).lag;
+  troughs.last = trough;
+  troughs.lowest.reset();
+  troughs.slice_began = now;
 
-  if (rises_ >= 3 && trough.least_seconds - most_seconds_before_rise_ > Seconds(scale.margin)) {
+  if (troughs.rises >= 3 && trough.least_seconds - troughs.most_seconds_before_rise > Seconds(scale.margin)) {
     course_ = Course::kLosingGround;
-  } else if (course_ == Course::kUnclear ? falls_ >= 1 && now - began_ >= scale.proof
-                                         : falls_ >= 2) {
+  } else if (course_ == Course::kUnclear ? troughs.falls >= 1 && now - troughs.began >= scale.proof
+                                         : troughs.falls >= 2) {
     course_ = Course::kHolding;
   }
 }
 
 void Rates::Note(Instant now, OffsetCount consumed, OffsetCount produced, Duration window) {
-  const auto before = std::exchange(last_noted_, now);
+  const Maybe<Instant> before = last_noted_;
+  last_noted_ = now;
   if (!before) return;
   if (newer_.length >= window) older_ = std::exchange(newer_, {});
   newer_.length += now - *before;
@@ -90,9 +93,9 @@ void Rates::Note(Instant now, OffsetCount consumed, OffsetCount produced, Durati
 
 bool Rates::StillGaining() const { return newer_.consumed >= newer_.produced; }
 
-Maybe<double> Rates::PerSecond(double Span::* count) const {
+Maybe<float> Rates::PerSecond(double Span::* count) const {
   if (Length() <= Duration(0)) return std::nullopt;
-  return (older_.*count + newer_.*count) / Seconds(Length());
+  return static_cast<float>((older_.*count + newer_.*count) / Seconds(Length()));
 }
 
 }  // namespace lagwatch::lag

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/on_demand.h"
 #include "model/units.h"
 
 namespace lagwatch::lag {
@@ -79,29 +80,33 @@ class Trend {
     if (course_ != Course::kLosingGround) Restart(Course::kUnseen);
   }
   [[nodiscard]] Course GetCourse() const { return course_; }
-  [[nodiscard]] bool LastTroughRose() const { return rises_ > 0; }
+  [[nodiscard]] bool LastTroughRose() const { return troughs_->rises > 0; }
 
  private:
+  struct Troughs {
+    Instant began;
+    Instant slice_began;
+    std::optional<Level> lowest;  // In the open slice.
+    std::optional<Level> last;
+    OffsetCount lag_before_last = 0;
+    double most_seconds_before_rise = 0;
+    std::int32_t rises = 0;  // In a row.
+    std::int32_t falls = 0;
+  };
+
   void Restart(Course course);
   void CloseSlice(Instant now, const Scale& scale);
 
   Course course_ = Course::kUnseen;
-  Instant began_;
-  Instant slice_began_;
-  std::optional<Level> lowest_;  // In the open slice.
-  std::optional<Level> last_trough_;
-  OffsetCount trough_before_last_ = 0;
-  double most_seconds_before_rise_ = 0;
-  std::int32_t rises_ = 0;  // In a row.
-  std::int32_t falls_ = 0;
+  OnDemand<Troughs> troughs_;  // Only while it is behind.
 };
 
 // Offsets a second, over between one and two windows.
 class Rates {
  public:
   void Note(Instant now, OffsetCount consumed, OffsetCount produced, Duration window);
-  [[nodiscard]] Maybe<double> Consumed() const { return PerSecond(&Span::consumed); }
-  [[nodiscard]] Maybe<double> Produced() const { return PerSecond(&Span::produced); }
+  [[nodiscard]] Maybe<float> Consumed() const { return PerSecond(&Span::consumed); }
+  [[nodiscard]] Maybe<float> Produced() const { return PerSecond(&Span::produced); }
   [[nodiscard]] Duration Length() const { return older_.length + newer_.length; }
   // Whether the newer part of the window gained ground too.
   [[nodiscard]] bool StillGaining() const;
@@ -113,9 +118,9 @@ class Rates {
     double produced = 0;
   };
 
-  [[nodiscard]] Maybe<double> PerSecond(double Span::* count) const;
+  [[nodiscard]] Maybe<float> PerSecond(double Span::* count) const;
 
-  std::optional<Instant> last_noted_;
+  Maybe<Instant> last_noted_;
   Span older_;
   Span newer_;
 };

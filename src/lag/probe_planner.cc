@@ -16,30 +16,32 @@ constexpr int kPollsBetweenFailedRetentionChecks = 10;
 constexpr int kPollsBetweenSizeChecks = 30;
 constexpr int kPollsBetweenProducerChecks = 30;
 
-PartitionLog& LogOf(const PendingProbe& asker) {
-  return *asker.topic->Partition(asker.tracker->partition);
-}
+// Questions take memory while they are out, so a round is kept short. But planning one goes through
+// all who ask, so it grows with them.
+constexpr std::size_t kUsualRound = 2000;
+constexpr std::size_t kAskersPerQuestion = 50;
 
 void LearnSize(std::int64_t bytes, PartitionLog& log) {
   const OffsetCount held = *log.end - *log.start;
-  if (held > 0) log.bytes_per_offset = static_cast<float>(bytes) / static_cast<float>(held);
+  if (held > 0)
+    log.size.Change().bytes_per_offset = static_cast<float>(bytes) / static_cast<float>(held);
 }
 
 void LearnProducer(const Question& question, PartitionLog& log) {
-  if (!question.producer_id || question.from != log.stable) return;
-  log.producer = std::make_unique<Producer>(*question.producer_id, question.transactional_id);
-  if (!question.transactional_id.empty()) log.producer_due = Instant::max();
+  if (!question.producer_id || question.from != log.stable || !log.held) return;
+  HeldBack& held = log.held.Change();
+  held.producer = {*question.producer_id, question.transactional_id.ToString()};
+  if (!question.transactional_id.empty()) held.producer_due = Instant::max();
 }
 
 void LearnStableOffset(Offset stable, PartitionLog& log, const Precision& precision) {
   const Instant now = precision.now.steady;
-  if (log.stable != stable || log.held_until == Instant::min()) {
-    log.open_since = now;
-    log.producer.reset();
-    log.producer_due = Instant::min();
-  }
+  const bool is_held = stable < log.end;
+  if (log.stable != stable || !is_held) log.held.Reset();
   log.stable = stable;
-  log.held_until = stable < log.end ? now + (precision.interval * 5 / 2) : Instant::min();
+  if (!is_held) return;
+  if (!log.held) log.held.Change().since = now;
+  log.held.Change().until = now + (precision.interval * 5 / 2);
 }
 
 }  // namespace
@@ -58,7 +60,7 @@ void LearnLookUp(const Question& question, TopicLogs& topics, const Precision& p
   log->timeline.LearnMarked(question.from, question.mark, question.offset, stamp, precision);
 }
 
-ProbePlanner::ProbePlanner(PendingProbes pending, TopicLogs& topics, const Precision& precision,
+ProbePlanner::ProbePlanner(PendingProbeList pending, TopicLogs& topics, const Precision& precision,
                            const std::vector<Broker>& brokers, std::size_t probes_per_broker)
     : pending_(std::move(pending)), topics_(topics), precision_(precision) {
   for (const Broker& broker : brokers) {
@@ -67,16 +69,16 @@ ProbePlanner::ProbePlanner(PendingProbes pending, TopicLogs& topics, const Preci
 }
 
 // The most urgent request of each kind for each partition. Trackers with none left are let go.
-std::vector<ProbePlanner::Planned> ProbePlanner::GatherRequests() {
-  std::vector<Planned> plan;
+std::deque<ProbePlanner::Planned> ProbePlanner::GatherRequests() {
+  std::deque<Planned> plan;
   std::unordered_map<const PartitionLog*, std::array<Maybe<std::int32_t>, kKinds>> places;
-  std::erase_if(pending_, [&](const PendingProbe& asker) {
-    const PartitionLog& log = LogOf(asker);
+  const auto gather = [&](const Asker& asker) {
+    const PartitionLog& log = asker.Log();
     const auto budget =
         log.placement.leader ? probes_left_.find(*log.placement.leader) : probes_left_.end();
-    if (budget == probes_left_.end()) return true;
-    const auto request = asker.tracker->NextRequest(log, *asker.context, peeks_left_ > 0);
-    if (!request || (request->kind == Kind::kFirstAtTime && budget->second == 0)) return true;
+    if (budget == probes_left_.end()) return false;
+    const auto request = asker.tracker->NextRequest(log, asker.of_topic->context, peeks_left_ > 0);
+    if (!request || (request->kind == Kind::kFirstAtTime && budget->second == 0)) return false;
 
     auto& place = places[&log].at(std::to_underlying(request->kind));
     if (!place) {
@@ -85,58 +87,84 @@ std::vector<ProbePlanner::Planned> ProbePlanner::GatherRequests() {
     }
     Planned& planned = plan[*place];
     if (request->kind == Kind::kNextReadable) {
-      if (request->offset == planned.request.offset) planned.peekers.push_back(asker);
+      if (request->offset == planned.request.offset) planned.peekers.Change().push_back(asker);
     } else if (request->urgency > planned.request.urgency) {
       planned.request = *request;
     }
-    return false;
-  });
+    return true;
+  };
+  std::erase_if(pending_, [](const PendingProbes& of_topic) { return of_topic.trackers.empty(); });
+  for (PendingProbes& of_topic : pending_) {
+    std::erase_if(of_topic.trackers,
+                  [&](CommitTracker* tracker) { return !gather({&of_topic, tracker}); });
+  }
+  if (plan.empty()) pending_ = PendingProbeList();
   return plan;
 }
 
 Questions ProbePlanner::Ask() {
+  asked_.clear();
   Questions questions;
-  if (!std::exchange(retentions_asked_, true)) AskRetentions(questions);
-  asked_ = GatherRequests();
+  if (!retentions_asked_) AskRetentions(questions);
+  retentions_asked_ = true;
+
+  std::deque<Planned> plan = GatherRequests();
   // A peek is far slower than a look-up and would hold up each of the many rounds, so peeks go
   // last.
   const auto is_peek = [](const Planned& planned) {
     return planned.request.kind == Kind::kNextReadable;
   };
-  if (!std::ranges::all_of(asked_, is_peek)) std::erase_if(asked_, is_peek);
-  std::ranges::stable_sort(asked_, std::greater(),
+  if (!std::ranges::all_of(plan, is_peek)) std::erase_if(plan, is_peek);
+  std::ranges::stable_sort(plan, std::greater(),
                            [](const Planned& planned) { return planned.request.urgency; });
-  questions.partitions.reserve(asked_.size());
-  std::erase_if(asked_, [&](const Planned& planned) {
-    const auto& [kind, offset, time, urgency] = planned.request;
-    PartitionLog& log = LogOf(planned.asker);
-    if (kind == Kind::kStableOffset) {
-      log.stable_asked = precision_.now.steady;
-    } else if (kind == Kind::kProducer) {
-      log.producer_due =
-          precision_.now.steady + (kPollsBetweenProducerChecks * precision_.interval);
-    } else if (kind == Kind::kSize) {
-      log.size_due = precision_.now.steady + (kPollsBetweenSizeChecks * precision_.interval);
-    } else {
-      std::size_t& left =
-          kind == Kind::kNextReadable ? peeks_left_ : probes_left_[*log.placement.leader];
-      if (left == 0) return true;
-      --left;
-    }
-    questions.partitions.push_back({.kind = kind,
-                                    .topic = planned.asker.topic->Name(),
-                                    .partition = planned.asker.tracker->partition,
-                                    .leader = *log.placement.leader,
-                                    .time = precision_.now.ToWall(time),
-                                    .from = offset});
-    if (kind == Kind::kFirstAtTime) {
-      SearchMark& mark = questions.partitions.back().mark;
-      mark = log.timeline.Mark(offset, time);
-      mark.topic_life = planned.asker.topic->Life();
-    }
-    return false;
-  });
+
+  std::size_t askers = 0;
+  for (const PendingProbes& of_topic : pending_) askers += of_topic.trackers.size();
+  const std::size_t most = std::max(kUsualRound, askers / kAskersPerQuestion);
+  questions.partitions.reserve(std::min(most, plan.size()));
+  for (Planned& planned : plan) {
+    if (asked_.size() == most) break;
+    if (!Spend(planned)) continue;
+    questions.partitions.push_back(MakeQuestion(planned));
+    asked_.push_back(std::move(planned));
+  }
   return questions;
+}
+
+bool ProbePlanner::Spend(const Planned& planned) {
+  const Kind kind = planned.request.kind;
+  const Instant now = precision_.now.steady;
+  PartitionLog& log = planned.asker.Log();
+  if (kind == Kind::kStableOffset) {
+    log.stable_asked = now;
+  } else if (kind == Kind::kProducer) {
+    log.held.Change().producer_due = now + (kPollsBetweenProducerChecks * precision_.interval);
+  } else if (kind == Kind::kSize) {
+    log.size.Change().due = now + (kPollsBetweenSizeChecks * precision_.interval);
+  } else {
+    std::size_t& left =
+        kind == Kind::kNextReadable ? peeks_left_ : probes_left_[*log.placement.leader];
+    if (left == 0) return false;
+    --left;
+  }
+  return true;
+}
+
+Question ProbePlanner::MakeQuestion(const Planned& planned) const {
+  const ProbeRequest& request = planned.request;
+  const TopicLog& topic = *planned.asker.of_topic->topic;
+  const PartitionLog& log = planned.asker.Log();
+  Question question{.kind = request.kind,
+                    .topic = topic.Name(),
+                    .partition = planned.asker.tracker->partition,
+                    .leader = *log.placement.leader,
+                    .time = precision_.now.ToWall(request.time),
+                    .from = request.offset};
+  if (request.kind == Kind::kFirstAtTime) {
+    question.mark = log.timeline.Mark(request.offset, request.time);
+    question.mark.topic_life = topic.Life();
+  }
+  return question;
 }
 
 void ProbePlanner::AskRetentions(Questions& questions) {
@@ -160,10 +188,10 @@ void ProbePlanner::Learn(const Questions& questions) {
   std::unordered_set<const PartitionLog*> silent;
   for (std::size_t i = 0; i < asked_.size(); ++i) {
     const Question& question = questions.partitions.at(i);
-    PartitionLog& log = LogOf(asked_[i].asker);
+    PartitionLog& log = asked_[i].asker.Log();
     if (question.kind == Kind::kNextReadable) {
-      for (const PendingProbe& asker : asked_[i].peekers)
-        asker.tracker->LearnNextReadable(question, *asker.context);
+      for (const Asker& asker : *asked_[i].peekers)
+        asker.tracker->LearnNextReadable(question, asker.of_topic->context);
     } else if (question.kind == Kind::kProducer) {
       LearnProducer(question, log);
     } else if (question.kind == Kind::kSize) {
@@ -177,8 +205,12 @@ void ProbePlanner::Learn(const Questions& questions) {
     }
   }
   asked_ = std::vector<Planned>();
-  std::erase_if(pending_,
-                [&](const PendingProbe& asker) { return silent.contains(&LogOf(asker)); });
+  if (silent.empty()) return;
+  for (PendingProbes& of_topic : pending_) {
+    std::erase_if(of_topic.trackers, [&](const CommitTracker* tracker) {
+      return silent.contains(of_topic.topic->Partition(tracker->partition));
+    });
+  }
 }
 
 }  // namespace lagwatch::lag

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <map>
 #include <vector>
 
@@ -14,13 +15,13 @@ namespace lagwatch::lag {
 void LearnLookUp(const Question& question, TopicLogs& topics, const Precision& precision);
 
 // Turns trackers' requests into rounds of questions between two polls, most uncertain first and
-// within a budget, and takes in the answers.
+// within a budget, and takes in the answers. For the calculator's thread.
 class ProbePlanner {
  public:
   static constexpr std::size_t kPeeksPerPoll = 500;
 
   // `topics` and `precision` must outlive it. Brokers that are down are asked nothing.
-  ProbePlanner(PendingProbes pending, TopicLogs& topics, const Precision& precision,
+  ProbePlanner(PendingProbeList pending, TopicLogs& topics, const Precision& precision,
                const std::vector<Broker>& brokers, std::size_t probes_per_broker);
 
   // Empty when there is nothing more to ask in this poll.
@@ -29,17 +30,26 @@ class ProbePlanner {
   void Learn(const Questions& questions);
 
  private:
-  struct Planned {
-    ProbeRequest request;
-    std::vector<PendingProbe>
-        peekers;  // All the trackers that an answer about the same offset serves.
-    PendingProbe asker;
+  struct Asker {
+    const PendingProbes* of_topic = nullptr;
+    CommitTracker* tracker = nullptr;
+
+    [[nodiscard]] PartitionLog& Log() const { return *of_topic->topic->Partition(tracker->partition); }
   };
 
-  std::vector<Planned> GatherRequests();
+  struct Planned {
+    ProbeRequest request;
+    Asker asker;
+    OnDemand<std::vector<Asker>> peekers;  // All that an answer about the same offset serves.
+  };
+
+  std::deque<Planned> GatherRequests();
+  // False if the budget has no room for it.
+  bool Spend(const Planned& planned);
+  [[nodiscard]] Question MakeQuestion(const Planned& planned) const;
   void AskRetentions(Questions& questions);
 
-  PendingProbes pending_;
+  PendingProbeList pending_;
   TopicLogs& topics_;
   const Precision& precision_;
   std::map<BrokerId, std::size_t> probes_left_;

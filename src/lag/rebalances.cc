@@ -10,45 +10,56 @@ namespace lagwatch::lag {
 
 void RebalanceHistory::Update(const GroupSample& group, std::span<const EpochEvent* const> events,
                               RebalanceSource source, Moment now, GroupReport& report) {
-  // From here on the log tells of nothing that the polls had counted that long ago.
-  if (group.followed && !followed_) tallies_.log = std::max(tallies_.log, earlier_[kSkew].polls);
+  if (group.followed && !followed_ && counts_) {
+    // From here on the log tells of nothing that the polls had counted that long ago.
+    Counts& counts = counts_.Change();
+    counts.tallies.log = std::max(counts.tallies.log, counts.earlier[kSkew].polls);
+  }
   followed_ = group.followed;
   for (const EpochEvent* event : events) Follow(*event);
   log_.NoteSample(group, now.steady);
   Watch(group, source, now.wall);
-  std::shift_right(earlier_.begin(), earlier_.end(), 1);
-  earlier_.front() = tallies_;
+  if (counts_) {
+    Counts& counts = counts_.Change();
+    std::shift_right(counts.earlier.begin(), counts.earlier.end(), 1);
+    counts.earlier.front() = counts.tallies;
+  }
   TimeRebalancing(group.state, now.steady);
 
   if (source != RebalanceSource::kNone || has_epoch_ || group.followed) {
     // A series that began above zero would hide its first rise from increase().
-    report.rebalances = reported_ ? count_ : 0;
+    report.rebalances = reported_ ? counts_->total : 0;
     reported_ = true;
   }
-  report.member_counters = members_;
-  report.recent_rebalances = recent_;
+  report.member_counters = counts_->members;
+  report.recent_rebalances = counts_->recent;
 }
 
 void RebalanceHistory::Follow(const EpochEvent& event) {
+  Counts& counts = counts_.Change();
   const auto before = log_.Members() ? log_.Members() : settled_;
-  tallies_.log += log_.Take(event, settled_.get());
-  if (tallies_.log <= count_) return;
+  counts.tallies.log += log_.Take(event, settled_.get());
+  if (counts.tallies.log <= counts.total) return;
   std::optional<Rebalance> details;
   if (event.membership) details = Compare(before ? *before : Membership{}, *event.membership);
-  CountUpTo(tallies_.log, event.written, std::move(details));
+  CountUpTo(counts.tallies.log, event.written, std::move(details));
 }
 
 void RebalanceHistory::Watch(const GroupSample& group, RebalanceSource source, WallTime now) {
   std::optional<Rebalance> change = CompareMembers(group);
-  if (const auto seen = polls_.Take(group)) {
-    if (group.epoch) has_epoch_ = true;
-    if (source != RebalanceSource::kNone || has_epoch_) tallies_.polls += *seen;
+  const std::optional<std::int64_t> seen = polls_.Take(group);
+  if (seen && group.epoch) has_epoch_ = true;
+  if (!counts_ && seen.value_or(0) == 0) return;
+
+  Counts& counts = counts_.Change();
+  if (seen) {
+    if (source != RebalanceSource::kNone || has_epoch_) counts.tallies.polls += *seen;
     // This look came after all that the log had told that long ago.
-    tallies_.polls = std::max(tallies_.polls, earlier_[kSkew - 1].log);
+    counts.tallies.polls = std::max(counts.tallies.polls, counts.earlier[kSkew - 1].log);
   }
-  if (tallies_.polls > count_) {
-    CountUpTo(tallies_.polls, now, std::move(change));
-  } else if (change && awaits_details_) {
+  if (counts.tallies.polls > counts.total) {
+    CountUpTo(counts.tallies.polls, now, std::move(change));
+  } else if (change && counts.awaits_details) {
     AddDetails(*std::move(change));
   }
 }
@@ -57,58 +68,62 @@ void RebalanceHistory::Watch(const GroupSample& group, RebalanceSource source, W
 std::optional<Rebalance> RebalanceHistory::CompareMembers(const GroupSample& group) {
   if (!group.membership || group.membership == settled_) return std::nullopt;
   const Membership& membership = *group.membership;
-  if (!members_ && !membership.members.empty()) members_.emplace();
+  if (!membership.members.empty()) counts_.Change().members.Change();
   if (membership.state != GroupState::kStable && membership.state != GroupState::kEmpty)
     return std::nullopt;
 
   const auto before = std::exchange(settled_, group.membership);
   if (!before || SameShares(*before, membership)) return std::nullopt;
   Rebalance change = Compare(*before, membership);
-  if (members_) {
-    members_->joined += change.joined_count;
-    members_->left += change.left_count;
-    members_->partition_moves += change.partitions_moved;
+  if (counts_->members) {
+    MemberCounters& members = counts_.Change().members.Change();
+    members.joined += change.joined_count;
+    members.left += change.left_count;
+    members.partition_moves += change.partitions_moved;
   }
   return change;
 }
 
 void RebalanceHistory::TimeRebalancing(GroupState state, Instant now) {
+  if (!counts_ && !AwaitsAssignment(state)) return;
+  Counts& counts = counts_.Change();
   if (!AwaitsAssignment(state)) {
-    last_seen_rebalancing_.reset();
-    if (state != GroupState::kUnknown) rebalancing_for_ = {};
+    counts.last_seen_rebalancing = std::nullopt;
+    if (state != GroupState::kUnknown) counts.rebalancing_for = {};
     return;
   }
-  if (!members_) members_.emplace();
-  const Duration elapsed = std::max(Duration(0), now - last_seen_rebalancing_.value_or(now));
-  members_->rebalancing += elapsed;
-  rebalancing_for_ += elapsed;
-  last_seen_rebalancing_ = now;
+  const Duration elapsed = std::max(Duration(0), now - counts.last_seen_rebalancing.Or(now));
+  counts.members.Change().rebalancing += elapsed;
+  counts.rebalancing_for += elapsed;
+  counts.last_seen_rebalancing = now;
 }
 
 // Published reports share the list of recent ones, so it is replaced and never changed.
 void RebalanceHistory::CountUpTo(std::int64_t tally, WallTime time,
                                  std::optional<Rebalance> details) {
-  awaits_details_ = !details;
+  Counts& counts = counts_.Change();
+  counts.awaits_details = !details;
   Rebalance rebalance = std::move(details).value_or(Rebalance{});
   rebalance.time = time;
   rebalance.count = static_cast<std::int32_t>(
-      std::min<std::int64_t>(tally - count_, std::numeric_limits<std::int32_t>::max()));
-  count_ = tally;
+      std::min<std::int64_t>(tally - counts.total, std::numeric_limits<std::int32_t>::max()));
+  counts.total = tally;
 
   std::vector<Rebalance> recent;
-  if (recent_)
-    recent.assign(recent_->begin() + (recent_->size() == kRecent ? 1 : 0), recent_->end());
+  if (counts.recent)
+    recent.assign(counts.recent->begin() + (counts.recent->size() == kRecent ? 1 : 0), counts.recent->end());
   recent.push_back(std::move(rebalance));
-  recent_ = std::make_shared<const std::vector<Rebalance>>(std::move(recent));
+  counts.recent = std::make_shared<const std::vector<Rebalance>>(std::move(recent));
 }
 
 void RebalanceHistory::AddDetails(Rebalance details) {
-  awaits_details_ = false;
-  std::vector<Rebalance> recent = *recent_;
+  Counts& counts = counts_.Change();
+  counts.awaits_details = false;
+  std::vector<Rebalance> recent = *counts.recent;
   details.time = recent.back().time;
   details.count = recent.back().count;
   recent.back() = std::move(details);
-  recent_ = std::make_shared<const std::vector<Rebalance>>(std::move(recent));
+  counts.recent = std::make_shared<const std::vector<Rebalance>>(std::move(recent));
 }
 
 }  // namespace lagwatch::lag

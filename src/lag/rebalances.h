@@ -31,12 +31,24 @@ class RebalanceHistory {
               RebalanceSource source, Moment now, GroupReport& report);
 
   // How long the group has been seen rebalancing without a break.
-  [[nodiscard]] Duration RebalancingFor() const { return rebalancing_for_; }
+  [[nodiscard]] Duration RebalancingFor() const { return counts_->rebalancing_for; }
 
  private:
   struct Tallies {
     std::int64_t log = 0;
     std::int64_t polls = 0;
+  };
+
+  // Of a group that has been seen with members, or to rebalance.
+  struct Counts {
+    Tallies tallies;
+    std::array<Tallies, kSkew + 1> earlier;  // After each of the last samples, newest first.
+    std::int64_t total = 0;
+    std::shared_ptr<const std::vector<Rebalance>> recent;
+    bool awaits_details = false;  // The newest of `recent` names no members yet.
+    OnDemand<MemberCounters> members;
+    Maybe<Instant> last_seen_rebalancing;
+    Duration rebalancing_for{};
   };
 
   void Follow(const EpochEvent& event);
@@ -48,19 +60,11 @@ class RebalanceHistory {
 
   LoggedRebalances log_;
   PolledRebalances polls_;
-  Tallies tallies_;
-  std::array<Tallies, kSkew + 1> earlier_;  // After each of the last samples, newest first.
-  std::int64_t count_ = 0;
+  std::shared_ptr<const Membership> settled_;  // The last that a poll saw.
+  OnDemand<Counts> counts_;
   bool followed_ = false;
   bool has_epoch_ = false;  // Some poll has seen one.
   bool reported_ = false;
-  bool awaits_details_ = false;  // The newest of `recent_` names no members yet.
-
-  std::shared_ptr<const std::vector<Rebalance>> recent_;
-  std::shared_ptr<const Membership> settled_;  // The last that a poll saw.
-  std::optional<MemberCounters> members_;
-  std::optional<Instant> last_seen_rebalancing_;
-  Duration rebalancing_for_{};
 };
 
 }  // namespace lagwatch::lag

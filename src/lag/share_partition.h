@@ -43,8 +43,8 @@ class SharePartition {
   [[nodiscard]] OffsetCount Lag() const { return lag_; }
   [[nodiscard]] bool LeavesRecordBehind() const { return order_ == Order::kRecordLeftBehind; }
   // When later records were last seen to be completed, while one is left behind.
-  [[nodiscard]] std::optional<Instant> LastCompletion() const {
-    return LeavesRecordBehind() ? std::optional(last_completion_) : std::nullopt;
+  [[nodiscard]] Maybe<Instant> LastCompletion() const {
+    return LeavesRecordBehind() ? Maybe(last_completion_) : std::nullopt;
   }
 
  private:

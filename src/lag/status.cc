@@ -14,10 +14,6 @@ namespace {
 
 using Reason = std::optional<std::string>;
 
-std::int32_t Flagged(const TopicFacts& topic, Flag flag) {
-  return topic.lag->flagged[std::to_underlying(flag)];
-}
-
 std::string Partitions(std::int32_t count, const TopicFacts& topic) {
   return absl::StrCat(count, count == 1 ? " partition of " : " partitions of ", topic.lag->topic);
 }
@@ -63,7 +59,7 @@ std::string WhyNotReady(const Membership* membership) {
 // A large group's rolling restart is one long rebalance too, but all its work goes on.
 bool StuckRebalancing(const GroupFacts& group) {
   const Duration limit = group.settings->thresholds.stall_after;
-  const auto stalled = [](const TopicFacts& topic) { return Flagged(topic, Flag::kStalled) > 0; };
+  const auto stalled = [](const TopicFacts& topic) { return topic.lag->Flagged(Flag::kStalled) > 0; };
   const bool any_stalled = std::ranges::any_of(group.topics, stalled);
   if (group.rebalancing_since_first_seen && any_stalled) return true;
   return group.rebalancing_for >= limit &&
@@ -95,13 +91,13 @@ Reason Inactive(const GroupFacts& group, const TopicFacts& topic) {
 }
 
 Reason DataLoss(const GroupFacts& /*group*/, const TopicFacts& topic) {
-  const auto count = Flagged(topic, Flag::kBehindLog);
+  const auto count = topic.lag->Flagged(Flag::kBehindLog);
   if (count == 0) return std::nullopt;
   return absl::StrCat("records were deleted before they were read from ", Partitions(count, topic));
 }
 
 Reason Stopped(const GroupFacts& group, const TopicFacts& topic) {
-  const auto count = Flagged(topic, Flag::kStalled) - topic.stalled_unread - topic.looping;
+  const auto count = topic.lag->Flagged(Flag::kStalled) - topic.stalled_unread - topic.looping;
   if (count > 0 && IsNobodyThere(group, *topic.worst_wait)) {
     const char* members =
         group.has_members ? ", though members have just joined" : ", and no members";
@@ -116,7 +112,7 @@ Reason Stopped(const GroupFacts& group, const TopicFacts& topic) {
 }
 
 Reason Stalled(const GroupFacts& group, const TopicFacts& topic) {
-  const auto count = Flagged(topic, Flag::kStalled);
+  const auto count = topic.lag->Flagged(Flag::kStalled);
   if (count == 0 || StuckRebalancing(group)) return std::nullopt;
   if (const auto& row = topic.worst_wait->left_behind) {
     return absl::StrCat("the record at ", Place(topic, row->partition, *row->committed),
@@ -174,13 +170,13 @@ Reason LagUntold(const GroupFacts& /*group*/, const TopicFacts& topic) {
 }
 
 Reason EndsUnknown(const GroupFacts& /*group*/, const TopicFacts& topic) {
-  const auto count = Flagged(topic, Flag::kUnknown);
+  const auto count = topic.lag->Flagged(Flag::kUnknown);
   if (count == 0) return std::nullopt;
   return "the end could not be read of " + Partitions(count, topic);
 }
 
 Reason AheadOfLog(const GroupFacts& /*group*/, const TopicFacts& topic) {
-  const auto count = Flagged(topic, Flag::kAheadOfLog);
+  const auto count = topic.lag->Flagged(Flag::kAheadOfLog);
   if (count == 0) return std::nullopt;
   return "its commit is past the end of " + Partitions(count, topic);
 }
@@ -273,7 +269,7 @@ Verdict Judge(const GroupFacts& group) {
     // Odd commits are no concern in a group that nobody runs.
     const bool in_use = group.report->life.usage != Usage::kNone;
     const bool matters = !group.inactive && (in_use || rule.unmeasured == Flag::kUnknown);
-    return {rule.status, *std::move(reason), matters ? rule.unmeasured : std::nullopt};
+    return {rule.status, matters ? rule.unmeasured : std::nullopt, *reason};
   }
   return {};
 }

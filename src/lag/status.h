@@ -66,8 +66,8 @@ struct GroupFacts {
 
 struct Verdict {
   Status status = Status::kOk;
-  std::string reason;
   std::optional<Flag> unmeasured;  // As in GroupReport.
+  InternedString reason;
 };
 
 Verdict Judge(const GroupFacts& group);

@@ -1,7 +1,6 @@
 #include "lag/topic_log.h"
 
 #include "lag/group_settings.h"
-#include "lag/saturate.h"
 
 namespace lagwatch::lag {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +18,20 @@ namespace lagwatch::lag {
 struct Producer {
   std::int64_t id = 0;
   std::string transactional_id;  // Empty if unknown.
+};
+
+// A transaction that has been found open at a partition's last stable offset.
+struct HeldBack {
+  Instant until = Instant::min();  // It counts as open till then.
+  Instant since;                   // When it was first found open.
+  Instant producer_due = Instant::min();
+  std::optional<Producer> producer;  // Who opened it, if it is long and that could be learnt.
+};
+
+// Asked for only where size can cause a deletion, and some group is behind.
+struct PartitionSize {
+  float bytes_per_offset = 0;  // Zero while unknown.
+  Instant due = Instant::min();
 };
 
 // What is known of one partition, shared by all the groups that read it.
@@ -38,14 +51,8 @@ struct PartitionLog {
   // The last stable offset, which only rises. Asked for only when it matters.
   Maybe<Offset> stable;
   Instant stable_asked = Instant::min();
-  Instant held_until = Instant::min();  // Till then a transaction counts as open at `stable`.
-  Instant open_since;                   // When that transaction was first found open.
-  Instant producer_due = Instant::min();
-  std::unique_ptr<Producer> producer;  // Who opened it, if it is long and that could be learnt.
-
-  // Asked for only where size can cause a deletion, and some group is behind.
-  float bytes_per_offset = 0;  // Zero while unknown.
-  Instant size_due = Instant::min();
+  OnDemand<HeldBack> held;
+  OnDemand<PartitionSize> size;
 };
 
 // The times of one poll, for the facts that carry none of their own.

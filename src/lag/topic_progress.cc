@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "lag/forecasts.h"
-#include "lag/saturate.h"
 
 namespace lagwatch::lag {
 namespace {
@@ -18,11 +17,11 @@ void NoteBlocker(const Reading& reading, const PartitionLog* log, TopicLag& lag)
   const Duration age = *reading.open_for;
   if (log == nullptr || !log->stable || (lag.blocker && lag.blocker->age >= age)) return;
   OpenTransaction transaction{reading.result.partition, *log->stable, age};
-  if (log->producer) {
-    transaction.producer_id = log->producer->id;
-    transaction.transactional_id = log->producer->transactional_id;
+  if (log->held->producer) {
+    transaction.producer_id = log->held->producer->id;
+    transaction.transactional_id = log->held->producer->transactional_id;
   }
-  lag.blocker = std::make_shared<const OpenTransaction>(std::move(transaction));
+  lag.blocker = std::move(transaction);
 }
 
 }  // namespace
@@ -59,7 +58,7 @@ void TopicProgress::StartAfresh(std::uint64_t life) {
     if (!tracker.IsUnread()) rows.push_back({tracker.partition, tracker.Owner()});
   }
   const bool whole = reads_whole_;
-  *this = {};
+  *this = TopicProgress(topic_);
   life_ = life;
   SetRows(rows, whole);
 }
@@ -102,30 +101,33 @@ std::int32_t TopicProgress::TrackUnread(TopicLog& topic, std::span<const Commit>
   return untracked_unread_;
 }
 
-void TopicProgress::SetContext(const TopicLog& topic, const Input& input) {
-  const bool most_keep_up = context_.most_keep_up;
-  context_ = input.context;
-  context_.most_keep_up = most_keep_up;
-  context_.commit_interval =
-      std::max({commit_interval_.Usual(), input.group_interval, context_.usual_pause});
-  context_.interval_known = commit_interval_.Known() || context_.usual_pause > Duration(0);
-  context_.first_look = !looked_;
+TopicContext TopicProgress::MakeContext(const TopicLog& topic, const Input& input) const {
+  TopicContext context = input.context;
+  context.most_keep_up = most_keep_up_;
+  context.commit_interval =
+      std::max({moves_->interval.Usual(), input.group_interval, context.usual_pause});
+  context.interval_known = moves_->interval.Known() || context.usual_pause > Duration(0);
+  context.first_look = !looked_;
   // A member that is behind and took long over one batch is given as long for the next. Meanwhile
   // the status is unknown, which ends no alert.
   const bool on_trial = trend_.GetCourse() == Trend::Course::kUnclear;
-  const Duration wait = std::max(context_.commit_interval, on_trial ? last_pause_ : Duration(0));
-  context_.grace = std::max(context_.settings->thresholds.stall_after,
-                            (wait + context_.precision->interval) * 3 / 2);
-  if (!topic.retention) return;
-  context_.compacts = topic.retention->compacts;
-  context_.retention_by_size = topic.retention->bytes.has_value();
+  const Duration wait =
+      std::max(context.commit_interval, on_trial ? moves_->last_pause : Duration(0));
+  context.grace = std::max(context.settings->thresholds.stall_after,
+                           (wait + context.precision->interval) * 3 / 2);
+  if (topic.retention) {
+    context.compacts = topic.retention->compacts;
+    context.retention_by_size = topic.retention->bytes.has_value();
+  }
+  return context;
 }
 
-TopicTotals TopicProgress::Update(TopicLog& topic, const Input& input, TopicLag& lag,
-                                  PendingProbes& pending) {
+TopicTotals TopicProgress::Update(TopicLog& topic, Input input, TopicLag& lag,
+                                  PendingProbeList& pending) {
   if (life_ != topic.Life()) StartAfresh(topic.Life());
   const std::int32_t unlisted = TrackUnread(topic, input.commits);
-  SetContext(topic, input);
+  input.context = MakeContext(topic, input);
+  const TopicContext& context = input.context;
 
   // Each timeline lies elsewhere in memory. Waiting for them one by one would take longest of all.
   for (const CommitTracker& tracker : trackers_) {
@@ -133,106 +135,113 @@ TopicTotals TopicProgress::Update(TopicLog& topic, const Input& input, TopicLag&
   }
 
   TopicTotals totals;
-  lag.topic = topic.Name();
-  lag.partitions.reserve(trackers_.size());
+  std::vector<PartitionLag> rows;
+  rows.reserve(trackers_.size());
+  std::vector<CommitTracker*> askers;
   auto commit = input.commits.begin();
   for (CommitTracker& tracker : trackers_) {
     while (commit != input.commits.end() && commit->partition < tracker.partition) ++commit;
     const bool committed = commit != input.commits.end() && commit->partition == tracker.partition;
     PartitionLog* log = topic.Partition(tracker.partition);
-    const Backlog backlog = Read(tracker, committed ? &*commit : nullptr, log, input, totals, lag);
+    const Reading reading = Read(tracker, committed ? &*commit : nullptr, log, input);
+    rows.push_back(reading.result);
+    totals.Add(reading, lag);
+    if (reading.open_for) NoteBlocker(reading, log, lag);
+    if (reading.watched >= context.ShortestStandstill())
+      totals.facts.standing_lag = std::max(totals.facts.standing_lag, reading.result.lag.Or(0));
+
     if (log == nullptr || !log->fresh) continue;
     if (!committed && log->start < log->end) totals.facts.has_records = true;
-    if (backlog == Backlog::kNone || backlog == Backlog::kUnmeasured) continue;
+    if (reading.backlog == Backlog::kNone || reading.backlog == Backlog::kUnmeasured) continue;
     topic.has_backlog = true;
-    if (tracker.NextRequest(*log, context_, true)) pending.push_back({&tracker, &topic, &context_});
+    if (tracker.NextRequest(*log, context, /*may_peek=*/true)) askers.push_back(&tracker);
   }
-  if (context_.commits_shown) lag.flagged[std::to_underlying(Flag::kUnread)] += unlisted;
+  if (!askers.empty()) pending.push_back({&topic, context, std::move(askers)});
+  lag.topic = topic_;
+  lag.partitions = PackedRows<PartitionLag>(rows);
+  if (context.commits_shown) lag.flagged[std::to_underlying(Flag::kUnread)] += unlisted;
   totals.ReportAge(lag);
   CountMissed(topic, input, totals, lag);
-  FollowPace(totals, lag);
+  FollowPace(context, totals, lag);
   FollowInterest(input, totals, lag);
-  lag.catchup_seconds = CatchUpSeconds(lag, totals, rates_, trend_, context_);
+  lag.catchup_seconds = CatchUpSeconds(lag, totals, rates_, trend_, context);
   lag.retention_headroom_seconds = RetentionHeadroom(lag, totals, topic);
 
   TopicFacts& facts = totals.facts;
-  looked_ |= context_.commits_fresh;
+  looked_ |= context.commits_fresh;
   unread_arrived_ = facts.unread_waiting + facts.stalled_unread > 0;
-  context_.most_keep_up = totals.keeping_up >= (std::ssize(trackers_) + 1) / 2;
+  most_keep_up_ = totals.keeping_up >= (std::ssize(trackers_) + 1) / 2;
   facts.lag = &lag;
-  facts.grace = context_.grace;
+  facts.grace = context.grace;
   facts.course = trend_.GetCourse();
   facts.clear = totals.unclear == 0;
   facts.left = interest_ == Interest::kLeft;
   return totals;
 }
 
-// Adds one partition to `totals` and `lag`.
-Backlog TopicProgress::Read(CommitTracker& tracker, const Commit* commit, PartitionLog* log,
-                            const Input& input, TopicTotals& totals, TopicLag& lag) {
+// `commit` is null if the partition has none, and `log` if it is not known to exist.
+Reading TopicProgress::Read(CommitTracker& tracker, const Commit* commit, PartitionLog* log,
+                            const Input& input) {
   const Maybe<Offset> committed = commit != nullptr ? Maybe(commit->offset) : std::nullopt;
-  Reading reading =
-      committed && !input.share_lags.empty()
-          ? ReadShare(tracker, *committed, input.share_lags[commit - input.commits.data()], log)
-          : tracker.Update(committed, log, context_);
+  Reading reading = commit != nullptr && input.is_share_group
+                        ? ReadShare(tracker, *commit, log, input.context)
+                        : tracker.Update(committed, log, input.context);
   if (input.is_share_group) reading.result.owner = std::nullopt;
   if (input.ownership_known && committed && !tracker.Owner())
     reading.result.flags.Set(Flag::kUnowned);
-  if (reading.open_for) NoteBlocker(reading, log, lag);
-  if (reading.move.kind == CommitMove::Kind::kBack || !replays_.empty()) FollowReplay(reading);
-  totals.Add(reading, lag);
-  if (reading.watched >= context_.ShortestStandstill())
-    totals.facts.standing_lag = std::max(totals.facts.standing_lag, reading.result.lag.Or(0));
-  return reading.backlog;
+  if (reading.move.kind == CommitMove::Kind::kBack || (special_ && !special_->replays.empty()))
+    FollowReplay(input.context, reading);
+  return reading;
 }
 
 // The tracker follows a position. What is shown is the broker's own start offset and lag.
-Reading TopicProgress::ReadShare(CommitTracker& tracker, Offset start, Maybe<OffsetCount> lag,
-                                 PartitionLog* log) {
-  if (log != nullptr && std::cmp_greater_equal(tracker.partition, shares_.size()))
-    shares_.resize(tracker.partition + 1);
+Reading TopicProgress::ReadShare(CommitTracker& tracker, const Commit& commit, PartitionLog* log,
+                                 TopicContext context) {
+  std::vector<SharePartition>& shares = special_.Change().shares;
+  if (log != nullptr && std::cmp_greater_equal(tracker.partition, shares.size()))
+    shares.resize(tracker.partition + 1);
   Reading reading;
-  if (context_.commits_fresh && lag && log != nullptr && log->fresh) {
-    const bool held = context_.commits_read <= log->held_until;
-    SharePartition& share = shares_[tracker.partition];
-    const SharePartition::Step step = share.Note(
-        {context_.commits_read, start, *lag, *log->end, held ? log->stable : std::nullopt});
+  if (context.commits_fresh && commit.share_lag && log != nullptr && log->fresh) {
+    const bool held = context.commits_read <= log->held->until;
+    SharePartition& share = shares[tracker.partition];
+    const SharePartition::Step step =
+        share.Note({context.commits_read, commit.offset, *commit.share_lag, *log->end,
+                    held ? log->stable : std::nullopt});
     tracker.CorrectSharePosition(step.from);
-    context_.last_completion = share.LastCompletion();
-    reading = tracker.Update(step.to, log, context_);
-    context_.last_completion.reset();
+    context.last_completion = share.LastCompletion();
+    reading = tracker.Update(step.to, log, context);
     reading.completed_beyond = step.completed_beyond;
   } else {
-    TopicContext stale = context_;
-    stale.commits_fresh = false;
-    reading = tracker.Update(std::nullopt, nullptr, stale);
-    reading.lag_untold = !lag;
+    context.commits_fresh = false;
+    reading = tracker.Update(std::nullopt, log, context);
+    reading.lag_untold = !commit.share_lag;
   }
   PartitionLag& row = reading.result;
   row.committed = std::nullopt;
   if (!row.lag) return reading;
-  const SharePartition& share = shares_.at(tracker.partition);
+  const SharePartition& share = shares.at(tracker.partition);
   row.committed = share.Start();
   row.lag = share.Lag();
   const auto completion = share.LastCompletion();
-  reading.left_behind = completion && context_.commits_read - *completion < reading.waited;
+  reading.left_behind = completion && context.commits_read - *completion < reading.waited;
   return reading;
 }
 
-void TopicProgress::FollowReplay(Reading& reading) {
-  const Instant now = context_.commits_read;
+void TopicProgress::FollowReplay(const TopicContext& context, Reading& reading) {
+  std::map<PartitionId, ReplayLoop>& replays = special_.Change().replays;
+  const Instant now = context.commits_read;
   PartitionLag& row = reading.result;
   if (reading.move.kind == CommitMove::Kind::kBack)
-    replays_[row.partition].NoteRewind(now - context_.precision->interval, reading.move.from,
-                                       *row.committed);
-  const auto replay = replays_.find(row.partition);
-  if (replay == replays_.end()) return;
-  if (reading.backlog == Backlog::kNone || replay->second.IsOver(now, context_.grace)) {
-    replays_.erase(replay);
+    replays[row.partition].NoteRewind(now - context.precision->interval, reading.move.from,
+                                      *row.committed);
+  const auto replay = replays.find(row.partition);
+  if (replay == replays.end()) return;
+  if (reading.backlog == Backlog::kNone || replay->second.IsOver(now, context.grace)) {
+    replays.erase(replay);
     return;
   }
   const Duration length = replay->second.Length(now);
-  if (length < context_.grace || reading.backlog != Backlog::kWaiting) return;
+  if (length < context.grace || reading.backlog != Backlog::kWaiting) return;
   reading.backlog = Backlog::kStalled;
   reading.looping = true;
   reading.watched = reading.waited = length;
@@ -241,40 +250,45 @@ void TopicProgress::FollowReplay(Reading& reading) {
 
 void TopicProgress::CountMissed(const TopicLog& topic, const Input& input,
                                 const TopicTotals& totals, TopicLag& lag) {
-  lag.newly_missed = jumps_.Note({.advance = totals.advance,
-                                  .worked = input.worked,
-                                  .interval = context_.precision->interval,
-                                  .by_others = input.moved_by_others,
-                                  .purges = IsPurgedByItsReader(topic.Name())});
-  lag.newly_missed.deleted = SaturatingSum(lag.newly_missed.deleted, totals.newly_lost);
-  missed_.deleted = SaturatingSum(missed_.deleted, lag.newly_missed.deleted);
-  missed_.skipped = SaturatingSum(missed_.skipped, lag.newly_missed.skipped);
-  lag.missed = missed_;
+  MissedOffsets newly = jumps_.Note({.advance = totals.advance,
+                                     .worked = input.worked,
+                                     .interval = input.context.precision->interval,
+                                     .by_others = input.moved_by_others,
+                                     .purges = IsPurgedByItsReader(topic.Name())});
+  newly.deleted = SaturatingSum(newly.deleted, totals.newly_lost);
+  if (newly != MissedOffsets{}) {
+    lag.newly_missed = newly;
+    MissedOffsets& missed = special_.Change().missed;
+    missed.deleted = SaturatingSum(missed.deleted, newly.deleted);
+    missed.skipped = SaturatingSum(missed.skipped, newly.skipped);
+  }
+  if (special_->missed != MissedOffsets{}) lag.missed = special_->missed;
 }
 
-void TopicProgress::FollowPace(const TopicTotals& totals, TopicLag& lag) {
-  const Precision& precision = *context_.precision;
-  const Instant now = context_.commits_read;
-  if (totals.moved || totals.rewound) last_progress_ = precision.now.ToWall(now);
-  lag.last_progress = last_progress_;
+void TopicProgress::FollowPace(const TopicContext& context, const TopicTotals& totals,
+                               TopicLag& lag) {
+  const Precision& precision = *context.precision;
+  const Instant now = context.commits_read;
+  if (totals.moved || totals.rewound) moves_.Change().last = precision.now.ToWall(now);
+  lag.last_progress = moves_->last;
   if (totals.moved) {
-    commit_interval_.Note(totals.ended_wait, context_.settings->FirstLook());
-    last_pause_ = totals.ended_wait;
+    moves_.Change().interval.Note(totals.ended_wait, context.settings->FirstLook());
+    moves_.Change().last_pause = totals.ended_wait;
   }
   if (totals.rewound || totals.held) trend_.NoteBreak();
   if ((totals.moved || totals.rewound) && !totals.held) trend_.NoteMove();
-  if (totals.rewound || lag.flagged[std::to_underlying(Flag::kUnknown)] > 0) {
+  if (totals.rewound || lag.Flagged(Flag::kUnknown) > 0) {
     rates_ = {};
     return;
   }
 
-  const Duration first_look = context_.settings->FirstLook();
-  const Duration habit = context_.commit_interval;
-  if (lag.flagged[std::to_underlying(Flag::kStalled)] > 0) {
+  const Duration first_look = context.settings->FirstLook();
+  const Duration habit = context.commit_interval;
+  if (lag.Flagged(Flag::kStalled) > 0) {
     trend_.NoteStall();
   } else if (!totals.facts.worst_wait) {
     trend_.NoteCaughtUp();
-  } else if (totals.moved && !totals.held && !totals.IsAnyOverdue(context_) && lag.lag_sum) {
+  } else if (totals.moved && !totals.held && !totals.IsAnyOverdue(context) && lag.lag_sum) {
     trend_.Note(now, {*lag.lag_sum, totals.least_seconds, totals.most_seconds},
                 {.slice = std::max((first_look / 4) - (precision.interval / 2), habit * 3 / 4),
                  .margin = precision.interval,
@@ -285,22 +299,22 @@ void TopicProgress::FollowPace(const TopicTotals& totals, TopicLag& lag) {
   // What was deleted or skipped has not been consumed.
   const OffsetCount jumped = SaturatingSum(
       totals.advance.known_lost,
-      SaturatingSum(lag.newly_missed.skipped, lag.newly_missed.deleted - totals.newly_lost));
+      SaturatingSum(lag.newly_missed->skipped, lag.newly_missed->deleted - totals.newly_lost));
   const OffsetCount read = totals.advance.offsets - std::min(totals.advance.offsets, jumped);
   rates_.Note(now, SaturatingSum(read, totals.completed_beyond), totals.produced,
               std::max(kPollsPerRateWindow * precision.interval,
-                       2 * std::max(commit_interval_.Usual(), context_.usual_pause)));
+                       2 * std::max(moves_->interval.Usual(), context.usual_pause)));
   lag.consume_rate = rates_.Consumed();
   lag.produce_rate = rates_.Produced();
 }
 
 void TopicProgress::FollowInterest(const Input& input, const TopicTotals& totals,
                                    const TopicLag& lag) {
-  const Instant now = context_.commits_read;
-  if (!context_.commits_fresh) return;
+  const Instant now = input.context.commits_read;
+  if (!input.context.commits_fresh) return;
   const bool has_reader = owned_ || totals.moved || totals.rewound;
   // What may be markers may yet turn out to be records that were abandoned long ago.
-  const bool in_doubt = totals.unclear == 0 && lag.flagged[std::to_underlying(Flag::kTrailing)] > 0;
+  const bool in_doubt = totals.unclear == 0 && lag.Flagged(Flag::kTrailing) > 0;
   if (interest_ == Interest::kUnseen && in_doubt && !has_reader) return;
   if (has_reader || totals.unclear == 0) {
     interest_ = Interest::kAttended;

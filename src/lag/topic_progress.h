@@ -19,15 +19,16 @@
 
 namespace lagwatch::lag {
 
-// A tracker that has a ProbeRequest. The pointers hold until the next sample is folded in.
-struct PendingProbe {
-  CommitTracker* tracker;
+// Those of one group's trackers on one topic that have a ProbeRequest. The pointers hold until the
+// next sample is folded in.
+struct PendingProbes {
   TopicLog* topic;
-  const TopicContext* context;
+  TopicContext context;
+  std::vector<CommitTracker*> trackers;
 };
 
-// After a cold start nearly every tracker has one, and a vector would double past that.
-using PendingProbes = std::deque<PendingProbe>;
+// After a cold start nearly every group has some, and a vector would double past that.
+using PendingProbeList = std::deque<PendingProbes>;
 
 // A partition that a group has a commit on, owns, or both.
 struct PartitionRow {
@@ -51,16 +52,19 @@ class TopicProgress {
     bool ownership_known = false;    // The group has members, and their assignments are settled.
     bool owners_would_show = false;  // So a topic that seems to have no reader has none.
     bool is_share_group = false;
-    std::span<const Commit> commits;
-    std::span<const Maybe<OffsetCount>> share_lags;  // As in TopicCommits.
+    std::span<const Commit> commits;  // By partition.
   };
+
+  explicit TopicProgress(InternedString topic) : topic_(std::move(topic)) {}
+
+  [[nodiscard]] const InternedString& Topic() const { return topic_; }
 
   // Keeps the trackers that remain. `rows` are by partition. `whole` is whether the group should
   // read all the topic's partitions.
   void SetRows(std::span<const PartitionRow> rows, bool whole);
 
   // Fills in `lag`, and adds the trackers that need to know more to `pending`.
-  TopicTotals Update(TopicLog& topic, const Input& input, TopicLag& lag, PendingProbes& pending);
+  TopicTotals Update(TopicLog& topic, Input input, TopicLag& lag, PendingProbeList& pending);
 
  private:
   // Whether the group still reads the topic.
@@ -70,40 +74,50 @@ class TopicProgress {
     kLeft,
   };
 
+  // Of a group that has been seen to commit here.
+  struct Moves {
+    CommitInterval interval;
+    Duration last_pause{};
+    Maybe<WallTime> last;
+  };
+
+  // What few groups have.
+  struct Special {
+    std::vector<SharePartition> shares;         // Of a share group; the index is the partition.
+    std::map<PartitionId, ReplayLoop> replays;  // Of the commits that have lately gone back.
+    MissedOffsets missed;
+  };
+
   void StartAfresh(std::uint64_t life);
   std::int32_t TrackUnread(TopicLog& topic, std::span<const Commit> commits);
-  void SetContext(const TopicLog& topic, const Input& input);
-  Backlog Read(CommitTracker& tracker, const Commit* commit, PartitionLog* log, const Input& input,
-               TopicTotals& totals, TopicLag& lag);
-  Reading ReadShare(CommitTracker& tracker, Offset start, Maybe<OffsetCount> lag,
-                    PartitionLog* log);
-  void FollowReplay(Reading& reading);
+  [[nodiscard]] TopicContext MakeContext(const TopicLog& topic, const Input& input) const;
+  Reading Read(CommitTracker& tracker, const Commit* commit, PartitionLog* log, const Input& input);
+  Reading ReadShare(CommitTracker& tracker, const Commit& commit, PartitionLog* log,
+                    TopicContext context);
+  void FollowReplay(const TopicContext& context, Reading& reading);
   void CountMissed(const TopicLog& topic, const Input& input, const TopicTotals& totals,
                    TopicLag& lag);
-  void FollowPace(const TopicTotals& totals, TopicLag& lag);
+  void FollowPace(const TopicContext& context, const TopicTotals& totals, TopicLag& lag);
   void FollowInterest(const Input& input, const TopicTotals& totals, const TopicLag& lag);
 
+  InternedString topic_;
   std::uint64_t life_ = 0;
   std::vector<CommitTracker> trackers_;  // By partition.
-  std::vector<SharePartition> shares_;   // Of a share group; the index is the partition.
   bool reads_whole_ = true;
   bool looked_ = false;                 // Some poll has read its commits.
   bool owned_ = false;                  // Some member has one of its partitions.
   bool unread_arrived_ = false;         // On a partition that has a tracker.
+  bool most_keep_up_ = false;           // As in TopicContext, by the last poll.
+  Interest interest_ = Interest::kUnseen;
   PartitionId partitions_checked_ = 0;  // The topic's size when unread ones were last looked for.
   std::int32_t untracked_unread_ = 0;
-  Interest interest_ = Interest::kUnseen;
   Instant unattended_since_ = Instant::max();
 
-  TopicContext context_;
-  CommitInterval commit_interval_;
-  Duration last_pause_{};
   Trend trend_;
   Rates rates_;
   JumpDetector jumps_;
-  MissedOffsets missed_;
-  std::map<PartitionId, ReplayLoop> replays_;  // Of the commits that have lately gone back.
-  std::optional<WallTime> last_progress_;
+  OnDemand<Moves> moves_;
+  OnDemand<Special> special_;
 };
 
 }  // namespace lagwatch::lag

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "lag/saturate.h"
 
 namespace lagwatch::lag {
 namespace {
@@ -21,7 +20,6 @@ void TopicTotals::Add(const Reading& reading, TopicLag& lag) {
 
 void TopicTotals::AddNumbers(const Reading& reading, TopicLag& lag) {
   const PartitionLag& result = reading.result;
-  lag.partitions.push_back(result);
   if (result.committed) AddTo(lag.committed_sum, std::to_underlying(*result.committed));
   if (result.lag) AddTo(lag.lag_sum, *result.lag);
   lag.lag_max = std::max(lag.lag_max, result.lag);

@@ -11,7 +11,7 @@ namespace lagwatch::lag {
 
 // One poll's readings of one group on one topic, gathered over the partitions.
 struct TopicTotals {
-  // Also adds the partition to `lag`.
+  // Also adds the partition to the sums in `lag`.
   void Add(const Reading& reading, TopicLag& lag);
   // Call once all have been added.
   void ReportAge(TopicLag& lag) const;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
+#include "model/interned_string.h"
 #include "model/units.h"
 
 namespace lagwatch {
@@ -30,11 +30,13 @@ std::string_view Name(Cause cause);
 // The parts of the culprit are empty where they are unknown or do not apply.
 struct Diagnosis {
   Cause cause = Cause::kUndetermined;
-  std::string topic;
+  InternedString topic;
   Maybe<PartitionId> partition;
-  std::string client_id;
-  std::string client_host;
-  std::string text;  // The cause and its evidence, in one sentence.
+  InternedString client_id;
+  InternedString client_host;
+  InternedString text;  // The cause and its evidence, in one sentence.
+
+  bool operator==(const Diagnosis&) const = default;
 };
 
 }  // namespace lagwatch

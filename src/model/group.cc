@@ -8,6 +8,8 @@
 #include <limits>
 #include <string>
 
+#include "model/sorted.h"
+
 namespace lagwatch {
 
 std::size_t CountCommits(const Commits& commits) {
@@ -18,15 +20,13 @@ std::size_t CountCommits(const Commits& commits) {
 
 const TopicCommits* FindTopic(const Commits* commits, std::string_view topic) {
   if (commits == nullptr) return nullptr;
-  const auto found = std::ranges::lower_bound(*commits, topic, std::less(), &TopicCommits::topic);
-  return found != commits->end() && found->topic == topic ? &*found : nullptr;
+  return FindSorted(*commits, topic, &TopicCommits::topic);
 }
 
 Maybe<Offset> FindCommit(const TopicCommits* topic, PartitionId partition) {
   if (topic == nullptr) return std::nullopt;
-  const auto found = std::ranges::lower_bound(topic->commits, partition, {}, &Commit::partition);
-  if (found == topic->commits.end() || found->partition != partition) return std::nullopt;
-  return found->offset;
+  const std::optional<Commit> found = topic->commits.Find(partition);
+  return found ? Maybe(found->offset) : std::nullopt;
 }
 
 void Sort(Membership& membership) {

@@ -7,8 +7,11 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
+#include "model/interned_string.h"
+#include "model/packed_rows.h"
 #include "model/units.h"
 
 namespace lagwatch {
@@ -42,21 +45,21 @@ inline constexpr std::string_view kShareProtocol = "share";
 inline constexpr std::string_view kNoProtocol = "none";  // Commits without joining.
 
 struct Assignment {
-  std::string topic;
+  InternedString topic;
   std::vector<PartitionId> partitions;  // Ascending.
 
   bool operator==(const Assignment&) const = default;
 };
 
 struct Member {
-  std::string id;
-  std::string instance_id;  // Empty unless the member is static.
-  std::string client_id;
-  std::string host;
+  InternedString id;
+  InternedString instance_id;  // Empty unless the member is static.
+  InternedString client_id;
+  InternedString host;
   std::vector<Assignment> assignments;  // By topic.
 
   // A static member gets a new id at each restart, and is still the same member.
-  [[nodiscard]] const std::string& Identity() const {
+  [[nodiscard]] const InternedString& Identity() const {
     return instance_id.empty() ? id : instance_id;
   }
   bool operator==(const Member&) const = default;
@@ -76,18 +79,21 @@ struct Membership {
 
 struct Commit {
   PartitionId partition = 0;
-  Offset offset{};
+  Offset offset{};  // A share group's is its start offset.
+  // Only a share group has it. Where the broker did not tell it, the start offset may be old.
+  Maybe<OffsetCount> share_lag;
 
+  static auto Fields(auto& row) {
+    auto& [a, b, c] = row;
+    return std::tie(a, b, c);
+  }
   bool operator==(const Commit&) const = default;
 };
 
 struct TopicCommits {
-  std::string topic;
-  std::vector<Commit> commits;  // By partition.
-  // Only a share group has these, one for each commit, which is then the start offset. Where the
-  // broker did not tell the lag, the start offset may be old.
-  std::vector<Maybe<OffsetCount>> share_lags;
-  TopicId share_topic_id{};
+  InternedString topic;
+  PackedRows<Commit> commits;
+  TopicId share_topic_id{};  // Only a share group has it.
 
   bool operator==(const TopicCommits&) const = default;
 };
@@ -107,12 +113,12 @@ Maybe<Offset> FindCommit(const TopicCommits* topic, PartitionId partition);
 template <typename Visit>
 void ForEachTopic(const Commits* commits, const Membership* membership, Visit visit) {
   if (commits != nullptr) {
-    for (const TopicCommits& topic : *commits) visit(topic.topic);
+    for (const TopicCommits& topic : *commits) visit(topic.topic.View());
   }
   if (membership == nullptr) return;
-  for (const std::string& topic : membership->missing_topics) visit(topic);
+  for (const std::string_view topic : membership->missing_topics) visit(topic);
   for (const Member& member : membership->members) {
-    for (const Assignment& owned : member.assignments) visit(owned.topic);
+    for (const Assignment& owned : member.assignments) visit(owned.topic.View());
   }
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/interned_string.h"
 #include "model/units.h"
 
 namespace lagwatch {
@@ -52,7 +53,7 @@ struct Question {
   };
 
   Kind kind = Kind::kFirstAtTime;
-  std::string topic;
+  InternedString topic;
   PartitionId partition = 0;
   BrokerId leader{};
   WallTime time;
@@ -68,7 +69,7 @@ struct Question {
   std::int64_t bytes = 0;  // kSize only.
   // kProducer only. The second is empty if no broker told it.
   Maybe<std::int64_t> producer_id;
-  std::string transactional_id;
+  InternedString transactional_id;
 };
 
 // How a topic loses records.

@@ -10,11 +10,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "model/diagnosis.h"
 #include "model/event.h"
 #include "model/group.h"
+#include "model/interned_string.h"
+#include "model/on_demand.h"
+#include "model/packed_rows.h"
 #include "model/sample.h"
 #include "model/units.h"
 
@@ -38,9 +42,10 @@ inline constexpr std::size_t kFlagCount = 9;
 
 class Flags {
  public:
-  void Set(Flag flag) { bits_ |= Bit(flag); }
+  void Set(Flag flag) & { bits_ |= Bit(flag); }
   [[nodiscard]] bool Has(Flag flag) const { return (bits_ & Bit(flag)) != 0; }
   [[nodiscard]] bool Any() const { return bits_ != 0; }
+  bool operator==(const Flags&) const = default;
 
  private:
   static std::uint16_t Bit(Flag flag) {
@@ -90,6 +95,11 @@ struct PartitionLag {
   Maybe<std::int32_t> owner;  // An index into the group's members. A share group has no owners.
   Flags flags;
   bool served = true;  // False where --metrics.detail=troubled gives it no series.
+
+  static auto Fields(auto& row) {
+    auto& [a, b, c, d, e, f, g] = row;
+    return std::tie(a, b, c, d, e, f, g);
+  }
 };
 
 // Offsets that a group will never read.
@@ -112,27 +122,30 @@ struct OpenTransaction {
 
 // One group on one topic. Sums and maxima cover the known partitions.
 struct TopicLag {
-  std::string topic;
-  std::vector<PartitionLag> partitions;  // Ascending.
+  InternedString topic;
+  PackedRows<PartitionLag> partitions;
   Maybe<OffsetCount> committed_sum;
   Maybe<OffsetCount> lag_sum;
   Maybe<OffsetCount> lag_max;
   OffsetCount lost_offsets = 0;
-  MissedOffsets missed;        // Since lagwatch first saw the group on this topic.
-  MissedOffsets newly_missed;  // Since the last report.
+  OnDemand<MissedOffsets> missed;        // Since lagwatch first saw the group on this topic.
+  OnDemand<MissedOffsets> newly_missed;  // Since the last report.
   Maybe<double> seconds;
   Maybe<double> uncertainty_seconds;  // Infinite while `seconds` is only a lower bound.
-  Maybe<double> catchup_seconds;
-  Maybe<double> retention_headroom_seconds;
-  Maybe<double> produce_rate;  // Offsets a second, over the last few polls.
-  Maybe<double> consume_rate;
-  std::optional<WallTime> last_progress;
-  std::shared_ptr<const OpenTransaction> blocker;  // The oldest, if any is as old as blocked-after.
-  Maybe<PartitionId> replaying;  // One that is stalled because its commit keeps going back.
+  Maybe<float> catchup_seconds;
+  Maybe<float> retention_headroom_seconds;
+  Maybe<float> produce_rate;  // Offsets a second, over the last few polls.
+  Maybe<float> consume_rate;
+  Maybe<WallTime> last_progress;
+  OnDemand<OpenTransaction> blocker;  // The oldest, if any is as old as blocked-after.
+  Maybe<PartitionId> replaying;       // One that is stalled because its commit keeps going back.
   std::array<std::int32_t, kFlagCount> flagged{};  // Partitions, by Flag.
   bool ignored = false;  // Left out of the status: by a [[group]] table, or as the group left it.
   bool left = false;     // The latter.
   bool late = false;     // Readable records have waited for longer than the group's own limit.
+
+  // How many of its partitions have `flag`.
+  [[nodiscard]] std::int32_t Flagged(Flag flag) const { return flagged[std::to_underlying(flag)]; }
 };
 
 struct Rebalance {
@@ -169,34 +182,34 @@ struct Standstill {
 // What the alert rules need in order to know a group for longer than one lagwatch process does.
 struct GroupLifeReport {
   Usage usage = Usage::kNone;
-  Duration running{};  // How long its latest run has lasted without a pause.
+  std::int32_t failed_starts = 0;  // Above zero only in a crash loop before any commit.
+  Duration running{};              // How long its latest run has lasted without a pause.
   Maybe<Duration> usual_pause;
-  std::optional<WallTime> active_until;  // Then it is inactive, unless it shows life before.
-  std::int32_t failed_starts = 0;        // Above zero only in a crash loop before any commit.
+  Maybe<WallTime> active_until;  // Then it is inactive, unless it shows life before.
 };
 
 struct GroupReport {
-  std::string name;
-  std::string protocol;
+  InternedString name;
+  InternedString protocol;
   std::shared_ptr<const Labels> labels;  // From [[group]] tables; may be null.
   GroupState state = GroupState::kUnknown;
   Status status = Status::kUnknown;
-  std::string reason;  // The status in plain words; empty for a plain `ok`.
   // Why the status is `unknown`, where that needs a person and not just more time.
   std::optional<Flag> unmeasured;
+  InternedString reason;                       // The status in plain words; empty for a plain `ok`.
   std::shared_ptr<const Diagnosis> diagnosis;  // Null unless the status is trouble.
-  Maybe<std::int32_t> consumers_needed;        // Members that would hold it within its target.
   std::optional<Standstill> standstill;
   GroupLifeReport life;
   std::shared_ptr<const Membership> membership;  // Null when the members are unknown.
   Maybe<std::int32_t> idle_members;
-  std::vector<TopicLag> topics;  // By name.
-  Maybe<OffsetCount> lag_sum;    // These two are over all topics.
+  Maybe<std::int32_t> consumers_needed;  // Members that would hold it within its target.
+  std::vector<TopicLag> topics;          // By name.
+  Maybe<OffsetCount> lag_sum;            // These two are over all topics.
   Maybe<OffsetCount> lag_max;
   Maybe<double> seconds;  // Without the topics that it has left.
   Maybe<std::int64_t> rebalances;
   std::int64_t rewinds = 0;
-  std::optional<MemberCounters> member_counters;
+  OnDemand<MemberCounters> member_counters;  // None until it has been seen with members.
   std::shared_ptr<const std::vector<Rebalance>> recent_rebalances;  // Oldest first; may be null.
 };
 
@@ -212,7 +225,7 @@ struct TopicReport {
   bool described = true;                // False when the placements are too old to show.
   std::int32_t unknown_partitions = 0;  // Those whose end this poll could not refresh.
   std::vector<PartitionReport> partitions;
-  Maybe<double> write_rate;            // Offsets a second, over the last few polls.
+  Maybe<float> write_rate;             // Offsets a second, over the last few polls.
   std::optional<WallTime> last_write;  // When an end was last seen to rise.
   bool silent = false;                 // It was written steadily, and that has stopped.
 };
@@ -226,6 +239,8 @@ struct Report {
   bool exports_brokers = true;  // False on other shards, and when the list is too old to show.
   RebalanceSource rebalance_source = RebalanceSource::kPoll;
   std::size_t dropped_groups = 0;
+  // The scope has just changed, or a limit is reached. So a group that is gone may still exist.
+  bool may_omit_groups = false;
   std::vector<Broker> brokers;      // By id.
   std::vector<TopicReport> topics;  // By name.
   std::vector<GroupReport> groups;  // By name.

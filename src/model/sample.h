@@ -48,8 +48,8 @@ struct TopicSample {
 };
 
 struct GroupSample {
-  std::string name;
-  std::string protocol;
+  InternedString name;
+  InternedString protocol;
   // Null when not refreshed. An unchanged answer may be the same object as in the last sample.
   std::shared_ptr<const Commits> commits;
   std::shared_ptr<const Membership> membership;

@@ -1,9 +1,11 @@
 // The quantities that every layer speaks in.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -54,24 +56,46 @@ constexpr Offset operator+(Offset offset, OffsetCount count) {
   return Offset{std::to_underlying(offset) + count};
 }
 
-// An optional for quantities that are never negative, and no larger than the quantity: there are
-// several for each commit in the cluster. Kafka's own negative markers all read as unknown.
+// An optional that is no larger than its value: there are several for each commit in the cluster.
+// It holds a time, or a quantity that is never negative. Kafka's own negative markers all read as
+// unknown.
 template <typename T>
 class Maybe {
  public:
   constexpr Maybe() = default;
   constexpr Maybe(std::nullopt_t) {}  // NOLINT(google-explicit-constructor)
   // NOLINTNEXTLINE(google-explicit-constructor)
-  constexpr Maybe(T value) : value_(value >= T{0} ? value : T{-1}) {}
+  constexpr Maybe(T value) : value_(IsKnown(value) ? value : Unknown()) {}
 
-  constexpr explicit operator bool() const { return value_ >= T{0}; }
+  constexpr explicit operator bool() const { return IsKnown(value_); }
   constexpr T operator*() const { return value_; }
   [[nodiscard]] constexpr T Or(T fallback) const { return *this ? value_ : fallback; }
   // Unknown sorts before every value, so std::max gives the largest known one.
   friend constexpr auto operator<=>(Maybe, Maybe) = default;
 
  private:
-  T value_{-1};
+  static constexpr bool kIsTime = requires { typename T::clock; };
+
+  static constexpr T Unknown() {
+    if constexpr (kIsTime) {
+      return T::min();
+    } else {
+      return T{-1};
+    }
+  }
+  static constexpr bool IsKnown(T value) { return kIsTime ? value != Unknown() : value >= T{}; }
+
+  T value_ = Unknown();
 };
+
+// Offsets are a stranger's numbers: anyone may commit the largest there is. Sums of them therefore
+// stop at the largest value instead of wrapping. No argument may be negative.
+constexpr OffsetCount SaturatingSum(OffsetCount a, OffsetCount b) {
+  return a + std::min(b, std::numeric_limits<OffsetCount>::max() - a);
+}
+
+constexpr Offset SaturatingSum(Offset offset, OffsetCount count) {
+  return Offset{SaturatingSum(std::to_underlying(offset), count)};
+}
 
 }  // namespace lagwatch

@@ -7,7 +7,7 @@
 namespace lagwatch::outside {
 namespace {
 
-const std::string& NameOf(const Candidate& candidate) { return candidate.group.name; }
+std::string_view NameOf(const Candidate& candidate) { return candidate.group.name; }
 
 // A name given to --group is in the sample, without a protocol, until Kafka says that it has no
 // such group.
@@ -18,15 +18,16 @@ bool Confirmed(const Candidate& candidate) { return !candidate.group.protocol.em
 void NameRegister::Merge(std::vector<Claim> claims, std::vector<Candidate>& groups) {
   assert(std::ranges::is_sorted(groups, {}, NameOf));
   if (claims.empty() && holders_.empty()) return;
-  std::map<std::string, std::string> holders;
+  decltype(holders_) holders;
   for (auto& [candidate, source] : claims) {
-    std::string& name = candidate.group.name;
+    std::string name = candidate.group.name.ToString();
     const std::string holder = source->qualifier + name + "@" + source->place;
     for (;; name.insert(0, source->qualifier)) {
-      const auto kafka = std::ranges::lower_bound(groups, name, {}, NameOf);
+      const auto kafka = std::ranges::lower_bound(groups, name, std::less(), NameOf);
       const bool taken = kafka != groups.end() && NameOf(*kafka) == name && Confirmed(*kafka);
       if (holders.try_emplace(name, taken ? "" : holder).second && !taken) break;
     }
+    candidate.group.name = name;
   }
   std::erase_if(groups, [&](const Candidate& group) {
     return !Confirmed(group) && holders.contains(NameOf(group));

@@ -26,7 +26,7 @@ class NameRegister {
 
  private:
   // Who had each claimed name in the last poll; empty for a group in Kafka.
-  std::map<std::string, std::string> holders_;
+  std::map<std::string, std::string, std::less<>> holders_;
 };
 
 }  // namespace lagwatch::outside

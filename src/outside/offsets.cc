@@ -29,9 +29,9 @@ void Offsets::Add(const std::string& topic, PartitionId partition, std::int64_t 
 Commits Offsets::Sorted() const {
   Commits commits;
   for (const auto& [topic, partitions] : topics_) {
-    TopicCommits& of_topic = commits.emplace_back(topic);
-    for (const auto& [partition, offset] : partitions)
-      of_topic.commits.push_back({partition, offset});
+    std::vector<Commit> rows;
+    for (const auto& [partition, offset] : partitions) rows.push_back({partition, offset});
+    commits.push_back({topic, PackedRows<Commit>(rows)});
   }
   return commits;
 }

@@ -52,7 +52,7 @@ TopicNames OutsideGroups::TopicsRead() const {
   for (const auto& watch : watches_) {
     for (const auto& [name, group] : watch->Groups()) {
       ForEachTopic(group.commits.get(), group.membership.get(),
-                   [&](const std::string& topic) { names.insert(topic); });
+                   [&](std::string_view topic) { names.emplace(topic); });
     }
   }
   return names;

@@ -20,7 +20,7 @@ void UpdateMembers(std::shared_ptr<const Membership>& known, Membership read) {
   if (!known || *known != read) known = std::make_shared<const Membership>(std::move(read));
 }
 
-const TopicSample* Find(std::span<const TopicSample> topics, const std::string& name) {
+const TopicSample* Find(std::span<const TopicSample> topics, std::string_view name) {
   const auto topic = std::ranges::lower_bound(topics, name, {}, &TopicSample::name);
   return topic != topics.end() && topic->name == name ? &*topic : nullptr;
 }
@@ -34,7 +34,7 @@ bool ReadsElsewhere(const Commits& commits, const config::Filter& watched,
              commits, [&](const auto& read) { return Find(topics, read.topic) != nullptr; });
 }
 
-bool Passed(const auto& starts, const std::string& topic, const Commit& commit) {
+bool Passed(const auto& starts, const InternedString& topic, const Commit& commit) {
   const auto found = starts.find(topic);
   return found != starts.end() && std::cmp_less(commit.partition, found->second.size()) &&
          commit.offset < found->second[commit.partition];
@@ -200,7 +200,7 @@ std::vector<Candidate> SourceWatch::Conclude(const config::Filter& watched,
     out.group.commits_read = answer_asked_;
     if (source_->group && ReadsElsewhere(*group.commits, watched, topics)) {
       const std::string cause = "it reads no topic that is visible in this cluster; its first is " +
-                                group.commits->front().topic;
+                                group.commits->front().topic.ToString();
       Report({Problem::Kind::kUnreadable, cause}, name, reported_elsewhere_);
       continue;
     }

@@ -70,7 +70,7 @@ class SourceWatch {
     Instant asked;
     Duration took{};
   };
-  using Starts = std::map<std::string, std::vector<Maybe<Offset>>>;
+  using Starts = std::map<InternedString, std::vector<Maybe<Offset>>>;
 
   void Take(Answer answer);
   void Report(const Problem& problem, const std::string& group,

@@ -38,6 +38,10 @@ constexpr Duration kLongestSearchForRecords = std::chrono::seconds(2);
 // for more than one poll so that a slow login is not begun again and again.
 constexpr int kIntervalsPerFinder = 8;
 constexpr std::size_t kAnswersPerFinder = 100;
+// It also takes 4 KB for every partition of such a topic. So large rounds get several finders in
+// turn, but few, as each must log in.
+constexpr std::size_t kPartitionsPerFinder = 300;
+constexpr std::size_t kMostFindersPerRound = 4;
 
 // In the order that ListOffsets needs.
 std::vector<Question*> OfKind(Questions& questions, Kind kind) {
@@ -49,6 +53,32 @@ std::vector<Question*> OfKind(Questions& questions, Kind kind) {
     return std::tie(question->topic, question->partition);
   });
   return chosen;
+}
+
+// `asked` is by topic. No topic is divided.
+std::vector<std::span<Question* const>> SplitAmongFinders(std::span<Question* const> asked,
+                                                          const KnownTopics& topics) {
+  const auto same_topic = [](const Question* a, const Question* b) { return a->topic == b->topic; };
+  const auto size_of_topic = [&](const auto& questions) {
+    const auto topic = topics.watched.find(questions.front()->topic);
+    return topic == topics.watched.end() ? 0 : topic->second.partitions.size();
+  };
+  std::size_t total = 0;
+  for (const auto of_topic : asked | std::views::chunk_by(same_topic))
+    total += size_of_topic(of_topic);
+  const std::size_t enough = std::max(kPartitionsPerFinder, (total / kMostFindersPerRound) + 1);
+
+  std::vector<std::span<Question* const>> shares;
+  std::size_t partitions = enough;
+  for (const auto of_topic : asked | std::views::chunk_by(same_topic)) {
+    if (partitions >= enough) {
+      shares.emplace_back(of_topic);
+      partitions = 0;
+    }
+    shares.back() = {shares.back().begin(), of_topic.end()};
+    partitions += size_of_topic(of_topic);
+  }
+  return shares;
 }
 
 void Fill(Question& question, const FoundOffset& found) {
@@ -163,9 +193,7 @@ void SendStableOffsetQuestions(const PollContext& context, Questions& questions)
 }  // namespace
 
 void Lookups::CloseUnused(const config::Poll& poll, Instant now) {
-  if (now - finder_opened_ >= kIntervalsPerFinder * poll.interval ||
-      finder_answers_ >= kAnswersPerFinder)
-    finder_.reset();
+  if (now - finder_opened_ >= kIntervalsPerFinder * poll.interval) finder_.reset();
   if (time_client_ && !time_client_->IsBusy() && now - times_last_asked_ > RetryBackoff(poll))
     time_client_.reset();
 }
@@ -176,7 +204,8 @@ void Lookups::Close() {
   finder_.reset();
 }
 
-void Lookups::Answer(const PollContext& context, Questions& questions, Instant wait_for_times) {
+void Lookups::Answer(const PollContext& context, const KnownTopics& topics, Questions& questions,
+                     Instant wait_for_times) {
   // Brokers answer these three from memory, so they share the polls' connections.
   SendRetentionQuestions(context, questions.retentions);
   SendSizeQuestions(context, questions);
@@ -184,7 +213,7 @@ void Lookups::Answer(const PollContext& context, Questions& questions, Instant w
   AskTimes(context, questions, std::min(wait_for_times, context.deadline));
   context.Client().AwaitQuietly(context.deadline);
   FindProducers(context, OfKind(questions, Kind::kProducer));
-  FindNextRecords(context, questions);
+  FindNextRecords(context, topics, questions);
 }
 
 ClusterClient& Lookups::ClientForTimes(const PollContext& context) {
@@ -242,29 +271,36 @@ void Lookups::AskTimes(const PollContext& context, Questions& questions, Instant
   for (std::size_t i = 0; i < asked.size(); ++i) *asked[i] = round->questions[i];
 }
 
-void Lookups::FindNextRecords(const PollContext& context, Questions& questions) {
+void Lookups::FindNextRecords(const PollContext& context, const KnownTopics& topics,
+                              Questions& questions) {
   std::vector<Question*> asked = OfKind(questions, Kind::kNextReadable);
   std::erase_if(asked, [&](const Question* question) {
-    return context.errors.RecentlyDenied(kReadTopic, question->topic);
+    return context.errors.RecentlyDenied(kReadTopic, question->topic.ToString());
   });
-  if (asked.empty() || context.Now() >= context.deadline) return;
-  if (!finder_) {
-    const ClusterSession& session = context.session;
-    auto finder =
-        session.login->FindRecords(session.ServersForReaders(), session.TimeoutForReaders());
-    if (!finder) {
-      log::Warn("cannot read records",
-                {{"cluster", context.errors.Cluster()}, {"cause", finder.error()}});
-      return;
-    }
-    finder_ = std::move(*finder);
-    finder_opened_ = context.Now();
-    finder_answers_ = 0;
-  }
   const Instant deadline = std::min(context.deadline, context.Now() + kLongestSearchForRecords);
-  for (const std::string& topic : finder_->Answer(asked, deadline))
-    context.errors.ReportDenied(kReadTopic, topic);
-  finder_answers_ += std::ranges::count_if(asked, &Question::answered);
+  for (const std::span<Question* const> share : SplitAmongFinders(asked, topics)) {
+    if (context.Now() >= deadline || (!finder_ && !OpenFinder(context))) return;
+    for (const std::string& topic : finder_->Answer(share, deadline))
+      context.errors.ReportDenied(kReadTopic, topic);
+    finder_answers_ += std::ranges::count_if(share, &Question::answered);
+    const bool more_follow = share.back() != asked.back() && context.Now() < deadline;
+    if (more_follow || finder_answers_ >= kAnswersPerFinder) finder_.reset();
+  }
+}
+
+bool Lookups::OpenFinder(const PollContext& context) {
+  const ClusterSession& session = context.session;
+  auto finder =
+      session.login->FindRecords(session.ServersForReaders(), session.TimeoutForReaders());
+  if (!finder) {
+    log::Warn("cannot read records",
+              {{"cluster", context.errors.Cluster()}, {"cause", finder.error()}});
+    return false;
+  }
+  finder_ = std::move(*finder);
+  finder_opened_ = context.Now();
+  finder_answers_ = 0;
+  return true;
 }
 
 }  // namespace lagwatch::poll

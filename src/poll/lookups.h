@@ -6,6 +6,7 @@
 
 #include "model/question.h"
 #include "poll/poll_context.h"
+#include "poll/topics/topic_reader.h"
 
 namespace lagwatch::poll {
 
@@ -24,7 +25,8 @@ class Lookups {
 
   // Answers what it can by the context's deadline. It waits for look-ups by time only until
   // `wait_for_times`, and sends none to a broker that has yet to answer earlier ones.
-  void Answer(const PollContext& context, Questions& questions, Instant wait_for_times);
+  void Answer(const PollContext& context, const KnownTopics& topics, Questions& questions,
+              Instant wait_for_times);
 
   // Copies of the look-ups by time that have been answered since Answer gave up waiting for them.
   std::vector<Question> TakeLateAnswers() { return std::exchange(late_answers_, {}); }
@@ -32,7 +34,8 @@ class Lookups {
  private:
   ClusterClient& ClientForTimes(const PollContext& context);
   void AskTimes(const PollContext& context, Questions& questions, Instant deadline);
-  void FindNextRecords(const PollContext& context, Questions& questions);
+  void FindNextRecords(const PollContext& context, const KnownTopics& topics, Questions& questions);
+  bool OpenFinder(const PollContext& context);
 
   std::unique_ptr<ClusterClient> time_client_;
   Instant times_last_asked_;

@@ -136,7 +136,7 @@ void Poller::ReportReach(const PollContext& poll, bool answered) {
 void Poller::Answer(const config::Cluster& settings, Questions& questions, Instant deadline) {
   const Instant wait_for_times = patient_ ? deadline : loop_.Now() + settings.poll.timeout;
   if (const auto context = Context(settings, deadline))
-    lookups_.Answer(*context, questions, wait_for_times);
+    lookups_.Answer(*context, topics_, questions, wait_for_times);
 }
 
 void Poller::WaitForSlowAnswers() {

@@ -34,7 +34,7 @@ void AskLeaders(const PollContext& context, std::span<Question* const> questions
   std::map<std::pair<std::string_view, PartitionId>, Question*> asked;
   std::map<BrokerId, DescribeProducers> requests;
   for (Question* question : questions) {
-    if (context.errors.RecentlyDenied(kReadProducers, question->topic)) continue;
+    if (context.errors.RecentlyDenied(kReadProducers, question->topic.ToString())) continue;
     asked[{question->topic, question->partition}] = question;
     auto& topics = requests[question->leader].topics;
     if (topics.empty() || topics.back().name != question->topic)
@@ -52,7 +52,7 @@ void AskLeaders(const PollContext& context, std::span<Question* const> questions
         if (question == asked.end()) continue;
         NoteUnlessUnsupported(partition.error, exchange);
         if (IsDenied(partition.error))
-          context.errors.ReportDenied(kReadProducers, question->second->topic);
+          context.errors.ReportDenied(kReadProducers, question->second->topic.ToString());
         TakeProducers(partition, *question->second);
       }
     }

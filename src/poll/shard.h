@@ -22,7 +22,7 @@ inline bool OwnsGroup(const config::Scope& scope, std::string_view group,
          OwnsOffsetsPartition(scope, OffsetsPartitionOf(group, offsets_partitions));
 }
 
-inline bool WatchesGroup(const config::Scope& scope, const std::string& group,
+inline bool WatchesGroup(const config::Scope& scope, std::string_view group,
                          PartitionId offsets_partitions) {
   return scope.Includes(group) && OwnsGroup(scope, group, offsets_partitions);
 }

@@ -3,18 +3,17 @@
 #include <memory>
 #include <string>
 
+#include "history/history.h"
 #include "model/report.h"
 
 namespace lagwatch::render {
 
-class History;
-
 // One cluster's newest results, held for as long as an answer takes to make.
 struct ClusterView {
   std::string name;
-  Duration interval{};                     // Between polls.
-  std::shared_ptr<const Report> report;    // Null until the first poll has ended.
-  std::shared_ptr<const History> history;  // Null in `describe`.
+  Duration interval{};                              // Between polls.
+  std::shared_ptr<const Report> report;             // Null until the first poll has ended.
+  std::shared_ptr<const history::History> history;  // Null in `describe`.
 };
 
 struct GroupRow {

@@ -6,6 +6,15 @@
 #include <stdexcept>
 
 namespace lagwatch::render {
+namespace {
+
+constexpr std::size_t kPartBytes = 128'000;
+
+}  // namespace
+
+void Deflated::ShrinkToFit() {
+  if (!blocks.empty()) blocks.back().shrink_to_fit();
+}
 
 Deflater::Deflater()
     : stream_(std::make_unique_for_overwrite<isal_zstream>()),
@@ -30,7 +39,9 @@ void Deflater::Append(std::string_view text, Deflated& out) {
   stream_->avail_out = static_cast<std::uint32_t>(output_.size());
   if (isal_deflate_stateless(stream_.get()) != COMP_OK)
     throw std::logic_error("compression failed");
-  out.blocks.append(output_, 0, stream_->total_out);
+  if (out.blocks.empty() || out.blocks.back().size() + stream_->total_out > kPartBytes)
+    out.blocks.emplace_back().reserve(kPartBytes);
+  out.blocks.back().append(output_, 0, stream_->total_out);
   out.plain_size += text.size();
   out.crc = crc32_gzip_refl(out.crc, input, text.size());
 }
@@ -38,6 +49,7 @@ void Deflater::Append(std::string_view text, Deflated& out) {
 Deflated Deflate(std::string_view text) {
   Deflated out;
   Deflater().Append(text, out);
+  out.ShrinkToFit();
   return out;
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct isal_zstream;  // NOLINT(readability-identifier-naming)
 
@@ -13,11 +14,16 @@ namespace lagwatch::render {
 // Compressed text that refers to nothing before it and ends on a byte, so that any run of such
 // pieces is a valid part of a deflate stream.
 struct Deflated {
-  std::string blocks;
+  // In parts, since one string would need three times its size to grow and then shrink.
+  std::vector<std::string> blocks;
   std::size_t plain_size = 0;
   std::uint32_t crc = 0;
+
+  // Call when it is complete.
+  void ShrinkToFit();
 };
 
+// For one thread.
 class Deflater {
  public:
   Deflater();

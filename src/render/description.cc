@@ -44,17 +44,18 @@ Cell Age(double seconds, bool lower_bound = false) {
   return {(lower_bound ? ">=" : "") + ShortDuration(seconds)};
 }
 
-Cell Rate(Maybe<double> rate) {
+template <typename Real>
+Cell Rate(Maybe<Real> rate) {
   return rate ? Cell{absl::StrFormat("%.*f", *rate < 100 ? 1 : 0, *rate)} : Dash();
 }
 
 // Quoted if it would otherwise be, or begin or end, as blank as the space around it.
-std::string Legible(const std::string& name) {
+std::string Legible(std::string_view name) {
   const bool blank = name.empty() || name.front() == ' ' || name.back() == ' ';
-  return blank ? absl::StrCat("\"", name, "\"") : name;
+  return blank ? absl::StrCat("\"", name, "\"") : std::string(name);
 }
 
-Cell Named(const std::string& name) { return {Legible(name)}; }
+Cell Named(std::string_view name) { return {Legible(name)}; }
 
 Colour ColourOf(Status status) {
   if (status == Status::kOk) return Colour::kGreen;
@@ -82,7 +83,7 @@ std::string GroupTable(std::span<const GroupRow> rows, DescriptionStyle style) {
                    {"REASON"}});
   for (const GroupRow& row : rows) {
     const GroupReport& group = *row.group;
-    const auto rate = [&](Maybe<double> TopicLag::* which) {
+    const auto rate = [&](Maybe<float> TopicLag::* which) {
       return style.one_look ? Cell{} : Rate(SumOf(group, which));
     };
     table.Add({{row.cluster->name},
@@ -95,7 +96,7 @@ std::string GroupTable(std::span<const GroupRow> rows, DescriptionStyle style) {
                group.consumers_needed ? Number(group.consumers_needed) : Cell{},
                {std::string(Name(group.state))},
                {std::string(Name(group.status)), ColourOf(group.status)},
-               {style.one_look && NeedsTime(row) ? "" : group.reason}});
+               {style.one_look && NeedsTime(row) ? "" : group.reason.ToString()}});
   }
   return table.Text(style.coloured);
 }
@@ -117,23 +118,23 @@ std::string PartitionTable(std::span<const GroupRow> rows, bool coloured) {
   for (const auto& [cluster, group] : rows) {
     for (const PartitionRow& row : PartitionsWorstFirst(*group).rows) {
       const TopicLag* topic = row.topic;
-      const PartitionLag* partition = row.partition;
+      const PartitionLag& partition = row.partition;
       const Member* owner = row.owner;
-      const auto* log = FindPartition(*cluster->report, topic->topic, partition->partition);
+      const auto* log = FindPartition(*cluster->report, topic->topic, partition.partition);
       const Maybe<OffsetCount> lost = OffsetsBehindLog(*cluster->report, row);
       table.Add({{cluster->name},
                  Named(group->name),
-                 {topic->topic},
-                 Number(Maybe(partition->partition)),
-                 Age(partition->seconds.Or(-1), SecondsAreLowerBound(row)),
-                 Number(partition->lag),
-                 Number(partition->committed),
+                 {topic->topic.ToString()},
+                 Number(Maybe(partition.partition)),
+                 Age(partition.seconds.Or(-1), SecondsAreLowerBound(row)),
+                 Number(partition.lag),
+                 Number(partition.committed),
                  log != nullptr ? Number(log->end) : Dash(),
                  lost == 0 ? Cell{} : Number(lost),
                  owner != nullptr ? Named(owner->client_id) : Dash(),
-                 {owner != nullptr ? owner->instance_id : ""},
+                 {owner != nullptr ? owner->instance_id.ToString() : ""},
                  owner != nullptr ? Named(owner->host) : Dash(),
-                 {absl::StrJoin(FlagNames(partition->flags), ","), Colour::kYellow}});
+                 {absl::StrJoin(FlagNames(partition.flags), ","), Colour::kYellow}});
     }
   }
   return table.Text(coloured);
@@ -190,7 +191,7 @@ std::string TopicTable(std::span<const TopicRow> rows, bool coloured) {
 // Such as " (orders/7, billing-3 on 10.0.4.7)".
 std::string CulpritText(const Diagnosis& diagnosis) {
   std::vector<std::string> parts;
-  if (!diagnosis.topic.empty()) parts.push_back(diagnosis.topic);
+  if (!diagnosis.topic.empty()) parts.emplace_back(diagnosis.topic);
   if (!parts.empty() && diagnosis.partition)
     absl::StrAppend(&parts.back(), "/", *diagnosis.partition);
   if (!diagnosis.client_id.empty() || !diagnosis.client_host.empty())

@@ -19,8 +19,8 @@ bool GroupTopicNameBefore(const GroupTopicRow& a, const GroupTopicRow& b) {
 bool GroupTopicTroubleBefore(const GroupTopicRow& a, const GroupTopicRow& b) {
   const auto weight = [](const GroupTopicRow& row) {
     const TopicLag& topic = *row.topic;
-    return std::tuple(row.blamed, topic.lost_offsets > 0 || topic.missed != MissedOffsets{},
-                      topic.flagged[std::to_underlying(Flag::kStalled)] > 0, !topic.ignored);
+    return std::tuple(row.blamed, topic.lost_offsets > 0 || topic.missed,
+                      topic.Flagged(Flag::kStalled) > 0, !topic.ignored);
   };
   return weight(a) != weight(b) ? weight(a) > weight(b) : GroupTopicNameBefore(a, b);
 }
@@ -38,18 +38,18 @@ bool PartitionIsWorse(const PartitionRow& a, const PartitionRow& b) {
     return std::tuple(lag.flags.Has(Flag::kBehindLog), lag.flags.Has(Flag::kStalled), lag.seconds,
                       lag.lag);
   };
-  return weight(*a.partition) > weight(*b.partition);
+  return weight(a.partition) > weight(b.partition);
 }
 
 bool PartitionNameBefore(const PartitionRow& a, const PartitionRow& b) {
-  if (a.topic == b.topic) return a.partition->partition < b.partition->partition;
+  if (a.topic == b.topic) return a.partition.partition < b.partition.partition;
   if (NameBefore(a.topic->topic, b.topic->topic)) return true;
   return !NameBefore(b.topic->topic, a.topic->topic) && a.topic < b.topic;
 }
 
 bool PartitionTroubleBefore(const PartitionRow& a, const PartitionRow& b) {
   const auto weight = [](const PartitionRow& row) {
-    const Flags flags = row.partition->flags;
+    const Flags flags = row.partition.flags;
     return std::tuple(row.blamed, flags.Has(Flag::kBehindLog), flags.Has(Flag::kStalled),
                       row.owner_blamed, flags.Has(Flag::kUnread));
   };
@@ -60,17 +60,17 @@ constexpr Order<PartitionRow> kPartitionOrders[] = {
     {"worst", PartitionIsWorse},
     {"trouble", PartitionTroubleBefore},
     {"name", PartitionNameBefore},
-    LargestFirst<PartitionRow, [](const PartitionRow& row) { return row.partition->seconds; }>(
+    LargestFirst<PartitionRow, [](const PartitionRow& row) { return row.partition.seconds; }>(
         "lag_seconds"),
-    LargestFirst<PartitionRow, [](const PartitionRow& row) { return row.partition->lag; }>("lag"),
+    LargestFirst<PartitionRow, [](const PartitionRow& row) { return row.partition.lag; }>("lag"),
 };
 
 bool PartitionMatches(const PartitionRow& row, const Search& search) {
   if (search.IsPartition())
-    return search.NamesPartition(row.topic->topic, row.partition->partition);
+    return search.NamesPartition(row.topic->topic, row.partition.partition);
   if (search.IsIn(row.topic->topic)) return true;
   if (row.owner != nullptr && search.IsIn(*row.owner)) return true;
-  return std::ranges::any_of(FlagNames(row.partition->flags), [&](std::string_view flag) {
+  return std::ranges::any_of(FlagNames(row.partition.flags), [&](std::string_view flag) {
     return search.IsIn(flag) || search.IsIn(absl::StrReplaceAll(flag, {{"_", " "}}));
   });
 }
@@ -120,8 +120,8 @@ bool BlamesMember(const GroupReport& group, const Member& member) {
 }
 
 void AddToOwner(const PartitionRow& row, MemberRow& owner) {
-  const PartitionLag& partition = *row.partition;
-  if (partition.lag) owner.lag = CappedSum(owner.lag.Or(0), *partition.lag);
+  const PartitionLag& partition = row.partition;
+  if (partition.lag) owner.lag = SaturatingSum(owner.lag.Or(0), *partition.lag);
   owner.seconds = std::max(owner.seconds, partition.seconds);
   owner.seconds_are_lower_bound |= SecondsAreLowerBound(row);
   owner.stalled |= partition.flags.Has(Flag::kStalled);
@@ -150,7 +150,7 @@ Listed<PartitionRow> ListPartitions(const GroupReport& group,
     for (const PartitionLag& partition : topic.partitions) {
       const Member* owner = FindOwner(group, partition);
       const PartitionRow row{.topic = &topic,
-                             .partition = &partition,
+                             .partition = partition,
                              .owner = owner,
                              .blamed = blamed == partition.partition,
                              .owner_blamed = owner != nullptr && BlamesMember(group, *owner)};
@@ -172,7 +172,7 @@ std::optional<Listed<MemberRow>> ListMembers(const GroupReport& group,
   }
   for (const TopicLag& topic : group.topics) {
     for (const PartitionLag& partition : topic.partitions) {
-      if (partition.owner) AddToOwner({&topic, &partition}, rows.at(*partition.owner));
+      if (partition.owner) AddToOwner({&topic, partition}, rows.at(*partition.owner));
     }
   }
   // Of members that look alike, only the one that is furthest behind can be meant.
@@ -189,11 +189,11 @@ Listed<PartitionRow> PartitionsWorstFirst(const GroupReport& group) {
 }
 
 bool SecondsAreLowerBound(const PartitionRow& row) {
-  return row.partition->seconds > 0.0F && SecondsAreLowerBound(*row.topic);
+  return row.partition.seconds > 0.0F && SecondsAreLowerBound(*row.topic);
 }
 
 Maybe<OffsetCount> OffsetsBehindLog(const Report& report, const PartitionRow& row) {
-  const PartitionLag& partition = *row.partition;
+  const PartitionLag& partition = row.partition;
   if (!partition.flags.Has(Flag::kBehindLog)) return 0;
   const PartitionReport* log = FindPartition(report, row.topic->topic, partition.partition);
   if (log == nullptr || !log->start || !partition.committed) return std::nullopt;

@@ -17,7 +17,7 @@ struct GroupTopicRow {
 
 struct PartitionRow {
   const TopicLag* topic = nullptr;
-  const PartitionLag* partition = nullptr;
+  PartitionLag partition;
   const Member* owner = nullptr;  // May be null.
   bool blamed = false;
   bool owner_blamed = false;

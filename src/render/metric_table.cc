@@ -154,7 +154,7 @@ Maybe<std::int64_t> Ignored(const TopicLag& topic) { return AboveZero(topic.igno
 Maybe<std::int64_t> Left(const TopicLag& topic) { return AboveZero(topic.left ? 1 : 0); }
 
 void LastProgress(const TopicLag& topic, SeriesWriter& out) {
-  if (topic.last_progress) out.Write(Seconds(topic.last_progress->time_since_epoch()));
+  if (topic.last_progress) out.Write(Seconds((*topic.last_progress).time_since_epoch()));
 }
 
 void FlaggedPartitions(const TopicLag& topic, SeriesWriter& out) {
@@ -168,7 +168,7 @@ void FlaggedPartitions(const TopicLag& topic, SeriesWriter& out) {
 template <OffsetCount Least>
 void Missed(const TopicLag& topic, SeriesWriter& out) {
   for (const auto& [cause, count] :
-       {std::pair("deleted", topic.missed.deleted), std::pair("skipped", topic.missed.skipped)}) {
+       {std::pair("deleted", topic.missed->deleted), std::pair("skipped", topic.missed->skipped)}) {
     if (count < Least) continue;
     const auto reason = out.Label("reason", cause);
     out.Write(count);

@@ -39,8 +39,10 @@ Scrape::Scrape(std::vector<std::shared_ptr<const Exposition>> clusters,
                std::string_view own_metrics, const FamilyNames& only) {
   uLong crc = 0;
   const auto add = [&](const Deflated& piece) {
-    blocks_.emplace_back(piece.blocks);
-    gzip_size_ += piece.blocks.size();
+    for (const std::string& part : piece.blocks) {
+      blocks_.emplace_back(part);
+      gzip_size_ += part.size();
+    }
     plain_size_ += piece.plain_size;
     crc = crc32_combine(crc, piece.crc, static_cast<z_off_t>(piece.plain_size));
   };
@@ -50,7 +52,8 @@ Scrape::Scrape(std::vector<std::shared_ptr<const Exposition>> clusters,
     for (const auto& cluster : clusters) {
       const Deflated& series = cluster->Families()[family];
       if (series.plain_size == 0) continue;
-      if (!std::exchange(headed, true)) add(FamilyHeaders()[family]);
+      if (!headed) add(FamilyHeaders()[family]);
+      headed = true;
       add(series);
     }
   }
@@ -67,10 +70,7 @@ Scrape::Scrape(std::vector<std::shared_ptr<const Exposition>> clusters,
 }
 
 bool Scrape::WriteGzip(const Sink& write) const {
-  return write(kGzipHeader) &&
-         std::ranges::all_of(
-             blocks_, [&](std::string_view block) { return block.empty() || write(block); }) &&
-         write(trailer_);
+  return write(kGzipHeader) && std::ranges::all_of(blocks_, std::cref(write)) && write(trailer_);
 }
 
 bool Scrape::WritePlain(const Sink& write) const {

@@ -37,7 +37,7 @@ void SeriesWriter::BeginFamily(std::string_view name, const Labels& constant_lab
 
 Deflated SeriesWriter::EndFamily() {
   deflater_.Append({buffer_.data(), std::exchange(used_, 0)}, family_);
-  family_.blocks.shrink_to_fit();
+  family_.ShrinkToFit();
   return std::exchange(family_, {});
 }
 

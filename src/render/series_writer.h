@@ -43,11 +43,12 @@ class SeriesWriter {
   LabelScope Label(std::string_view key, Temporary&& value) = delete;
   [[nodiscard]] LabelScope Label(const Labels* labels);
   // Adds none if `value` is empty.
-  [[nodiscard]] LabelScope LabelIfAny(std::string_view key, const std::string& value) {
+  [[nodiscard]] LabelScope LabelIfAny(std::string_view key, std::string_view value) {
     if (value.empty()) return {*this, labels_.size()};
     return Label(key, value);
   }
-  LabelScope LabelIfAny(std::string_view key, std::string&& value) = delete;
+  template <std::same_as<std::string> Temporary>
+  LabelScope LabelIfAny(std::string_view key, Temporary&& value) = delete;
 
   template <typename T>
   void Write(T value) {

@@ -10,7 +10,7 @@ namespace {
 
 struct Suspect {
   const TopicLag* topic;
-  const PartitionLag* row;
+  PartitionLag row;
 };
 
 bool NeedsALook(const GroupReport& group) {
@@ -19,7 +19,7 @@ bool NeedsALook(const GroupReport& group) {
 }
 
 bool IsAtFault(const Suspect& suspect) {
-  const Flags flags = suspect.row->flags;
+  const Flags flags = suspect.row.flags;
   return flags.Has(Flag::kBehindLog) || flags.Has(Flag::kStalled) || flags.Has(Flag::kAheadOfLog) ||
          (suspect.topic->blocker && flags.Has(Flag::kOpenTransaction));
 }
@@ -33,7 +33,7 @@ std::vector<Suspect> Suspects(const GroupReport& group) {
   for (const TopicLag& topic : group.topics) {
     if (topic.ignored) continue;
     for (const PartitionLag& row : topic.partitions) {
-      suspects.push_back({&topic, &row});
+      suspects.push_back({&topic, row});
       most_lag = std::max(most_lag, row.lag);
       most_seconds = std::max(most_seconds, row.seconds);
     }
@@ -41,7 +41,7 @@ std::vector<Suspect> Suspects(const GroupReport& group) {
   const bool any_at_fault = std::ranges::any_of(suspects, IsAtFault);
   std::erase_if(suspects, [&](const Suspect& suspect) {
     if (any_at_fault) return !IsAtFault(suspect);
-    const PartitionLag& row = *suspect.row;
+    const PartitionLag& row = suspect.row;
     return row.lag.Or(0) <= most_lag.Or(0) / 2 && row.seconds.Or(0) <= most_seconds.Or(0) / 2;
   });
   return suspects;
@@ -52,13 +52,13 @@ std::vector<Suspect> Suspects(const GroupReport& group) {
 void TroubledPartitions::ChooseFor(const GroupReport& group, Instant until, Chosen& chosen) {
   std::vector<Suspect> suspects = Suspects(group);
   const auto rank = [&](const Suspect& suspect) {
-    const PartitionLag& row = *suspect.row;
+    const PartitionLag& row = suspect.row;
     return std::tuple(chosen.contains({suspect.topic->topic, row.partition}),
                       row.flags.Has(Flag::kBehindLog), row.seconds, row.lag);
   };
   const auto worst = suspects | std::views::take(kWorstOfAGroup);
   std::ranges::partial_sort(suspects, worst.end(), std::greater(), rank);
-  for (const auto& [topic, row] : worst) chosen[{topic->topic, row->partition}] = until;
+  for (const auto& [topic, row] : worst) chosen[{topic->topic, row.partition}] = until;
   if (group.diagnosis && group.diagnosis->partition)
     chosen[{group.diagnosis->topic, *group.diagnosis->partition}] = until;
 }
@@ -72,8 +72,9 @@ void TroubledPartitions::Choose(Report& report) {
     std::erase_if(chosen, [&](const auto& entry) { return entry.second <= now; });
     if (NeedsALook(group)) ChooseFor(group, now + kKeptFor, chosen);
     for (TopicLag& topic : group.topics) {
-      for (PartitionLag& row : topic.partitions)
+      topic.partitions.ChangeEach([&](PartitionLag& row) {
         row.served = !chosen.empty() && chosen.contains({topic.topic, row.partition});
+      });
     }
     if (!chosen.empty()) kept.emplace_hint(kept.end(), group.name, std::move(chosen));
   }

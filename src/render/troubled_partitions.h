@@ -2,9 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
-#include <functional>
 #include <map>
-#include <string>
 #include <utility>
 
 #include "model/report.h"
@@ -24,12 +22,12 @@ class TroubledPartitions {
   void Choose(Report& report);
 
  private:
-  using Partition = std::pair<std::string, PartitionId>;  // With its topic.
+  using Partition = std::pair<InternedString, PartitionId>;  // With its topic.
   using Chosen = std::map<Partition, Instant>;            // Until when.
 
   static void ChooseFor(const GroupReport& group, Instant until, Chosen& chosen);
 
-  std::map<std::string, Chosen, std::less<>> by_group_;
+  std::map<InternedString, Chosen> by_group_;
 };
 
 }  // namespace lagwatch::render

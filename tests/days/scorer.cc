@@ -21,7 +21,8 @@ std::string Named(const Diagnosis& diagnosis) {
 void Scorer::Note(Time now, const Clients& clients, const Report& report) {
   for (const GroupReport& group : report.groups) {
     if (IsTrouble(group.status) != (group.diagnosis != nullptr))
-      throw std::logic_error("the diagnosis of " + group.name + " does not go with its status");
+      throw std::logic_error("the diagnosis of " + group.name.ToString() +
+                             " does not go with its status");
   }
   for (const Clients::Group& group : clients.Groups()) {
     const Consumer& consumer = group.consumer;

@@ -44,9 +44,8 @@ void Check(const poll::GroupDescription& description) {
 
 void Check(const Commits& topics) {
   RequireAscending(topics, &TopicCommits::topic);
-  for (const auto& [topic, commits, share_lags, share_topic_id] : topics) {
+  for (const auto& [topic, commits, share_topic_id] : topics) {
     RequireText(topic);
-    Require(share_lags.empty() || share_lags.size() == commits.size());
     RequireAscending(commits, &Commit::partition);
     for (const Commit& commit : commits)
       Require(commit.partition >= 0 && commit.offset >= Offset{0});

@@ -4,7 +4,7 @@ find_package(GTest REQUIRED)
 add_compile_options($<$<CONFIG:Release>:-O0>)
 
 # One program per layer, from the folder of its name.
-foreach(layer model log config kafka outside poll diagnosis lag render http app)
+foreach(layer model log config kafka outside poll diagnosis lag history render http app)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cc)
   if(sources)
     add_executable(${layer}_test ${sources})

@@ -69,7 +69,7 @@ std::string Suggestions(const std::string& word, std::vector<std::string> names)
 // Why the group is not known to be within the limits. Unknown lag is never within them.
 std::optional<std::string> Breach(const GroupRow& row, const config::Describe& options) {
   const GroupReport& group = *row.group;
-  if (auto gap = render::GapInLag(*row.cluster->report, group)) return "has unknown lag: " + *gap;
+  if (auto gap = GapInLag(*row.cluster->report, group)) return "has unknown lag: " + *gap;
   if (options.max_lag && group.lag_sum > *options.max_lag)
     return absl::StrCat("has a lag of ", *group.lag_sum, ", above --max-lag");
   if (!options.max_lag_seconds || group.lag_sum <= 0) return std::nullopt;
@@ -82,7 +82,7 @@ std::optional<std::string> Breach(const GroupRow& row, const config::Describe& o
       return partition.lag > 0 && !partition.seconds;
     });
   };
-  if (render::SecondsAreLowerBound(group) || std::ranges::any_of(group.topics, undated))
+  if (SecondsAreLowerBound(group) || std::ranges::any_of(group.topics, undated))
     return "has backlog of unknown age";
   return std::nullopt;
 }
@@ -187,7 +187,9 @@ class Describer {
     std::size_t count = 0;
     for (const GroupRow& row : rows) {
       const auto breach = Breach(row, options_);
-      if (breach && ++count <= kMostBreaches) breaches.push_back(row.group->name + " " + *breach);
+      if (!breach) continue;
+      ++count;
+      if (count <= kMostBreaches) breaches.push_back(absl::StrCat(row.group->name, " ", *breach));
     }
     if (count > kMostBreaches)
       breaches.push_back(absl::StrCat("so do ", count - kMostBreaches, " more groups"));
@@ -246,7 +248,7 @@ class Describer {
   }
 
   const config::Describe options_;
-  std::set<std::string> named_;
+  std::set<std::string, std::less<>> named_;
   Duration interval_ = Duration::max();
   std::deque<Observer> observers_;
   std::optional<std::vector<std::string>> all_names_;

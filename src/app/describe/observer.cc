@@ -11,8 +11,8 @@
 #include "app/answer_questions.h"
 #include "app/describe/one_look.h"
 #include "kafka/net/network.h"
+#include "model/report_queries.h"
 #include "model/text.h"
-#include "render/summary.h"
 
 namespace lagwatch::app {
 namespace {
@@ -95,8 +95,8 @@ void Observer::MeasureWrites(Report& report) {
   const Report later = calculator_.Fold(poller_.Take(settings_), settings_);
   const double seconds = Seconds(later.taken.steady - report.taken.steady);
   for (TopicReport& topic : report.topics) {
-    const Maybe<double> written = OffsetsWritten(topic, render::FindTopic(later, topic.name));
-    if (written) topic.write_rate = *written / seconds;
+    const Maybe<double> written = OffsetsWritten(topic, FindTopic(later, topic.name));
+    if (written) topic.write_rate = static_cast<float>(*written / seconds);
   }
 }
 
@@ -108,7 +108,7 @@ std::optional<std::string> Observer::FindIncompleteReason(const Report& report) 
   }
   const std::vector<std::string>& named = settings_.scope.group_names;
   const bool all_found = !named.empty() && std::ranges::all_of(named, [&](const std::string& name) {
-    const GroupReport* group = render::FindGroup(report, name);
+    const GroupReport* group = FindGroup(report, name);
     return group != nullptr && group->status != Status::kMissing;
   });
   for (const auto& [text, may_hide_groups] : poller_.SourceFailures()) {

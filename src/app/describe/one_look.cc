@@ -7,7 +7,7 @@
 
 #include "lag/group_settings.h"
 #include "model/text.h"
-#include "render/summary.h"
+#include "model/unknown_lag.h"
 
 namespace lagwatch::app {
 namespace {
@@ -31,7 +31,7 @@ bool KeepsUp(const GroupReport& group, const config::Thresholds& thresholds) {
 // where it is small.
 bool IsSurelyOlder(const TopicLag& topic, Duration limit) {
   if (topic.ignored) return false;
-  const double doubt = render::SecondsAreLowerBound(topic) ? 0 : topic.uncertainty_seconds.Or(0);
+  const double doubt = SecondsAreLowerBound(topic) ? 0 : topic.uncertainty_seconds.Or(0);
   return std::ranges::any_of(topic.partitions, [&](const PartitionLag& row) {
     return !row.flags.Has(Flag::kOpenTransaction) && row.seconds.Or(0) - doubt >= Seconds(limit);
   });
@@ -51,10 +51,9 @@ const TopicLag* FindDeserted(const GroupReport& group, Duration grace) {
 
 void CallStopped(const TopicLag& topic, GroupReport& group) {
   group.status = Status::kStopped;
-  group.reason =
-      absl::StrCat("it has no members; the oldest record of ", topic.topic, " has waited ",
-                   render::SecondsAreLowerBound(topic) ? "at least " : "",
-                   ReadableDuration(FromSeconds(*topic.seconds)));
+  group.reason = absl::StrCat("it has no members; the oldest record of ", topic.topic,
+                              " has waited ", SecondsAreLowerBound(topic) ? "at least " : "",
+                              ReadableDuration(FromSeconds(*topic.seconds)));
   group.diagnosis = std::make_shared<const Diagnosis>(
       Diagnosis{.cause = Cause::kNoMembers,
                 .topic = topic.topic,
@@ -66,11 +65,11 @@ void CallStopped(const TopicLag& topic, GroupReport& group) {
 void JudgeOneLook(const config::Cluster& settings, Report& report) {
   const lag::GroupSettingsSource rules(settings);
   for (GroupReport& group : report.groups) {
-    if (group.status != Status::kUnknown || render::GapInLag(report, group)) continue;
+    if (group.status != Status::kUnknown || GapInLag(report, group)) continue;
     const config::Thresholds thresholds = rules.For(group.name)->thresholds;
     if (KeepsUp(group, thresholds)) {
       group.status = Status::kOk;
-      group.reason.clear();
+      group.reason = {};
     } else if (const TopicLag* topic = FindDeserted(group, thresholds.stall_after)) {
       CallStopped(*topic, group);
     }

@@ -108,7 +108,8 @@ void CheckSample(const config::Scope& scope, const Sample& sample, bool denied,
   }
   Names unread;
   for (const GroupSample& group : sample.groups) {
-    if (!group.commits && !denied && !IsOutsideKafka(group.protocol)) unread.push_back(group.name);
+    if (!group.commits && !denied && !IsOutsideKafka(group.protocol))
+      unread.emplace_back(group.name);
   }
   if (!unread.empty()) {
     findings.push_back({Result::kFault, "no commits could be read for " + FirstFew(unread),
@@ -184,7 +185,7 @@ Finding Judge(const Feature& feature, std::size_t answered, const Names& denied)
 Finding Try(const Feature& feature, Questions questions, poll::Poller& poller,
             const config::Cluster& settings) {
   std::set<std::string> asked;
-  for (const auto& question : questions.partitions) asked.insert(question.topic);
+  for (const auto& question : questions.partitions) asked.emplace(question.topic);
   for (const auto& question : questions.retentions) asked.insert(question.topic);
   if (!asked.empty()) poller.Answer(settings, questions, SteadyNow() + 2 * settings.poll.timeout);
   Names denied;

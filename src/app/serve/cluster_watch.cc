@@ -2,6 +2,7 @@
 
 #include "app/answer_questions.h"
 #include "app/serve/event_log.h"
+#include "app/serve/start_up_pages.h"
 #include "kafka/net/network.h"
 #include "lag/calculator.h"
 #include "log/log.h"
@@ -11,9 +12,11 @@
 namespace lagwatch::app {
 namespace {
 
-Report Calculate(lag::Calculator& calculator, poll::Poller& poller,
-                 const config::Cluster& settings) {
+Report Calculate(lag::Calculator& calculator, poll::Poller& poller, const config::Cluster& settings,
+                 bool first_poll) {
   const Sample sample = poller.Take(settings);
+  // librdkafka and OpenSSL have been initialised in it.
+  if (first_poll) ReleaseStartUpPages();
   LearnLateAnswers(calculator, poller);
   return calculator.Fold(sample, settings);
 }
@@ -56,7 +59,8 @@ void ClusterWatch::Run(const std::stop_token& stop) {
   render::TroubledPartitions troubled;
   config::Cluster settings;
   Instant next = SteadyNow();
-  for (;;) {
+  ReleaseStartUpPages();
+  for (bool first_poll = true;; first_poll = false) {
     poller.Idle(next, [&] { return stop.stop_requested() || HasNewSettings(); });
     if (stop.stop_requested()) return;
     if (const std::scoped_lock lock(mutex_); new_settings_) {
@@ -65,9 +69,9 @@ void ClusterWatch::Run(const std::stop_token& stop) {
     }
     const Duration interval = settings.poll.interval;
 
-    Report calculated = Calculate(calculator, poller, settings);
+    Report calculated = Calculate(calculator, poller, settings, first_poll);
     if (settings.metrics.detail == config::Metrics::Detail::kTroubled) troubled.Choose(calculated);
-    auto report = events.Record(std::move(calculated), settings);
+    auto report = events.Record(std::move(calculated));
     if (stop.stop_requested()) return;
     log::Debug("polled", {{"cluster", name_},
                           {"groups", std::to_string(report->groups.size())},

@@ -2,11 +2,11 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
+#include <deque>
 #include <memory>
 #include <string>
-#include <vector>
 
-#include "config/settings.h"
 #include "lag/events.h"
 #include "model/report.h"
 
@@ -24,23 +24,33 @@ class EventLog {
   explicit EventLog(std::string cluster) : cluster_(std::move(cluster)) {}
 
   // Call with each report in turn. Returns it with its `events`.
-  std::shared_ptr<const Report> Record(Report report, const config::Cluster& settings);
+  std::shared_ptr<const Report> Record(Report report);
 
  private:
-  void Write(const std::vector<Event>& events, Instant now);
-  void Keep(std::vector<Event> events);
+  struct Numbered {
+    std::uint64_t number = 0;  // In the order of finding.
+    std::shared_ptr<const Event> event;
+  };
+
+  struct EventClass {
+    std::deque<Numbered> kept;
+    std::size_t lines = 0;  // In this period.
+  };
+
+  void BeginPeriodIfDue(Instant now);
+  void Write(const Event& event, EventClass& of_class);
+  void Keep(Event event, EventClass& of_class);
+  [[nodiscard]] decltype(Report::events) ListKept() const;
 
   const std::string cluster_;
   lag::EventFinder finder_;
   std::shared_ptr<const Report> last_ = std::make_shared<const Report>();
-  config::Scope last_scope_;
-  config::Outside last_outside_;
-  decltype(Report::events) kept_;
+  EventClass routine_;
+  EventClass others_;
+  std::uint64_t found_ = 0;
 
   Instant period_ends_ = Instant::min();
-  std::size_t routine_lines_ = 0;  // These three count within the period.
-  std::size_t other_lines_ = 0;
-  std::size_t unwritten_ = 0;
+  std::size_t unwritten_ = 0;  // In this period.
 };
 
 }  // namespace lagwatch::app

@@ -5,7 +5,7 @@
 namespace lagwatch::app {
 namespace {
 
-using render::Freshness;
+using lag::Freshness;
 
 PollResult::Rendered Render(std::shared_ptr<const Report> report, const config::Cluster& settings) {
   auto exposition = std::make_shared<const render::Exposition>(*report, settings);
@@ -18,7 +18,7 @@ PollResult::PollResult(config::Cluster settings, std::shared_ptr<const Report> r
     : settings_(std::move(settings)), fresh_(Render(std::move(report), settings_)) {}
 
 Freshness PollResult::FreshnessAt(Instant now) const {
-  return render::FreshnessAt(now - fresh_.report->taken.steady, settings_.poll);
+  return lag::FreshnessAt(now - fresh_.report->taken.steady, settings_.poll);
 }
 
 PollResult::Rendered PollResult::At(Instant now) {
@@ -27,7 +27,7 @@ PollResult::Rendered PollResult::At(Instant now) {
   const std::scoped_lock lock(aged_mutex_);
   Rendered& aged = freshness == Freshness::kOverdue ? overdue_ : withdrawn_;
   if (aged.report == nullptr) {
-    auto report = std::make_shared<const Report>(render::Aged(*fresh_.report, freshness));
+    auto report = std::make_shared<const Report>(lag::Aged(*fresh_.report, freshness));
     aged = Render(std::move(report), settings_);
   }
   return aged;

@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "config/settings.h"
+#include "lag/aging.h"
 #include "model/report.h"
-#include "render/aging.h"
 #include "render/exposition.h"
 
 namespace lagwatch::app {
@@ -22,7 +22,7 @@ class PollResult {
   PollResult(config::Cluster settings, std::shared_ptr<const Report> report);
 
   [[nodiscard]] Duration Interval() const { return settings_.poll.interval; }
-  [[nodiscard]] render::Freshness FreshnessAt(Instant now) const;
+  [[nodiscard]] lag::Freshness FreshnessAt(Instant now) const;
 
   // The first call for an aged form renders it, and others that want it wait for that.
   [[nodiscard]] Rendered At(Instant now);

@@ -8,7 +8,7 @@
 
 #include "app/serve/own_metrics.h"
 #include "app/serve/poll_result.h"
-#include "render/history.h"
+#include "history/history.h"
 
 namespace lagwatch::app {
 namespace {
@@ -33,7 +33,7 @@ struct Publication::State {
 
     ClusterMetrics metrics;
     std::shared_ptr<PollResult> result;  // Null until the first poll has ended.
-    std::shared_ptr<render::History> history = std::make_shared<render::History>();
+    std::shared_ptr<history::History> history = std::make_shared<history::History>();
   };
 
   // A cluster that has been removed may still be finishing a poll.
@@ -66,7 +66,7 @@ void Publication::Remove(const std::string& cluster) {
 
 void Publication::Publish(const config::Cluster& cluster, std::shared_ptr<const Report> report) {
   auto result = std::make_shared<PollResult>(cluster, report);
-  std::shared_ptr<render::History> history;
+  std::shared_ptr<history::History> history;
   state_->IfPresent(cluster.name, [&](State::Cluster& entry) { history = entry.history; });
   if (history) history->Append(report);
   // Swapped, so that the old one is freed outside the lock.
@@ -124,7 +124,7 @@ render::Scrape Publication::Scrape(Instant now, const render::Scrape::FamilyName
     for (auto& [name, cluster] : state_->clusters) {
       if (cluster.result != nullptr) {
         results.push_back(cluster.result);
-        if (cluster.result->FreshnessAt(now) == render::Freshness::kWithdrawn)
+        if (cluster.result->FreshnessAt(now) == lag::Freshness::kWithdrawn)
           cluster.metrics.WithdrawPoll();
       }
       MergeInto(own, cluster.metrics.Collect());

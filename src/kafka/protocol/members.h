@@ -26,6 +26,7 @@ Member ToMember(const Described& member) {
 template <typename Topic>
 std::vector<Assignment> ToAssignments(std::vector<Topic>& topics) {
   std::vector<Assignment> assignments;
+  assignments.reserve(topics.size());
   for (Topic& topic : topics) {
     std::erase_if(topic.partitions, [](PartitionId partition) { return partition < 0; });
     if (topic.partitions.empty()) continue;

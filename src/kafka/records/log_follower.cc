@@ -106,7 +106,7 @@ Session::Opened<LogFollower> OpenLogFollower(ReaderSettings settings, Duration d
   // Larger fetches cost less for each record, and keep up over a long round trip.
   const int answer_limit =
       std::stoi(settings.login->GetCredentials().Property("receive.message.max.bytes"));
-  const std::string size = std::to_string(std::clamp(answer_limit - 512, 64 << 10, 256 << 10));
+  const std::string size = std::to_string(std::clamp(answer_limit - 512, 64 << 10, 128 << 10));
   auto fetcher = Fetcher::Open(settings, {{"isolation.level", "read_uncommitted"},
                                           {"fetch.wait.max.ms", std::to_string(Millis(delay))},
                                           {"fetch.min.bytes", size},

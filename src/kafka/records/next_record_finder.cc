@@ -15,7 +15,7 @@ class LibraryRecordFinder final : public NextRecordFinder {
     std::map<std::pair<std::string_view, PartitionId>, Question*> open;
     for (Question* question : questions) {
       open[{question->topic, question->partition}] = question;
-      fetcher_.Start(question->topic, question->partition, question->from);
+      fetcher_.Start(question->topic.ToString(), question->partition, question->from);
     }
 
     std::vector<std::string> denied;
@@ -33,12 +33,13 @@ class LibraryRecordFinder final : public NextRecordFinder {
         question.answered = true;
         question.searched_to = Offset{message.offset};
       } else if (IsDenied(message)) {
-        denied.push_back(question.topic);
+        denied.emplace_back(question.topic);
       }
     };
     while (!open.empty() && SteadyNow() < deadline) {
       fetcher_.Receive(deadline, read);
-      for (const Question* question : closed) fetcher_.Stop(question->topic, question->partition);
+      for (const Question* question : closed)
+        fetcher_.Stop(question->topic.ToString(), question->partition);
       closed.clear();
     }
     fetcher_.StopAll();

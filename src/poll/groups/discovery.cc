@@ -7,7 +7,10 @@ namespace lagwatch::poll {
 Discovery ListedGroups(const PollContext& poll) {
   Discovery discovery;
   const Handler<kafka::ListGroups> take = [&](const auto&, auto& response, Exchange& exchange) {
-    if (!response) return exchange.Note(response.error());
+    if (!response) {
+      exchange.Note(response.error());
+      return;
+    }
     // A coordinator that is loading may still list a part.
     if (response->error == kafka::Error::kNone) {
       discovery.listed_all.insert(exchange.broker);
@@ -15,9 +18,9 @@ Discovery ListedGroups(const PollContext& poll) {
       exchange.Note(response->error);
     }
     for (const auto& [id, protocol_type, state, type] : response->groups) {
-      discovery.groups.push_back({.id = std::string(id),
-                                  .listed_by = exchange.broker,
+      discovery.groups.push_back({.id = InternedString(id),
                                   .protocol = ToProtocol(type, protocol_type),
+                                  .listed_by = exchange.broker,
                                   .state = ToGroupState(state)});
     }
   };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <set>
-#include <string>
 #include <vector>
 
 #include "poll/poll_context.h"
@@ -10,10 +9,10 @@
 namespace lagwatch::poll {
 
 struct DiscoveredGroup {
-  std::string id;  // Any bytes.
+  InternedString id;  // Any bytes.
   // The rest is known only from a listing.
+  InternedString protocol;
   Maybe<BrokerId> listed_by;
-  std::string protocol;
   GroupState state = GroupState::kUnknown;
 };
 

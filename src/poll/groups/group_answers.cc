@@ -51,18 +51,18 @@ TopicCommits ToShareTopic(kafka::DescribeShareGroupOffsets::Response::Topic desc
   if (before != nullptr && before->share_topic_id != described.id) before = nullptr;
   SortWithoutRepeats(described.partitions,
                      &kafka::DescribeShareGroupOffsets::Response::Partition::index);
+  std::vector<Commit> commits;
   for (const auto& [start, lag, index, error] : described.partitions) {
     if (index < 0 || IsNoSuchTopic(error) || IsDenied(error)) continue;
     if (error == Error::kNone && start >= 0) {
-      topic.commits.push_back({index, Offset{start}});
-      topic.share_lags.emplace_back(lag);
+      commits.push_back({index, Offset{start}, lag});
       continue;
     }
     const Maybe<Offset> last_start = FindCommit(before, index);
     if (error == Error::kNone && !last_start) continue;  // Nothing has been acknowledged there yet.
-    topic.commits.push_back({index, last_start.Or(Offset{0})});
-    topic.share_lags.emplace_back(std::nullopt);
+    commits.push_back({index, last_start.Or(Offset{0})});
   }
+  topic.commits = PackedRows<Commit>(commits);
   return topic;
 }
 
@@ -92,18 +92,19 @@ kafka::Result<Commits> ToCommits(const kafka::OffsetFetch::Response::Group& grou
   if (group.error != Error::kNone) return std::unexpected(group.error);
   Commits commits;
   commits.reserve(group.topics.size());
+  std::vector<Commit> rows;
   for (const auto& [name, partitions] : group.topics) {
-    TopicCommits topic{.topic = ValidText(name)};
-    topic.commits.reserve(partitions.size());
+    rows.clear();
+    rows.reserve(partitions.size());
     for (const auto& [offset, index, error] : partitions) {
       if (error == Error::kNone) {
-        if (offset >= 0 && index >= 0) topic.commits.push_back({index, Offset{offset}});
+        if (offset >= 0 && index >= 0) rows.push_back({index, Offset{offset}});
       } else if (!IsNoSuchTopic(error) && !IsDenied(error)) {
         return std::unexpected(error);
       }
     }
-    SortWithoutRepeats(topic.commits, &Commit::partition);
-    if (!topic.commits.empty()) commits.push_back(std::move(topic));
+    SortWithoutRepeats(rows, &Commit::partition);
+    if (!rows.empty()) commits.push_back({ValidText(name), PackedRows<Commit>(rows)});
   }
   SortWithoutRepeats(commits, &TopicCommits::topic);
   return commits;

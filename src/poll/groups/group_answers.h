@@ -14,7 +14,7 @@
 namespace lagwatch::poll {
 
 struct GroupDescription {
-  std::string protocol;
+  InternedString protocol;
   Membership membership;
   Maybe<std::int32_t> epoch;  // A classic group has none.
   bool assignment_undecodable = false;

@@ -40,7 +40,7 @@ GroupDirectory::Selection GroupDirectory::Select(const config::Scope& scope,
   std::unordered_map<std::string_view, std::size_t> places;  // By id.
   places.reserve(groups_.size());
   const auto add = [&](KnownGroups::iterator entry) {
-    places[IdOf(*entry)] = selection.groups.size();
+    places[entry->second.id] = selection.groups.size();
     selection.groups.push_back({entry});
   };
   for (auto entry = groups_.begin(); entry != groups_.end(); ++entry) add(entry);
@@ -51,7 +51,7 @@ GroupDirectory::Selection GroupDirectory::Select(const config::Scope& scope,
       TakeListing(group, topics, selection.groups[place->second]);
       continue;
     }
-    const std::string name = ValidText(group.id);
+    const InternedString name = ValidText(group.id);
     if (!WatchesGroup(scope, name, log_partitions_)) continue;
     // One with members may still push out one without. An id that is not UTF-8 has an escaped name,
     // which could be another group's own.
@@ -60,8 +60,7 @@ GroupDirectory::Selection GroupDirectory::Select(const config::Scope& scope,
       ++selection.dropped;
       continue;
     }
-    const KnownGroup known{.raw_id = name == group.id ? "" : group.id,
-                           .log_partition = OffsetsPartitionOf(name, log_partitions_)};
+    const KnownGroup known{.id = group.id, .log_partition = OffsetsPartitionOf(name, log_partitions_)};
     add(groups_.emplace(name, known).first);
     TakeListing(group, topics, selection.groups.back());
     any_new = true;
@@ -73,8 +72,8 @@ GroupDirectory::Selection GroupDirectory::Select(const config::Scope& scope,
   EnforceCap(scope.max_groups, selection);
   selection.dropped += std::erase_if(selection.groups, [&](const WatchedGroup& group) {
     const KnownGroup& known = group.entry->second;
-    const bool has_woken = HasMembers(group.listed_state) && !known.left_out_with_members;
-    return now < known.left_out_until && !has_woken;
+    const bool has_woken = HasMembers(group.listed_state) && !known.setbacks->left_out_with_members;
+    return now < known.setbacks->left_out_until && !has_woken;
   });
   return selection;
 }
@@ -83,8 +82,9 @@ void GroupDirectory::LeaveOut(const std::string& name, Instant until) {
   const auto entry = groups_.find(name);
   if (entry == groups_.end()) return;  // It keeps its offsets outside Kafka.
   KnownGroup& known = entry->second;
-  known.left_out_until = until;
-  known.left_out_with_members = known.membership && !known.membership->members.empty();
+  Setbacks& setbacks = known.setbacks.Change();
+  setbacks.left_out_until = until;
+  setbacks.left_out_with_members = known.membership && !known.membership->members.empty();
   known.commits.reset();
   known.membership.reset();
 }
@@ -98,7 +98,7 @@ void GroupDirectory::MatchScope(const config::Scope& scope, PartitionId log_part
   });
   for (auto& [name, group] : groups_) {
     group.log_partition = OffsetsPartitionOf(name, log_partitions);
-    group.left_out_until = Instant::min();
+    if (group.setbacks) group.setbacks.Change().left_out_until = Instant::min();
   }
 }
 

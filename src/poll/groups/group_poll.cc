@@ -94,13 +94,13 @@ GroupPoll::Result GroupPoll::Read(TopicReader& topics) && {
 
 GroupQuery GroupPoll::QueryFor(const WatchedGroup& group) const {
   const KnownGroup& known = group.entry->second;
-  GroupQuery query{.id = IdOf(*group.entry), .may_search = false};
-  if (began_ < known.commits_refusal.retry_at) return query;
+  GroupQuery query{.id = known.id, .may_search = false};
+  if (began_ < known.setbacks->commits.retry_at) return query;
 
   query.likeliest = topics_.OffsetsLeader(known.log_partition);
   query.coordinator =
       poll_.Client().CanAsk(known.coordinator) ? known.coordinator : query.likeliest;
-  query.may_search = group.listed || began_ >= known.next_search;
+  query.may_search = group.listed || began_ >= known.setbacks->next_search;
   query.describe = NeedsDescribing(group);
   query.kind = KindOf(known.protocol);
   query.last_commits = known.commits.get();
@@ -109,15 +109,15 @@ GroupQuery GroupPoll::QueryFor(const WatchedGroup& group) const {
   query.last_answered = known.last_answered;
   query.expected_commits = known.commits ? CountCommits(*known.commits) : kCommitsOfNewGroup;
   // In a batch of its own, so that finding it again costs one huge answer and not several.
-  if (known.commits_refusal.error == Error::kAnswerTooLarge ||
-      known.members_refusal.error == Error::kAnswerTooLarge)
+  if (known.setbacks->commits.error == Error::kAnswerTooLarge ||
+      known.setbacks->members.error == Error::kAnswerTooLarge)
     query.expected_commits = std::numeric_limits<std::size_t>::max();
   return query;
 }
 
 bool GroupPoll::NeedsDescribing(const WatchedGroup& group) const {
   const KnownGroup& known = group.entry->second;
-  if (began_ < known.members_refusal.retry_at) return false;
+  if (began_ < known.setbacks->members.retry_at) return false;
   // An empty group's epoch shows the members that came and went between two polls.
   return group.listed_state != GroupState::kEmpty || KindOf(known.protocol) != GroupKind::kClassic;
 }
@@ -128,7 +128,7 @@ void GroupPoll::CheckNewCoordinators(TopicReader& topics) {
   const auto has_moved = [&](const WatchedGroup& group) {
     const KnownGroup& known = group.entry->second;
     if (known.trust.state != TrustState::kBelieved)
-      return known.trust.state == TrustState::kDoubted;
+      return known.trust.state == TrustState::kCatchingUp;
     const Maybe<BrokerId> expected =
         group.listed ? known.coordinator : topics_.OffsetsLeader(known.log_partition);
     return expected && !known.trust.Believes(TermOf(known, *expected));
@@ -156,7 +156,7 @@ void GroupPoll::ReadAgain(const TopicNames& late_topics) {
     GroupAnswer& answer = answers_[i];
     if (!answer.commits || std::ranges::none_of(**answer.commits, is_late)) continue;
     const KnownGroup& known = selection_.groups[i].entry->second;
-    queries.push_back({.id = IdOf(*selection_.groups[i].entry),
+    queries.push_back({.id = known.id,
                        .coordinator = answer.coordinator,
                        .may_search = false,
                        .kind = answer.kind ? answer.kind : KindOf(known.protocol),
@@ -174,7 +174,7 @@ void GroupPoll::ReadAgain(const TopicNames& late_topics) {
 // By this poll's answers, and by what was last believed: that may be all there is to show.
 TopicNames GroupPoll::TopicsRead() const {
   std::unordered_set<std::string_view> names;
-  const auto add = [&](const std::string& topic) { names.insert(topic); };
+  const auto add = [&](std::string_view topic) { names.insert(topic); };
   for (std::size_t i = 0; i < answers_.size(); ++i) {
     const KnownGroup& known = selection_.groups[i].entry->second;
     const GroupAnswer& answer = answers_[i];
@@ -192,20 +192,21 @@ TopicNames GroupPoll::TopicsRead() const {
 
 void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result& result) {
   auto& [name, known] = *group.entry;
-  known.left_out_until = Instant::min();
+  if (known.setbacks) known.setbacks.Change().left_out_until = Instant::min();
   if (answer.held_up_others) known.last_answered = poll_.Now();
   if (answer.held_up_others || answer.commits) known.holds_up_others = answer.held_up_others;
   if (answer.kind && answer.kind != KindOf(known.protocol))
-    known.protocol = ProtocolOf(*answer.kind);
+    known.protocol = InternedString(ProtocolOf(*answer.kind));
   NoteRefusals(*group.entry, answer);
   if (answer.searched && !answer.commits && poll_.ListsCluster())
-    known.next_search = began_ + (kIntervalsBetweenSearches * poll_.settings.poll.interval);
+    known.setbacks.Change().next_search = began_ + (kIntervalsBetweenSearches * poll_.settings.poll.interval);
   const bool believed = Believe(known, answer);
-  const bool hidden = poll_.ListsCluster() && IsDenied(known.commits_refusal.error);
+  const bool hidden = poll_.ListsCluster() && IsDenied(known.setbacks->commits.error);
   const bool gone = believed ? IsGone(group, answer) : CannotExistYet(known, answer);
   if (!group.listed && (hidden || gone)) {
-    if (!poll_.ListsCluster()) result.absent.push_back(name);
-    return directory_.Forget(group.entry);
+    if (!poll_.ListsCluster()) result.absent.emplace_back(name);
+    directory_.Forget(group.entry);
+    return;
   }
   if (hidden) return;
 
@@ -221,26 +222,29 @@ void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result&
 void GroupPoll::NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& answer) const {
   auto& [name, known] = group;
   const auto note = [&](const auto& outcome, const Right& right, const kafka::Api& request,
-                        Refusal& refusal) {
-    if (outcome) refusal = {};
+                        Refusal Setbacks::* refusal) {
+    if (outcome && known.setbacks) known.setbacks.Change().*refusal = {};
     if (outcome || (!IsDenied(outcome.error()) && outcome.error() != Error::kAnswerTooLarge))
       return;
-    refusal = {outcome.error(), began_ + RetryBackoff(poll_.settings.poll)};
-    if (IsDenied(outcome.error())) return poll_.errors.ReportDenied(right, name);
+    known.setbacks.Change().*refusal = {outcome.error(), began_ + RetryBackoff(poll_.settings.poll)};
+    if (IsDenied(outcome.error())) {
+      poll_.errors.ReportDenied(right, name.ToString());
+      return;
+    }
     poll_.errors.Count(request.name, Name(outcome.error()));
     log::Warn(
         "a group's answer is too large; exclude the group, or raise receive.message.max.bytes",
         {{"cluster", poll_.errors.Cluster()},
-         {"group", name},
+         {"group", name.ToString()},
          {"request", std::string(request.name)}});
   };
   const GroupKind kind = KindOf(known.protocol).value_or(GroupKind::kClassic);
   note(
       answer.commits, kDescribeGroup,
       kind == GroupKind::kShare ? kafka::DescribeShareGroupOffsets::kApi : kafka::OffsetFetch::kApi,
-      known.commits_refusal);
+      &Setbacks::commits);
   if (!answer.commits) return;
-  note(answer.description, kDescribeMembers, RequestThatDescribes(kind), known.members_refusal);
+  note(answer.description, kDescribeMembers, RequestThatDescribes(kind), &Setbacks::members);
 }
 
 CoordinatorTerm GroupPoll::TermOf(const KnownGroup& known, BrokerId broker) const {
@@ -331,7 +335,7 @@ void GroupPoll::TakeMembers(const WatchedGroup& group, GroupAnswer& answer,
     sample.epoch = known.epoch = description.epoch;
     if (description.assignment_undecodable) {
       log::Warn("a member's assignment cannot be decoded, so its partitions have no known owner",
-                {{"cluster", poll_.errors.Cluster()}, {"group", sample.name}});
+                {{"cluster", poll_.errors.Cluster()}, {"group", sample.name.ToString()}});
     }
   } else if (answer.description.error() == Error::kGroupIdNotFound) {
     // It was deleted between the two requests.

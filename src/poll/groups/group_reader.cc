@@ -204,13 +204,17 @@ class GroupReader {
                   std::vector<std::string_view> ids) {
     switch (kind) {
       case GroupKind::kClassic:
-        return SendDescribe(kind, kinds_left, broker, DescribeGroups{std::move(ids)});
+        SendDescribe(kind, kinds_left, broker, DescribeGroups{std::move(ids)});
+        break;
       case GroupKind::kConsumer:
-        return SendDescribe(kind, kinds_left, broker, ConsumerGroupDescribe{std::move(ids)});
+        SendDescribe(kind, kinds_left, broker, ConsumerGroupDescribe{std::move(ids)});
+        break;
       case GroupKind::kStreams:
-        return SendDescribe(kind, kinds_left, broker, StreamsGroupDescribe{std::move(ids)});
+        SendDescribe(kind, kinds_left, broker, StreamsGroupDescribe{std::move(ids)});
+        break;
       case GroupKind::kShare:
-        return SendDescribe(kind, kinds_left, broker, ShareGroupDescribe{std::move(ids)});
+        SendDescribe(kind, kinds_left, broker, ShareGroupDescribe{std::move(ids)});
+        break;
     }
   }
 

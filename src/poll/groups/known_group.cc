@@ -8,13 +8,13 @@ CoordinatorTrust Next(CoordinatorTrust trust, const CoordinatorEvidence& evidenc
   const CoordinatorTrust believed{.state = kBelieved, .term = evidence.term};
   if (trust.state == kNobody || trust.Believes(evidence.term)) return believed;
 
-  const bool second_look = trust.state == kDoubted && trust.term == evidence.term;
-  const Instant since = second_look ? trust.doubted_since : evidence.time;
+  const bool second_look = trust.state == kCatchingUp && trust.term == evidence.term;
+  const Instant since = second_look ? trust.took_over : evidence.time;
   const bool caught_up =
       evidence.log == Log::kCaughtUp || (evidence.log == Log::kUnknown && second_look);
   if ((caught_up && !evidence.goes_back) || evidence.time - since >= kLongestCatchUp)
     return believed;
-  return {.state = kDoubted, .term = evidence.term, .doubted_since = since};
+  return {.state = kCatchingUp, .term = evidence.term, .took_over = since};
 }
 
 LogCoverage Next(LogCoverage coverage, LogObservation observation) {

@@ -6,11 +6,10 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
-#include <string>
 
 #include "kafka/error.h"
 #include "model/group.h"
+#include "model/on_demand.h"
 #include "model/units.h"
 
 namespace lagwatch::poll {
@@ -33,12 +32,12 @@ struct CoordinatorTrust {
   enum class State : std::uint8_t {
     kNobody,    // No broker has answered for the group yet.
     kBelieved,  // The broker of `term` has, and is believed.
-    kDoubted,   // It has taken over, and may not have caught up.
+    kCatchingUp,  // It has taken over, and may not have caught up.
   };
 
   State state = State::kNobody;
   CoordinatorTerm term;
-  Instant doubted_since;
+  Instant took_over;
 
   [[nodiscard]] bool Believes(CoordinatorTerm other) const {
     return state == State::kBelieved && term == other;
@@ -96,37 +95,37 @@ struct Refusal {
   Instant retry_at = Instant::min();
 };
 
-struct KnownGroup {
-  std::string raw_id;    // The bytes that brokers know it by, if they are not its name.
-  std::string protocol;  // Empty until a broker has told.
-  // Whoever last listed it or answered for it.
-  Maybe<BrokerId> coordinator;
-  PartitionId log_partition = 0;  // By Kafka's hash, so only a guess.
-  CoordinatorTrust trust;
-  LogCoverage coverage = LogCoverage::kAssumed;
-
-  // The last that were believed.
-  std::shared_ptr<const Commits> commits;
-  std::shared_ptr<const Membership> membership;
-  Instant commits_read;
-  Instant members_read;
-  Maybe<std::int32_t> epoch;
-  bool holds_up_others = false;            // Until its share offsets are next told.
-  Instant last_answered = Instant::min();  // Believed or not.
-
-  Refusal commits_refusal;
-  Refusal members_refusal;
+// Why a group is asked less than others. Few have any of these.
+struct Setbacks {
+  Refusal commits;
+  Refusal members;
   Instant next_search = Instant::min();
-
   // Its series did not fit. Until then it is not asked for, unless it gets its first members.
   Instant left_out_until = Instant::min();
   bool left_out_with_members = false;
 };
 
-using KnownGroups = std::map<std::string, KnownGroup, std::less<>>;  // By name.
+struct KnownGroup {
+  InternedString id;        // The bytes that brokers know it by; its name, if they are valid UTF-8.
+  InternedString protocol;  // Empty until a broker has told.
+  // Whoever last listed it or answered for it.
+  Maybe<BrokerId> coordinator;
+  PartitionId log_partition = 0;  // By Kafka's hash, so only a guess.
+  CoordinatorTrust trust;
+  LogCoverage coverage = LogCoverage::kAssumed;
+  bool holds_up_others = false;  // Until its share offsets are next told.
 
-inline const std::string& IdOf(const KnownGroups::value_type& group) {
-  return group.second.raw_id.empty() ? group.first : group.second.raw_id;
-}
+  // The last that were believed.
+  Maybe<std::int32_t> epoch;
+  std::shared_ptr<const Commits> commits;
+  std::shared_ptr<const Membership> membership;
+  Instant commits_read;
+  Instant members_read;
+
+  Instant last_answered = Instant::min();  // Believed or not.
+  OnDemand<Setbacks> setbacks;
+};
+
+using KnownGroups = std::map<InternedString, KnownGroup, std::less<>>;  // By name.
 
 }  // namespace lagwatch::poll

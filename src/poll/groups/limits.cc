@@ -42,7 +42,7 @@ std::vector<std::string> KeepWithinLimits(const config::Cluster& settings,
     if (kept[i]) {
       sample.groups.push_back(std::move(candidates[i].group));
     } else {
-      left_out.push_back(std::move(candidates[i].group.name));
+      left_out.emplace_back(candidates[i].group.name);
     }
   }
   sample.dropped_groups += candidates.size() - groups;

@@ -7,6 +7,7 @@
 
 #include "log/log.h"
 #include "model/outside.h"
+#include "model/sorted.h"
 #include "model/text.h"
 #include "poll/shard.h"
 
@@ -139,7 +140,10 @@ void OffsetsLog::TakeEnds(const PollContext& poll, const kafka::LogPositions& en
     partition.last_end = new_end;
   }
   if (partitions_.empty()) return;
-  if (cut_back || ((!follower_ || reconnect_) && !Open(poll))) return Stop(groups);
+  if (cut_back || ((!follower_ || reconnect_) && !Open(poll))) {
+    Stop(groups);
+    return;
+  }
 
   kafka::LogPositions started;
   for (auto& [id, partition] : partitions_) {
@@ -211,9 +215,8 @@ void OffsetsLog::MarkFollowed(const std::vector<bool>& was_covered, GroupPoll::R
 
 void OffsetsLog::Conclude(const PollContext& poll, Sample& sample) {
   const auto sampled = [&](const EpochEvent& event) {
-    const auto group = std::ranges::lower_bound(sample.groups, event.group, {}, &GroupSample::name);
-    return group != sample.groups.end() && group->name == event.group &&
-           !IsOutsideKafka(group->protocol);
+    const GroupSample* group = FindSorted(sample.groups, event.group, &GroupSample::name);
+    return group != nullptr && !IsOutsideKafka(group->protocol);
   };
   for (EpochEvent& event : std::exchange(unclaimed_events_, {})) {
     if (sampled(event)) sample.epoch_events.push_back(std::move(event));

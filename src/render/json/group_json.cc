@@ -2,13 +2,16 @@
 #include <utility>
 #include <vector>
 
-#include "render/history.h"
+#include "history/history.h"
 #include "render/json/json.h"
 #include "render/json/values.h"
 #include "render/summary.h"
 
 namespace lagwatch::render {
 namespace {
+
+using history::HistoryPoint;
+using history::Levels;
 
 constexpr std::size_t kSparklinePoints = 60;
 constexpr std::size_t kMostGroupFields = 40;
@@ -105,9 +108,9 @@ void AddTotalLosses(const GroupReport& group, Json& json) {
   OffsetCount lost = 0;
   MissedOffsets missed;
   for (const TopicLag& topic : group.topics) {
-    lost = CappedSum(lost, topic.lost_offsets);
-    missed.deleted = CappedSum(missed.deleted, topic.missed.deleted);
-    missed.skipped = CappedSum(missed.skipped, topic.missed.skipped);
+    lost = SaturatingSum(lost, topic.lost_offsets);
+    missed.deleted = SaturatingSum(missed.deleted, topic.missed->deleted);
+    missed.skipped = SaturatingSum(missed.skipped, topic.missed->skipped);
   }
   AddLosses(lost, missed, json);
 }
@@ -117,7 +120,7 @@ Json GroupTopicJson(const GroupTopicRow& row) {
   Json json = ObjectFor(kMostRowFields);
   json["name"] = topic.topic;
   AddTopicLag(topic, json);
-  AddLosses(topic.lost_offsets, topic.missed, json);
+  AddLosses(topic.lost_offsets, *topic.missed, json);
   json["lag_uncertainty_seconds"] = Value(topic.uncertainty_seconds);
   json["produce_rate"] = Value(topic.produce_rate);
   json["catchup_seconds"] = Value(topic.catchup_seconds);
@@ -150,7 +153,7 @@ Json MemberJson(const MemberRow& row) {
 }
 
 Json PartitionJson(const Report& report, const PartitionRow& row) {
-  const PartitionLag& partition = *row.partition;
+  const PartitionLag& partition = row.partition;
   const auto* log = FindPartition(report, row.topic->topic, partition.partition);
   Json json = ObjectFor(kMostRowFields);
   json["topic"] = row.topic->topic;

@@ -18,6 +18,8 @@ namespace lagwatch::render {
 
 using Json = nlohmann::ordered_json;
 
+inline Json Value(WallTime time) { return Seconds(time.time_since_epoch()); }
+
 template <typename T>
 Json Value(Maybe<T> value) {
   if (!value) return nullptr;
@@ -25,14 +27,15 @@ Json Value(Maybe<T> value) {
     return std::to_underlying(*value);
   } else if constexpr (std::is_floating_point_v<T>) {
     return std::round(static_cast<double>(*value) * 1000) / 1000;  // Infinity is written as null.
+  } else if constexpr (std::is_same_v<T, WallTime>) {
+    return Value(*value);
   } else {
     return *value;
   }
 }
 
-inline Json Value(WallTime time) { return Seconds(time.time_since_epoch()); }
 inline Json Value(const std::optional<WallTime>& time) { return time ? Value(*time) : Json(); }
-inline Json TextOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+inline Json TextOrNull(std::string_view text) { return text.empty() ? Json() : Json(text); }
 
 // With room for its fields, since growing an ordered object copies all that it holds.
 inline Json ObjectFor(std::size_t fields) {

@@ -28,7 +28,7 @@ TEST(EventLog, StormOfRebalancesIsBoundedAndCrowdsOutNothingElse) {
   testing::internal::CaptureStderr();
   EventLog events("shop");
   std::shared_ptr<const Report> last;
-  for (int polls = 0; polls <= 6; ++polls) last = events.Record(Storm(polls), {});
+  for (int polls = 0; polls <= 6; ++polls) last = events.Record(Storm(polls));
   log::Flush();
   const std::vector<std::string> lines =
       absl::StrSplit(testing::internal::GetCapturedStderr(), '\n');

@@ -15,15 +15,14 @@ class Happenings : public RunningGroup {
  protected:
   Happenings() : last_(report) {
     after_each_poll = [this] {
-      for (const Event& event : finder_.Find(last_, report, same_scope)) {
+      finder_.Find(last_, report, [this](const Event& event) {
         EXPECT_EQ(event.time, now.wall);
         told.push_back(event.group + " " + std::string(Name(event.kind)) + ": " + event.text);
-      }
+      });
       last_ = report;
     };
   }
 
-  bool same_scope = true;
   std::vector<std::string> told;
 
  private:
@@ -83,10 +82,9 @@ TEST_F(Happenings, GroupVanishesWithOrWithoutBacklogButNotByBeingExcluded) {
   Poll();
   groups.erase("done");
   Poll();
-  same_scope = false;
+  ++settings.scope.max_groups;
   groups.erase("excluded");
   Poll();
-  same_scope = true;
   Poll(3, write);
   groups.erase(kGroup);
   Poll(3);

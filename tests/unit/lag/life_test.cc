@@ -213,7 +213,7 @@ TEST_F(Restarted, OldLossIsNoNewsThoughTheFirstPollLacksTheStartAndTheOwners) {
   edit_sample = {};
   Poll(3, keep_up);
   EXPECT_FALSE(statuses.contains(kDataLoss));
-  EXPECT_EQ(Lag("orders-v1").missed, MissedOffsets{});
+  EXPECT_EQ(*Lag("orders-v1").missed, MissedOffsets{});
 }
 
 TEST_F(Life, ToleranceCoversACommitThatIsAlwaysShort) {
@@ -227,7 +227,7 @@ TEST_F(Life, ToleranceCoversACommitThatIsAlwaysShort) {
     EXPECT_EQ(Lag().seconds, 0.0);
   }
   EXPECT_EQ(statuses, Statuses{kOk});
-  EXPECT_EQ(Lag().missed, MissedOffsets{});
+  EXPECT_EQ(*Lag().missed, MissedOffsets{});
   log.Write();
   log.Write(60);
   EXPECT_LE(RunUntil(kStalled), kInTime);
@@ -396,7 +396,7 @@ TEST_F(Words, VerdictOutlastsKafkaOnlyAsLongAsItsNumbers) {
   for (const auto& [status, step] : {std::pair{kFallingBehind, slow}, {kStopped, write}}) {
     if (status == kStopped) SetMembers({});
     RunUntil(status, step);
-    const std::string reason = Reported().reason;
+    const std::string reason = Reported().reason.ToString();
     cut_off(true);
     Poll(5);
     EXPECT_EQ(Reported().reason, reason);

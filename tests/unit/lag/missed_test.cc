@@ -8,7 +8,7 @@ class Missed : public RunningGroup {
  protected:
   [[nodiscard]] std::pair<OffsetCount, OffsetCount> DeletedAndSkipped(
       const char* topic = kTopic) const {
-    return {Lag(topic).missed.deleted, Lag(topic).missed.skipped};
+    return {Lag(topic).missed->deleted, Lag(topic).missed->skipped};
   }
 
   const Step crawl = [this] { write(), ++Commit(); };
@@ -34,16 +34,16 @@ TEST_F(Missed, LossThatIsSeenIsCountedOnceHoweverLongItLasts) {
 
 TEST_F(Missed, LossBetweenTwoPollsIsCountedAndIsNotConsumption) {
   for (const Step& trouble : {write, crawl}) {
-    const OffsetCount before = Lag().missed.deleted;
+    const OffsetCount before = Lag().missed->deleted;
     Run(8min, trouble);
     const OffsetCount unread = log.end - Commit();
     log.DeleteBefore(Commit() = log.end);
     Poll();
-    EXPECT_EQ(Lag().missed.deleted - before, unread);
-    EXPECT_EQ(Lag().newly_missed.deleted, unread);
+    EXPECT_EQ(Lag().missed->deleted - before, unread);
+    EXPECT_EQ(Lag().newly_missed->deleted, unread);
     EXPECT_LE(Lag().consume_rate, 1.0);
     Poll();
-    EXPECT_EQ(Lag().newly_missed, MissedOffsets{});
+    EXPECT_EQ(*Lag().newly_missed, MissedOffsets{});
     Run(1h, keep_up);
   }
 }

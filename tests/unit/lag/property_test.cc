@@ -156,10 +156,10 @@ void ExpectPartsAddUp(History& history, const std::string& name) {
 }
 
 void ExpectRealNumbers(const TopicLag& lag) {
-  for (const auto value : {lag.seconds, lag.catchup_seconds, lag.retention_headroom_seconds,
-                           lag.produce_rate, lag.consume_rate}) {
+  EXPECT_TRUE(std::isfinite(lag.seconds.Or(0)));
+  for (const auto value :
+       {lag.catchup_seconds, lag.retention_headroom_seconds, lag.produce_rate, lag.consume_rate})
     EXPECT_TRUE(std::isfinite(value.Or(0)));
-  }
   // A negative number or NaN would read as unknown.
   EXPECT_EQ(bool(lag.seconds), bool(lag.uncertainty_seconds));
   EXPECT_GE(lag.lost_offsets, 0);
@@ -169,7 +169,7 @@ TEST(AnyHistory, GivesNumbersThatAgreeAndCountersThatNeverFall) {
   ForEachPoll(false, [](History& history, const Report& before) {
     for (std::size_t i = 0; i < history.report.groups.size(); ++i) {
       const GroupReport& group = history.report.groups[i];
-      ExpectPartsAddUp(history, group.name);
+      ExpectPartsAddUp(history, group.name.ToString());
       ExpectRealNumbers(group.topics.at(0));
       EXPECT_EQ(group.reason.empty(), group.status == Status::kOk);
       EXPECT_FALSE(FlagsOf(group.topics[0]).contains("unknown") && group.status == Status::kOk);

@@ -21,8 +21,8 @@ class ShareGroup : public testing::Test, public Simulation {
     Group().membership->shares_partitions = true;
     edit_sample = [this](Sample& sample) {
       const OffsetCount lag = log.end - stored_start_ - stored_complete_;
-      sample.groups.at(0).commits = std::make_shared<const Commits>(
-          Commits{{kTopic, {{0, Offset{stored_start_}}}, {Maybe(lag)}}});
+      sample.groups.at(0).commits =
+          std::make_shared<const Commits>(Commits{{kTopic, {{0, Offset{stored_start_}, lag}}}});
       log.Write(written_meanwhile());
       sample.topics.at(0).partitions.at(0).end = Offset{log.end};
     };
@@ -75,7 +75,7 @@ TEST_F(ShareGroup, ShowsTheBrokersOwnStartOffsetAndLagAndNoOwner) {
   written_meanwhile = [] { return 3; };
   log.Write(7);
   PollNow();
-  const PartitionLag& row = Lag().partitions.at(0);
+  const PartitionLag row = Lag().partitions[0];
   EXPECT_EQ(row.committed, Offset{log.end - 20});
   EXPECT_EQ(row.lag, 7);
   EXPECT_FALSE(row.owner || row.flags.Any());
@@ -90,7 +90,7 @@ TEST_F(ShareGroup, CompletedRecordsAfterTheStartOffsetHaveNoAgeAndAreNoLoss) {
   Poll();
   EXPECT_NEAR(*Lag().seconds, 10, 10);
   EXPECT_EQ(statuses, Statuses{kOk});
-  EXPECT_EQ(Lag().missed, MissedOffsets{});
+  EXPECT_EQ(*Lag().missed, MissedOffsets{});
 }
 
 TEST_F(ShareGroup, StopsWithoutMembersAndStallsWithThem) {
@@ -124,7 +124,7 @@ TEST_F(ShareGroup, RecordThatIsLeftBehindStallsItAlsoAcrossARestart) {
   poison = -1;
   Poll(1, keep_up);
   EXPECT_EQ(Reported().status, kOk);
-  EXPECT_EQ(Lag().missed, MissedOffsets{});
+  EXPECT_EQ(*Lag().missed, MissedOffsets{});
   EXPECT_EQ(Reported().rewinds, 0);
 }
 

@@ -6,13 +6,19 @@
 namespace lagwatch::lag {
 namespace {
 
-GroupSample SampleOf(const std::string& name, const SimulatedGroup& group) {
+GroupSample SampleOf(const std::string& name, const SimulatedGroup& group,
+                     const std::map<std::string, SimulatedTopic>& topics) {
   GroupSample sample{.name = name, .protocol = group.protocol};
   if (!group.reachable) return sample;
   Commits commits;
   for (const auto& [topic, offsets] : group.commits) {
-    commits.push_back({topic});
-    for (const auto& [id, offset] : offsets) commits.back().commits.push_back({id, Offset{offset}});
+    std::vector<Commit> rows;
+    for (const auto& [id, offset] : offsets) {
+      Commit& commit = rows.emplace_back(id, Offset{offset});
+      if (group.protocol == kShareProtocol)
+        commit.share_lag = topics.at(topic).partitions.at(id).end - offset;
+    }
+    commits.push_back({topic, PackedRows<Commit>(rows)});
   }
   sample.commits = std::make_shared<const Commits>(std::move(commits));
   if (group.membership) {
@@ -167,7 +173,7 @@ Sample Simulation::Take() {
   }
   const bool was_following = std::exchange(following_, source == RebalanceSource::kLog);
   for (const auto& [name, group] : groups) {
-    sample.groups.push_back(SampleOf(name, group));
+    sample.groups.push_back(SampleOf(name, group, topics));
     sample.groups.back().commits_read = now.steady;
     sample.groups.back().followed = was_following && following_;
   }
@@ -183,7 +189,7 @@ void Simulation::Answer(Questions& questions) {
   for (Question& question : questions.partitions) {
     if (!seen.emplace(question.topic, question.partition, question.kind).second)
       throw std::logic_error("Kafka refuses a request that names a partition twice");
-    const Log& log = topics.at(question.topic).partitions.at(question.partition);
+    const Log& log = topics.at(question.topic.ToString()).partitions.at(question.partition);
     const bool is_peek = question.kind == Question::Kind::kNextReadable;
     const bool needs_read = is_peek || question.kind == Question::Kind::kProducer;
     if (is_peek && log.open_from && question.from >= Offset{*log.open_from})

@@ -19,10 +19,12 @@ inline void PrintTo(Status status, std::ostream* out) { *out << Name(status); }
 
 template <typename T>
 void PrintTo(Maybe<T> value, std::ostream* out) {
-  if (value) {
-    *out << static_cast<double>(*value);
-  } else {
+  if (!value) {
     *out << "unknown";
+  } else if constexpr (requires { (*value).time_since_epoch(); }) {
+    *out << Seconds((*value).time_since_epoch());
+  } else {
+    *out << static_cast<double>(*value);
   }
 }
 

@@ -98,7 +98,7 @@ TEST_F(Faulty, GroupWithoutMembersIsStoppedOnlyOnceBacklogWaits) {
   Run(1h);
   EXPECT_EQ(statuses, Statuses{kOk});
   EXPECT_LE(RunUntil(kStopped, write), kInTime);
-  EXPECT_TRUE(Reported().reason.contains("no members"));
+  EXPECT_TRUE(Reported().reason.View().contains("no members"));
 }
 
 TEST_F(Faulty, OneStuckPartitionOfAGroupThatNeverJoinsIsStalled) {
@@ -116,7 +116,7 @@ TEST_F(Faulty, AbandonedTopicIsStoppedUntilItIsExcused) {
   Partition(0, "retries").Write(10);
   Commit(0, "retries") = 0;
   EXPECT_LE(RunUntil(kStopped, keep_up), kInTime);
-  EXPECT_TRUE(Reported().reason.contains("retries, which no member owns"));
+  EXPECT_TRUE(Reported().reason.View().contains("retries, which no member owns"));
   settings.group_rules = {{.match = Matching("^bill"), .ignore_topics = Matching("retries")}};
   Poll(1, keep_up);
   EXPECT_EQ(Reported().status, kOk);

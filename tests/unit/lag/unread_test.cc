@@ -71,7 +71,8 @@ TEST_F(WithoutACommit, NewPartitionsThatNobodyReadsStopTheGroupWithOrWithoutMemb
     statuses.clear();
     EXPECT_LE(RunUntil(kStopped, [&] { keep_up(), Partition(added).Write(5); }), kUnreadInTime);
     EXPECT_EQ(statuses, (Statuses{kUnknown, kStopped}));
-    EXPECT_TRUE(Reported().reason.starts_with("nobody reads 1 partition of orders; the oldest"));
+    EXPECT_TRUE(
+        Reported().reason.View().starts_with("nobody reads 1 partition of orders; the oldest"));
     Commit(added) = Partition(added).end;
   }
 }
@@ -108,16 +109,16 @@ TEST_F(HangingTransaction, BlocksTheGroupAndItsRecordsHaveAnAge) {
   Run(8min, write);
   EXPECT_EQ(statuses, (Statuses{kOk, kBlocked}));
   EXPECT_NEAR(*Lag().seconds, 24 * 60, 30);
-  EXPECT_TRUE(Reported().reason.starts_with("a transaction has been open for at least 2"));
+  EXPECT_TRUE(Reported().reason.View().starts_with("a transaction has been open for at least 2"));
   const std::string place = " at orders/0 offset " + std::to_string(*log.open_from);
-  EXPECT_TRUE(Reported().reason.ends_with(place + ", by producer " +
-                                          std::to_string(1000 + *log.open_from) +
-                                          " with transactional id checkout-1"));
+  EXPECT_TRUE(Reported().reason.View().ends_with(place + ", by producer " +
+                                                 std::to_string(1000 + *log.open_from) +
+                                                 " with transactional id checkout-1"));
 
   may_read = false;
   Restart();
   EXPECT_LE(RunUntil(kBlocked, write), kInTime);
-  EXPECT_TRUE(Reported().reason.ends_with(place));
+  EXPECT_TRUE(Reported().reason.View().ends_with(place));
   EXPECT_FALSE(statuses.contains(kOk));
   log.open_from.reset();
   Poll(1, keep_up);
@@ -150,7 +151,7 @@ TEST_F(Replay, CommitThatCyclesIsStalledUntilItGetsOn) {
     const Step loop = [&] { write(), Commit() = from + (++second % period); };
     EXPECT_LE(RunUntil(kStalled, loop), kStallAfter + 70s);
     EXPECT_EQ(Changes(20min, loop), std::vector{kStalled});
-    EXPECT_TRUE(Reported().reason.starts_with("its commit keeps going back"));
+    EXPECT_TRUE(Reported().reason.View().starts_with("its commit keeps going back"));
 
     Restart();
     RunUntil(kStalled, loop);

@@ -73,7 +73,7 @@ TEST_F(SlowSource, HasOneReadAtATimeAndItsAnswerServesALaterPoll) {
   while (Reads() == 0) Poll(0);
   for (int poll = 0; poll < 100; ++poll) EXPECT_EQ(Poll(0).commits, nullptr);
   EXPECT_EQ(Reads(), 1);
-  EXPECT_EQ(Answer(8, 0).commits->at(0).commits.at(0).offset, Offset{8});
+  EXPECT_EQ(Answer(8, 0).commits->at(0).commits[0].offset, Offset{8});
   EXPECT_EQ(Poll(0).commits, nullptr);
 }
 
@@ -116,7 +116,8 @@ Names Merge(NameRegister& names, const Names& kafka, const Names& spark, const N
   for (const std::string& name : storm) claims.push_back({{{name, "storm"}}, &of_storm});
   names.Merge(std::move(claims), groups);
   Names shown;
-  for (const Candidate& each : groups) shown.push_back(each.group.name + ":" + each.group.protocol);
+  for (const Candidate& each : groups)
+    shown.push_back(each.group.name.ToString() + ":" + each.group.protocol.ToString());
   return shown;
 }
 

@@ -24,9 +24,10 @@ using Texts = std::vector<std::pair<std::string, std::string>>;
 std::string Shown(const Result<Position>& position) {
   if (!position) return position.error().text;
   std::string text;
-  for (const auto& [topic, commits, share_lags, share_topic_id] : position->commits) {
-    for (const auto& [partition, offset] : commits) {
-      text.append(text.empty() ? "" : " ").append(topic + "/" + std::to_string(partition));
+  for (const auto& [topic, commits, share_topic_id] : position->commits) {
+    for (const auto& [partition, offset, share_lag] : commits) {
+      text.append(text.empty() ? "" : " ")
+          .append(topic.ToString() + "/" + std::to_string(partition));
       text.append("=" + std::to_string(std::to_underlying(offset)));
     }
   }
@@ -140,7 +141,7 @@ TEST_F(Spark, PositionNeverFallsWhileBatchesAreWrittenAndPurged) {
     const auto position = Read();
     ASSERT_TRUE(position || least < kBatches);
     if (!position) continue;
-    ASSERT_GE(position->commits.at(0).commits.at(0).offset, Offset{least});
+    ASSERT_GE(position->commits.at(0).commits[0].offset, Offset{least});
   }
 }
 
@@ -226,9 +227,9 @@ TEST(Storm, DamagedNodeGivesAProblemOrAValidCommit) {
     for (const Group& group :
          GroupsIn(Tree(kStormLayout, {{"id/partition_12", json}}), kStormLayout)) {
       if (!group.position) continue;
-      const auto& [topic, commits, share_lags, share_topic_id] = group.position->commits.at(0);
-      EXPECT_TRUE(topic.size() == 6 && commits.at(0).partition >= 0 &&
-                  commits.at(0).offset >= Offset{0})
+      const auto& [topic, commits, share_topic_id] = group.position->commits.at(0);
+      EXPECT_TRUE(topic.View().size() == 6 && commits[0].partition >= 0 &&
+                  commits[0].offset >= Offset{0})
           << json;
     }
   }

@@ -80,7 +80,7 @@ class PollerTest : public testing::Test, public Stage {
     std::set<std::string> read;
     for (int poll = 0; poll < polls; ++poll) {
       for (const GroupSample& group : Poll().groups) {
-        if (group.commits && group.membership) read.insert(group.name);
+        if (group.commits && group.membership) read.emplace(group.name);
       }
       EXPECT_TRUE(sample.topics.back().partitions.at(0).end);
       for (const Broker& broker : sample.brokers) EXPECT_EQ(broker.up, true);
@@ -490,7 +490,7 @@ TEST_P(BothWaysTest, ShareAndStreamsGroupsAreKnownFromTheFirstPoll) {
   EXPECT_EQ(Reported("group-0")->protocol, kShareProtocol);
   EXPECT_EQ(Reported("group-0")->lag_sum, 6);
   EXPECT_EQ(Reported("group-1")->protocol, kStreamsProtocol);
-  EXPECT_EQ(Reported("group-1")->topics.at(0).partitions.at(0).owner, 0);
+  EXPECT_EQ(Reported("group-1")->topics.at(0).partitions[0].owner, 0);
   EXPECT_THAT(Complaints(), IsEmpty());
 }
 
@@ -539,7 +539,7 @@ TEST_P(BothWaysTest, EachSlowShareGroupHoldsUpTheOthersOnlyOnce) {
   Poll(3);
   for (int poll = 0; poll < 5; ++poll) {
     for (const GroupSample& group : Poll().groups) {
-      const bool slow = cluster.groups[group.name].share_offsets_delay > 0s;
+      const bool slow = cluster.groups[group.name.ToString()].share_offsets_delay > 0s;
       EXPECT_EQ(group.commits == nullptr, slow) << group.name;
     }
   }

@@ -29,7 +29,7 @@ class Responder {
   }
 
  private:
-  std::string_view Keep(std::string text) { return kept_.emplace_back(std::move(text)); }
+  std::string_view Keep(std::string_view text) { return kept_.emplace_back(text); }
 
   [[nodiscard]] bool LogIsHidden() const {
     return cluster_.log_state == SimulatedCluster::Log::kHidden;
@@ -180,7 +180,7 @@ class Responder {
       for (const TopicCommits& topic :
            cluster_.CommitsAt(**group, behind ? partition.moved - 3s : cluster_.now)) {
         auto& of_topic = answer.topics.emplace_back(Keep(topic.topic));
-        for (const Commit& commit : topic.commits | std::views::reverse)
+        for (const Commit& commit : topic.commits.Unpack() | std::views::reverse)
           of_topic.partitions.push_back({std::to_underlying(commit.offset), commit.partition});
       }
     }
@@ -274,10 +274,12 @@ class Responder {
       if (group == nullptr || group->kind != Kind::kShare) continue;
       for (const TopicCommits& topic : cluster_.CommitsAt(*group, cluster_.now)) {
         auto& partitions =
-            answer.topics.emplace_back(Keep(topic.topic), cluster_.topics.at(topic.topic).id)
+            answer.topics
+                .emplace_back(Keep(topic.topic), cluster_.topics.at(topic.topic.ToString()).id)
                 .partitions;
-        const Offset end = cluster_.topics.at(topic.topic).End(cluster_.now);
-        for (const auto& [partition, start] : topic.commits | std::views::reverse) {
+        const Offset end = cluster_.topics.at(topic.topic.ToString()).End(cluster_.now);
+        for (const auto& [partition, start, share_lag] :
+             topic.commits.Unpack() | std::views::reverse) {
           partitions.push_back({std::to_underlying(start), end - start, partition});
           if (group->state_unreadable) partitions.back() = {.index = partition};
         }

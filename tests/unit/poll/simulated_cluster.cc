@@ -88,10 +88,11 @@ Commits SimulatedCluster::CommitsAt(const SimulatedGroup& group, Instant time) c
   for (const std::string& name : group.topics) {
     const auto topic = topics.find(name);
     if (topic == topics.end()) continue;
-    TopicCommits& of_topic = commits.emplace_back(name);
+    std::vector<Commit> rows;
     const Offset offset = group.fixed_commit.value_or(topic->second.Committed(time));
     for (PartitionId id = 0; std::cmp_less(id, topic->second.leaders.size()); ++id)
-      of_topic.commits.push_back({id, offset});
+      rows.push_back({id, offset});
+    commits.push_back({name, PackedRows<Commit>(rows)});
   }
   return commits;
 }

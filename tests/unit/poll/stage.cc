@@ -153,7 +153,7 @@ void Stage::AuditCommits(const GroupSample& sampled, const SimulatedGroup& group
   EXPECT_GE(sampled.commits_read, before_.time);
   if (group.state_unreadable) return;
   // Of a group that it has never read, the poller cannot know that its coordinator is new.
-  const LogPartition& home = cluster.log.at(cluster.PartitionOf(sampled.name));
+  const LogPartition& home = cluster.log.at(cluster.PartitionOf(sampled.name.ToString()));
   const Instant first_read = first_read_.try_emplace(group.life, cluster.now).first->second;
   const bool may_be_behind = first_read >= home.moved && sampled.commits_read < home.caught_up + 5s;
   for (const std::string& name : group.topics) {
@@ -165,7 +165,7 @@ void Stage::AuditCommits(const GroupSample& sampled, const SimulatedGroup& group
     if (!settings.scope.topics.Allows(name)) continue;
     ASSERT_TRUE(log) << name << " is read, and not sampled";
     if (group.fixed_commit || may_be_behind) continue;
-    for (const auto& [id, offset] : read->commits) {
+    for (const auto& [id, offset, share_lag] : read->commits) {
       ASSERT_TRUE(offset >= topic->Committed(sampled.commits_read) &&
                   offset <= topic->Committed(cluster.now))
           << "the commit on " << name << " was not true when it was read";
@@ -178,7 +178,7 @@ void Stage::AuditCommits(const GroupSample& sampled, const SimulatedGroup& group
 }
 
 void Stage::AuditMembers(const GroupSample& sampled, const SimulatedGroup& group) const {
-  const std::int32_t oldest = before_.groups.at(sampled.name).second;
+  const std::int32_t oldest = before_.groups.at(sampled.name.ToString()).second;
   if (group.kind != Kind::kClassic && group.kind != Kind::kCommitsOnly) {
     EXPECT_TRUE(sampled.epoch >= oldest && sampled.epoch <= group.generation);
   }

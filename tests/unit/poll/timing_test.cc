@@ -102,7 +102,7 @@ TEST_F(QuietGroup, ThatWakesAsTheLogStartsAreReadHasNoCommitBeforeThem) {
   ASSERT_EQ(Gaps(), "");
   const PartitionSample& partition = sample.topics.back().partitions.at(0);
   EXPECT_GT(partition.start, Offset{0});
-  EXPECT_LE(partition.start, Sampled("billing")->commits->at(0).commits.at(0).offset);
+  EXPECT_LE(partition.start, Sampled("billing")->commits->at(0).commits[0].offset);
 }
 
 // The end of the offsets log must be read after the groups. A follower that reached an earlier end

@@ -7,7 +7,7 @@
 #include <random>
 #include <set>
 
-#include "made_reports.h"
+#include "made_view.h"
 
 namespace lagwatch::render {
 namespace {
@@ -183,11 +183,10 @@ TEST_F(Api, PagesOfABusyGroupHoldEachPartitionOnce) {
   GroupReport busy = Live("busy", 1);
   std::set<int> seen;
   for (int offset = 0; offset < 500; offset += 50) {
-    busy.topics[0].partitions.clear();
+    RowsOf(busy)->clear();
     for (PartitionId id = 0; id < 500; ++id) {
       const auto lag = static_cast<OffsetCount>(random() % 100);
-      busy.topics[0].partitions.push_back(
-          {.lag = lag, .seconds = static_cast<float>(lag), .partition = id});
+      RowsOf(busy)->push_back({.lag = lag, .seconds = static_cast<float>(lag), .partition = id});
     }
     Show(busy);
     const Json page = Get("group", {{"name", "busy"},
@@ -201,7 +200,7 @@ TEST_F(Api, PagesOfABusyGroupHoldEachPartitionOnce) {
 
 TEST_F(Api, FindsAPartitionByNumberOwnerOrFlag) {
   GroupReport group = WithSlowMember();
-  group.topics[0].partitions[0].flags.Set(Flag::kBehindLog);
+  RowsOf(group)->at(0).flags.Set(Flag::kBehindLog);
   Show(group);
   for (const auto& [words, found] : std::map<std::string, std::string>{{"1", "[1]"},
                                                                        {" orders / 2", "[2]"},
@@ -239,7 +238,7 @@ TEST_F(Api, ListsTheCulpritsPartitionsFirst) {
   GroupReport group = WithSlowMember();
   group.diagnosis =
       std::make_shared<const Diagnosis>(Diagnosis{.client_id = "spare", .client_host = "10.0.4.8"});
-  group.topics[0].partitions[1].owner = 2;
+  RowsOf(group)->at(1).owner = 2;
   Show(group);
   EXPECT_EQ(Column(Get("group", {{"name", "billing"}, {"sort", "trouble"}}).at("partitions"),
                    "partition"),
@@ -248,7 +247,7 @@ TEST_F(Api, ListsTheCulpritsPartitionsFirst) {
 
 TEST_F(Api, MembersOfAShareGroupHaveNoLagOfTheirOwn) {
   GroupReport queue = Live("queue", 40);
-  queue.protocol = kShareProtocol;
+  queue.protocol = InternedString(kShareProtocol);
   queue.membership = Stable({{.id = "a", .assignments = {{"orders", {0}}}},
                              {.id = "b", .assignments = {{"orders", {0}}}}});
   Show(queue);
@@ -268,10 +267,10 @@ TEST_F(Api, NamesTheTransactionThatBlocksAGroup) {
 
 TEST_F(Api, CountsWhatIsLostByPartition) {
   GroupReport group = Live("lossy", 95, Status::kDataLoss);
-  group.topics[0].partitions[0].flags.Set(Flag::kBehindLog);
-  group.topics[0].partitions.push_back({.committed = Offset{50}, .partition = 1});
+  RowsOf(group)->at(0).flags.Set(Flag::kBehindLog);
+  RowsOf(group)->push_back({.committed = Offset{50}, .partition = 1});
   group.topics[0].lost_offsets = 15;
-  group.topics[0].missed = {.deleted = 15, .skipped = 7};
+  group.topics[0].missed = MissedOffsets{.deleted = 15, .skipped = 7};
   const auto report = ReportOf({group});
   report->topics = {Written("orders", 2)};
   clusters = {View("", report)};
@@ -341,9 +340,9 @@ class TopicApi : public Api {
                          Flags flags = {}) {
     GroupReport group = Live("z", 1, status);
     group.state = state;
-    group.protocol = protocol;
-    group.topics[0].partitions[0].partition = 3;
-    group.topics[0].partitions[0].flags = flags;
+    group.protocol = InternedString(protocol);
+    RowsOf(group)->at(0).partition = 3;
+    RowsOf(group)->at(0).flags = flags;
     report->groups = {WithSlowMember(), group};
     return Get("topic", {{"name", "orders"}}).at("unread_partitions").dump();
   }

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "made_reports.h"
+#include "made_view.h"
 #include "render/summary.h"
 #include "render/text_table.h"
 
@@ -16,13 +16,13 @@ using testing::HasSubstr;
 TEST(Summary, LagIsWholeOnlyIfEveryPartitionWithRecordsHasOne) {
   Report report{.topics = {{.name = "orders", .partitions = {{}, {{}, Offset{3}, Offset{3}}}}}};
   GroupReport group = Live("a", 0);
-  group.topics[0].partitions.push_back({.partition = 1});
+  RowsOf(group)->push_back({.partition = 1});
   EXPECT_EQ(GapInLag(report, group), std::nullopt);
   report.topics[0].partitions[1].end = Offset{4};
   EXPECT_EQ(GapInLag(report, group), "it has not committed on orders/1");
   for (const Flag flag : {Flag::kUnknown, Flag::kAheadOfLog}) {
     group = Live("a", 0);
-    group.topics[0].partitions[0].flags.Set(flag);
+    RowsOf(group)->at(0).flags.Set(flag);
     EXPECT_NE(GapInLag(report, group), std::nullopt);
   }
   const auto joining = std::make_shared<const Membership>(Membership{.members = {{.id = "m"}}});
@@ -93,7 +93,7 @@ TEST(Description, FoldsInactiveGroupsAway) {
 
 TEST(Description, ShowsEachTopicsReadersUnreadPartitionsAndSilence) {
   GroupReport group = WithSlowMember();
-  group.topics[0].partitions[2].partition = 4;
+  RowsOf(group)->at(2).partition = 4;
   const auto report = ReportOf({group});
   report->topics = {Written("orders", 6), Written("quiet", 1)};
   report->topics[0].write_rate = 12.5;

@@ -46,11 +46,11 @@ Report ShopReport() {
                   .lag_sum = 92,
                   .lag_max = 92,
                   .lost_offsets = 2,
-                  .missed = {.deleted = 7},
-                  .seconds = 61.5,
+                  .missed = MissedOffsets{.deleted = 7},
+                  .seconds = 61.5004,
                   .uncertainty_seconds = std::numeric_limits<double>::infinity(),
-                  .catchup_seconds = 1e-5,
-                  .retention_headroom_seconds = 604738.5004,
+                  .catchup_seconds = 1e-5F,
+                  .retention_headroom_seconds = 604738.5F,
                   .last_progress = WallTime(1'800'000'000'250ms),
                   .late = true};
   orders.flagged[std::to_underlying(Flag::kUnknown)] = 1;
@@ -63,10 +63,10 @@ Report ShopReport() {
        .status = Status::kDataLoss,
        .standstill = Standstill{.length = 30s, .grace = 2min, .inherited_seconds = 61.5, .lag = 92},
        .life = {.usage = Usage::kScheduled,
+                .failed_starts = 3,
                 .running = 100s,
                 .usual_pause = Duration(170s),
-                .active_until = WallTime(1'800'086'400s),
-                .failed_starts = 3},
+                .active_until = WallTime(1'800'086'400s)},
        .membership = std::make_shared<const Membership>(GroupState::kStable, std::vector{member}),
        .idle_members = 0,
        .topics = {orders},
@@ -141,7 +141,8 @@ TEST(Exposition, TroubledDetailHasAllOfAChosenPartitionAndNothingOfTheRest) {
   for (const char* name : {"_lag{", "_current_offset{", "_partition_lag_seconds{", "_owner_info{"})
     EXPECT_THAT(page, HasSubstr(name));
   EXPECT_THAT(page, Not(HasSubstr("kafka_topic_partition_")));
-  report.groups[0].topics[0].partitions[0].served = false;
+  report.groups[0].topics[0].partitions.ChangeEach(
+      [](PartitionLag& row) { row.served = row.partition != 0; });
   EXPECT_THAT(Page(report, troubled), Not(HasSubstr("partition=")));
 }
 

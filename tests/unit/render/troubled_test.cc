@@ -21,6 +21,7 @@ class Troubled : public testing::Test {
 
   std::set<PartitionId> Poll() {
     now_ += 10s;
+    group.topics[0].partitions = PackedRows<PartitionLag>(rows);
     Report report{.taken = {.steady = now_}, .groups = {group}};
     troubled_.Choose(report);
     std::set<PartitionId> served;
@@ -31,7 +32,7 @@ class Troubled : public testing::Test {
   }
 
   GroupReport group{.name = "billing", .status = Status::kOk, .topics = {{.topic = "orders"}}};
-  std::vector<PartitionLag>& rows = group.topics[0].partitions;
+  std::vector<PartitionLag> rows;
 
  private:
   TroubledPartitions troubled_;

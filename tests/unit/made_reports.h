@@ -8,10 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "render/cluster_view.h"
-#include "render/history.h"
+#include "model/report.h"
 
-namespace lagwatch::render {
+namespace lagwatch {
 
 using namespace std::chrono_literals;
 
@@ -24,8 +23,8 @@ inline GroupReport Live(std::string name, OffsetCount lag, Status status = Statu
       .partitions = {{.committed = Offset{5}, .lag = lag, .seconds = static_cast<float>(seconds)}},
       .lag_sum = lag,
       .seconds = seconds,
-      .produce_rate = 3.0,
-      .consume_rate = 2.0};
+      .produce_rate = 3.0F,
+      .consume_rate = 2.0F};
   return {.name = std::move(name),
           .state = GroupState::kStable,
           .status = status,
@@ -34,16 +33,26 @@ inline GroupReport Live(std::string name, OffsetCount lag, Status status = Statu
           .seconds = seconds};
 }
 
+// The rows of a group's first topic, to change within one statement.
+class RowsOf {
+ public:
+  explicit RowsOf(GroupReport& group)
+      : packed_(group.topics.at(0).partitions), rows_(packed_.Unpack()) {}
+  RowsOf(const RowsOf&) = delete;
+  RowsOf& operator=(const RowsOf&) = delete;
+  ~RowsOf() { packed_ = PackedRows<PartitionLag>(rows_); }
+
+  std::vector<PartitionLag>* operator->() { return &rows_; }
+
+ private:
+  PackedRows<PartitionLag>& packed_;
+  std::vector<PartitionLag> rows_;
+};
+
 inline std::shared_ptr<Report> ReportOf(std::vector<GroupReport> groups, Duration time = 0s) {
   std::ranges::sort(groups, {}, &GroupReport::name);
   return std::make_shared<Report>(
       Report{.taken = At(time), .up = true, .groups = std::move(groups)});
-}
-
-inline ClusterView View(std::string name, std::shared_ptr<const Report> report) {
-  auto history = std::make_shared<History>();
-  if (report) history->Append(report);
-  return {std::move(name), 10s, std::move(report), std::move(history)};
 }
 
 inline std::shared_ptr<const Membership> Stable(std::vector<Member> members) {
@@ -80,9 +89,8 @@ inline GroupReport WithSlowMember() {
 
 inline GroupReport Blocked() {
   GroupReport group = Live("books", 9, Status::kBlocked, 1000);
-  group.topics[0].blocker =
-      std::make_shared<const OpenTransaction>(OpenTransaction{0, Offset{5}, 17min, 42, "tx\x1b"});
+  group.topics[0].blocker = OpenTransaction{0, Offset{5}, 17min, 42, "tx\x1b"};
   return group;
 }
 
-}  // namespace lagwatch::render
+}  // namespace lagwatch

@@ -1,18 +1,17 @@
-#include "render/rebalance_members.h"
+#include "history/rebalance_members.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "render/summary.h"
+#include "model/report_queries.h"
+#include "model/sorted.h"
 
-namespace lagwatch::render {
+namespace lagwatch::history {
 namespace {
 
 const Member* FindMember(const Membership* membership, const std::string& identity) {
   if (membership == nullptr) return nullptr;
-  const std::vector<Member>& members = membership->members;
-  const auto found = std::ranges::lower_bound(members, identity, {}, &Member::Identity);
-  return found != members.end() && found->Identity() == identity ? &*found : nullptr;
+  return FindSorted(membership->members, identity, &Member::Identity);
 }
 
 }  // namespace
@@ -49,11 +48,11 @@ void RebalanceMembers::Update(const GroupReport& report, Group& group) {
 }
 
 std::shared_ptr<const RebalanceMembers::ByIdentity> RebalanceMembers::Of(
-    const std::string& group) const {
+    const InternedString& group) const {
   const std::scoped_lock lock(mutex_);
   const auto found = groups_.find(group);
   if (found != groups_.end() && found->second.members) return found->second.members;
   return std::make_shared<const ByIdentity>();
 }
 
-}  // namespace lagwatch::render
+}  // namespace lagwatch::history

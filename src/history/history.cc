@@ -1,12 +1,13 @@
-#include "render/history.h"
+#include "history/history.h"
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
-#include "render/summary.h"
+#include "model/report_queries.h"
+#include "model/unknown_lag.h"
 
-namespace lagwatch::render {
+namespace lagwatch::history {
 namespace {
 
 constexpr std::uint32_t kSpanSeconds = History::kSpan.count();
@@ -136,4 +137,4 @@ std::size_t History::Bytes() const {
   return bytes;
 }
 
-}  // namespace lagwatch::render
+}  // namespace lagwatch::history

@@ -8,7 +8,7 @@
 
 #include "model/report.h"
 
-namespace lagwatch::render {
+namespace lagwatch::history {
 
 // Remembers the client and host of each member that a recent rebalance names. A rebalance has only
 // their identities, which in the consumer protocol are random, and the members may be long gone.
@@ -22,7 +22,7 @@ class RebalanceMembers {
   void Append(const Report& report);
 
   // Never null. A member that came and went between two polls is not in it.
-  [[nodiscard]] std::shared_ptr<const ByIdentity> Of(const std::string& group) const;
+  [[nodiscard]] std::shared_ptr<const ByIdentity> Of(const InternedString& group) const;
 
  private:
   struct Group {
@@ -34,7 +34,7 @@ class RebalanceMembers {
   static void Update(const GroupReport& report, Group& group);
 
   mutable std::mutex mutex_;
-  std::map<std::string, Group> groups_;  // Only those that have had members.
+  std::map<InternedString, Group> groups_;  // Only those that have had members.
 };
 
-}  // namespace lagwatch::render
+}  // namespace lagwatch::history

@@ -1,16 +1,16 @@
-#include "render/aging.h"
+#include "lag/aging.h"
 
 #include <algorithm>
 #include <limits>
 #include <utility>
 
-namespace lagwatch::render {
+namespace lagwatch::lag {
 namespace {
 
 constexpr const char* kOverdueReason = "lagwatch's next poll is overdue";
 
 void FlagAsUnknown(TopicLag& topic) {
-  for (PartitionLag& partition : topic.partitions) partition.flags.Set(Flag::kUnknown);
+  topic.partitions.ChangeEach([](PartitionLag& row) { row.flags.Set(Flag::kUnknown); });
   topic.flagged[std::to_underlying(Flag::kUnknown)] =
       static_cast<std::int32_t>(topic.partitions.size());
   if (topic.seconds) topic.uncertainty_seconds = std::numeric_limits<double>::infinity();
@@ -37,7 +37,7 @@ void FlagAsUnknown(Report& report) {
 }
 
 void Withdraw(TopicLag& topic) {
-  for (PartitionLag& partition : topic.partitions) partition = {.partition = partition.partition};
+  topic.partitions.ChangeEach([](PartitionLag& row) { row = {.partition = row.partition}; });
   topic = {.topic = std::move(topic.topic),
            .partitions = std::move(topic.partitions),
            .missed = topic.missed,
@@ -89,4 +89,4 @@ Report Aged(Report report, Freshness freshness) {
   return report;
 }
 
-}  // namespace lagwatch::render
+}  // namespace lagwatch::lag

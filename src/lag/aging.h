@@ -6,7 +6,7 @@
 #include "config/settings.h"
 #include "model/report.h"
 
-namespace lagwatch::render {
+namespace lagwatch::lag {
 
 enum class Freshness : std::uint8_t {
   kFresh,
@@ -20,4 +20,4 @@ Freshness FreshnessAt(Duration age, const config::Poll& poll);
 // `report` as it is to be served at `freshness`. Names and counters always stay.
 Report Aged(Report report, Freshness freshness);
 
-}  // namespace lagwatch::render
+}  // namespace lagwatch::lag

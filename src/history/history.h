@@ -9,10 +9,10 @@
 #include <mutex>
 #include <vector>
 
+#include "history/rebalance_members.h"
 #include "model/report.h"
-#include "render/rebalance_members.h"
 
-namespace lagwatch::render {
+namespace lagwatch::history {
 
 // A group's totals at one poll.
 struct Levels {
@@ -69,4 +69,4 @@ class History {
   std::vector<Track> tracks_;  // One for each group of newest_, which has the names.
 };
 
-}  // namespace lagwatch::render
+}  // namespace lagwatch::history

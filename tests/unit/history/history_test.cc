@@ -1,11 +1,11 @@
-#include "render/history.h"
+#include "history/history.h"
 
 #include <gtest/gtest.h>
 
-#include "made_reports.h"
-#include "render/summary.h"
+#include "../made_reports.h"
+#include "model/report_queries.h"
 
-namespace lagwatch::render {
+namespace lagwatch::history {
 namespace {
 
 std::vector<float> Lags(const History& history, const Report& report, const std::string& name) {
@@ -89,4 +89,4 @@ TEST(History, AbandonedGroupsCostOnlyTheirPlaceAndSpareOneThatJustDied) {
 }
 
 }  // namespace
-}  // namespace lagwatch::render
+}  // namespace lagwatch::history

@@ -1,0 +1,1 @@
+lagwatch_layer(history PUBLIC lagwatch_model absl::inlined_vector)
