@@ -389,6 +389,7 @@ void CommitTracker::Forget() {
 // points.
 void CommitTracker::KeepDatingIfAtRisk(const PartitionLog& log, const TopicContext& context) {
   if (!standing_ || memory_->best.position || log.end <= Position(log, context)) return;
+  if (log.timeline.Size() <= Timeline::kCoarsePoints) return;
   const bool is_reader = backlog_ == Backlog::kWaiting || backlog_ == Backlog::kShort;
   if (is_reader && !IsStale() && log.timeline.Size() <= Timeline::kFinePoints) return;
   memory_.Change();

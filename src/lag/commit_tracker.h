@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <tuple>
+#include <type_traits>
 
 #include "lag/group_settings.h"
 #include "lag/timeline.h"
@@ -111,45 +113,9 @@ struct ProbeRequest {
   double urgency = 0;  // The uncertainty that it could remove, in tolerances.
 };
 
-// One group's progress through one partition.
-//
-// A commit may rest on a transaction marker, on aborted records or on a gap left by compaction,
-// none of which a consumer is ever given. So its "position" is the first offset that may hold a
-// readable record, and it is that record's wait which is measured.
-//
-// commit_tracker.cc measures; commit_questions.cc chooses what to ask the brokers.
-class CommitTracker {
- public:
-  // A backlog this short may be nothing but markers.
-  static constexpr OffsetCount kMarkerRun = 3;
-
-  explicit CommitTracker(PartitionId id) : partition(id) {}
-
-  // `log` is null if the partition is not known to exist.
-  Reading Update(Maybe<Offset> committed, PartitionLog* log, const TopicContext& context);
-
-  // For a share group, before each Update. The position was really `offset`, which is no move.
-  void CorrectSharePosition(Offset offset);
-
-  // Call after an Update with a fresh log.
-  std::optional<ProbeRequest> NextRequest(const PartitionLog& log, const TopicContext& context,
-                                          bool may_peek);
-  void LearnNextReadable(const Question& question, const TopicContext& context);
-
-  [[nodiscard]] bool HasCommit() const { return anchor_ == Anchor::kCommit; }
-
-  // For a partition that has an owner, a commit or both.
-  void SetOwner(Maybe<std::int32_t> owner);
-  // For one that has neither.
-  void SetUnread();
-  [[nodiscard]] Maybe<std::int32_t> Owner() const { return owner_; }
-  [[nodiscard]] bool IsUnread() const { return unread_; }
-
-  PartitionId partition;
-
- private:
-  static constexpr Instant kNotWaiting = Instant::max();
-
+// The small states of a CommitTracker. They fill four bytes, so that they are packed as one field.
+class CommitStates {
+ protected:
   // What `offset_` is.
   enum class Anchor : std::uint8_t {
     kNothing,
@@ -163,6 +129,73 @@ class CommitTracker {
 
   // Unless it is fresh, `backlog_` is that of an earlier poll.
   enum class Freshness : std::uint8_t { kFresh, kStale, kWithdrawn };
+
+  bool unread_ : 1 = false;
+  bool ever_owned_ : 1 = false;
+  // A share group completes markers and gaps like records, so all of its lag is work to do.
+  bool passes_markers_ : 1 = false;
+  bool start_seen_ : 1 = false;  // It has been compared with the start of the log.
+  bool unmoved_ : 1 = false;     // The last two polls found the same commit.
+  // Since its last move it has been seen to rest before backlog, or behind the log.
+  bool standing_ : 1 = false;
+  Anchor anchor_ : 2 = Anchor::kNothing;
+  Backlog backlog_ : 4 = Backlog::kUnmeasured;
+  Origin origin_ : 2 = Origin::kInherited;
+  Freshness freshness_ : 2 = Freshness::kFresh;
+  std::uint8_t prompt_moves_ = 0;
+  std::uint8_t losing_moves_ = 0;  // In a row.
+};
+
+// One group's progress through one partition.
+//
+// A commit may rest on a transaction marker, on aborted records or on a gap left by compaction,
+// none of which a consumer is ever given. So its "position" is the first offset that may hold a
+// readable record, and it is that record's wait which is measured.
+//
+// commit_tracker.cc measures; commit_questions.cc chooses what to ask the brokers.
+class CommitTracker : private CommitStates {
+ public:
+  // A backlog this short may be nothing but markers.
+  static constexpr OffsetCount kMarkerRun = 3;
+
+  CommitTracker() = default;
+  explicit CommitTracker(PartitionId id) : partition(id) {}
+
+  // `log` is null if the partition is not known to exist.
+  Reading Update(Maybe<Offset> committed, PartitionLog* log, const TopicContext& context);
+
+  // For a share group, before each Update. The position was really `offset`, which is no move.
+  void CorrectSharePosition(Offset offset);
+
+  // Call after an Update with a fresh log. It changes nothing but `memory_`, and creates none.
+  std::optional<ProbeRequest> NextRequest(const PartitionLog& log, const TopicContext& context,
+                                          bool may_peek);
+  void LearnNextReadable(const Question& question, const TopicContext& context);
+
+  [[nodiscard]] bool HasCommit() const { return anchor_ == Anchor::kCommit; }
+
+  // For a partition that has an owner, a commit or both.
+  void SetOwner(Maybe<std::int32_t> owner);
+  // For one that has neither.
+  void SetUnread();
+  [[nodiscard]] Maybe<std::int32_t> Owner() const { return owner_; }
+  [[nodiscard]] bool IsUnread() const { return unread_; }
+
+  // For PackedRows. PackedTrackers keeps `memory_` apart.
+  template <typename Self>
+  static auto Fields(Self& self) {
+    using States = std::conditional_t<std::is_const_v<Self>, const CommitStates, CommitStates>;
+    return std::tie(static_cast<States&>(self), self.partition, self.owner_, self.seconds_,
+                    self.stride_, self.lag_after_move_, self.offset_, self.lag_, self.measured_,
+                    self.waiting_since_);
+  }
+
+  PartitionId partition = 0;
+
+ private:
+  friend class PackedTrackers;
+
+  static constexpr Instant kNotWaiting = Instant::max();
 
   // What has been learnt of the offsets just ahead of a commit that stands still.
   struct Ahead {
@@ -232,22 +265,8 @@ class CommitTracker {
                                             bool overdue);
   bool NeedsPeek(const PartitionLog& log, const TopicContext& context);
 
-  // There is a tracker for every commit in the cluster, hence the bit fields.
+  // Whatever is added here must be added to Fields.
   Maybe<std::int32_t> owner_;
-  bool unread_ : 1 = false;
-  bool ever_owned_ : 1 = false;
-  // A share group completes markers and gaps like records, so all of its lag is work to do.
-  bool passes_markers_ : 1 = false;
-  bool start_seen_ : 1 = false;  // It has been compared with the start of the log.
-  bool unmoved_ : 1 = false;     // The last two polls found the same commit.
-  // Since its last move it has been seen to rest before backlog, or behind the log.
-  bool standing_ : 1 = false;
-  Anchor anchor_ : 2 = Anchor::kNothing;
-  Backlog backlog_ : 4 = Backlog::kUnmeasured;
-  Origin origin_ : 2 = Origin::kInherited;
-  Freshness freshness_ : 2 = Freshness::kFresh;
-  std::uint8_t prompt_moves_ = 0;
-  std::uint8_t losing_moves_ = 0;  // In a row.
   Maybe<float> seconds_;
   float stride_ = 0;  // How far the last commit moved, unless that brought it near the end.
   float lag_after_move_ = 0;
@@ -258,6 +277,6 @@ class CommitTracker {
   OnDemand<Memory> memory_;  // Only while `standing_`.
 };
 
-static_assert(sizeof(CommitTracker) <= 64);
+static_assert(sizeof(CommitTracker) == 64, "a new field must be added to Fields too");
 
 }  // namespace lagwatch::lag

@@ -77,7 +77,8 @@ std::deque<ProbePlanner::Planned> ProbePlanner::GatherRequests() {
     const auto budget =
         log.placement.leader ? probes_left_.find(*log.placement.leader) : probes_left_.end();
     if (budget == probes_left_.end()) return false;
-    const auto request = asker.tracker->NextRequest(log, asker.of_topic->context, peeks_left_ > 0);
+    const auto request = asker.of_topic->progress->NextRequest(
+        asker.tracker.index, log, asker.of_topic->context, peeks_left_ > 0);
     if (!request || (request->kind == Kind::kFirstAtTime && budget->second == 0)) return false;
 
     auto& place = places[&log].at(std::to_underlying(request->kind));
@@ -96,7 +97,7 @@ std::deque<ProbePlanner::Planned> ProbePlanner::GatherRequests() {
   std::erase_if(pending_, [](const PendingProbes& of_topic) { return of_topic.trackers.empty(); });
   for (PendingProbes& of_topic : pending_) {
     std::erase_if(of_topic.trackers,
-                  [&](CommitTracker* tracker) { return !gather({&of_topic, tracker}); });
+                  [&](PendingProbes::Tracker tracker) { return !gather({&of_topic, tracker}); });
   }
   if (plan.empty()) pending_ = PendingProbeList();
   return plan;
@@ -156,7 +157,7 @@ Question ProbePlanner::MakeQuestion(const Planned& planned) const {
   const PartitionLog& log = planned.asker.Log();
   Question question{.kind = request.kind,
                     .topic = topic.Name(),
-                    .partition = planned.asker.tracker->partition,
+                    .partition = planned.asker.tracker.partition,
                     .leader = *log.placement.leader,
                     .time = precision_.now.ToWall(request.time),
                     .from = request.offset};
@@ -191,7 +192,8 @@ void ProbePlanner::Learn(const Questions& questions) {
     PartitionLog& log = asked_[i].asker.Log();
     if (question.kind == Kind::kNextReadable) {
       for (const Asker& asker : *asked_[i].peekers)
-        asker.tracker->LearnNextReadable(question, asker.of_topic->context);
+        asker.of_topic->progress->LearnNextReadable(asker.tracker.index, question,
+                                                    asker.of_topic->context);
     } else if (question.kind == Kind::kProducer) {
       LearnProducer(question, log);
     } else if (question.kind == Kind::kSize) {
@@ -207,8 +209,8 @@ void ProbePlanner::Learn(const Questions& questions) {
   asked_ = std::vector<Planned>();
   if (silent.empty()) return;
   for (PendingProbes& of_topic : pending_) {
-    std::erase_if(of_topic.trackers, [&](const CommitTracker* tracker) {
-      return silent.contains(of_topic.topic->Partition(tracker->partition));
+    std::erase_if(of_topic.trackers, [&](PendingProbes::Tracker tracker) {
+      return silent.contains(of_topic.topic->Partition(tracker.partition));
     });
   }
 }

@@ -32,9 +32,11 @@ class ProbePlanner {
  private:
   struct Asker {
     const PendingProbes* of_topic = nullptr;
-    CommitTracker* tracker = nullptr;
+    PendingProbes::Tracker tracker;
 
-    [[nodiscard]] PartitionLog& Log() const { return *of_topic->topic->Partition(tracker->partition); }
+    [[nodiscard]] PartitionLog& Log() const {
+      return *of_topic->topic->Partition(tracker.partition);
+    }
   };
 
   struct Planned {

@@ -13,6 +13,7 @@ constexpr WallTime kFirstPlausibleStamp{std::chrono::sys_days(std::chrono::year(
 
 // Thinning spares the points that the slowest reader will reach next.
 constexpr std::size_t kPointsAhead = 8;
+constexpr std::size_t kSparePoints = 2;
 
 Duration Scaled(Duration duration, double factor) {
   return Duration(std::llround(static_cast<double>(duration.count()) * factor));
@@ -42,19 +43,22 @@ void Timeline::Observe(Offset end, Instant asked, Instant answered, const Precis
   if (!points_.empty() && points_.back().offset > end) {
     // The log was cut back, and its offsets will be used again.
     ++cuts_;
-    points_.resize(FirstAbove(end));
+    points_.erase(points_.begin() + static_cast<std::ptrdiff_t>(FirstAbove(end)), points_.end());
     if (!points_.empty() && points_.back().offset == end) points_.back().is_record = false;
     backfill_ = BackfillState::kTryRecent;
   }
   if (!points_.empty() && points_.back().offset == end) {
-    points_.back().last = std::max(points_.back().last, asked);
+    points_.back().SetLast(std::max(points_.back().Last(), asked));
     return;
   }
-  // Doubling would waste half the memory of every partition's timeline.
-  if (points_.size() == points_.capacity()) points_.reserve(points_.size() + 4);
-  points_.push_back(
-      {.offset = end, .first = answered, .last = asked, .stamps = Stamps::kUnchecked});
+  Insert(points_.size(), Point(end, answered, asked, /*record=*/false, Stamps::kUnchecked));
   FindSettled(precision);
+}
+
+void Timeline::Insert(std::size_t index, const Point& point) {
+  // Doubling would waste half the memory of every partition's timeline.
+  if (points_.size() == points_.capacity()) points_.reserve(points_.size() + kSparePoints);
+  points_.insert(points_.begin() + static_cast<std::ptrdiff_t>(index), point);
 }
 
 std::size_t Timeline::FirstAbove(Offset offset) const {
@@ -74,11 +78,11 @@ Arrival Timeline::Locate(Offset offset, const Precision& precision) const {
   Arrival arrival{
       .estimate = upper.first,
       .latest = upper.first,
-      .latest_survivor = upper.is_record ? std::max(upper.first, upper.last) : upper.first};
+      .latest_survivor = upper.is_record ? std::max(upper.first, upper.Last()) : upper.first};
   if (above == 0) return arrival;
 
   const Point& lower = points_[above - 1];
-  arrival.earliest = std::min(lower.last, upper.first);
+  arrival.earliest = std::min(lower.Last(), upper.first);
   if (lower.is_record && lower.offset == offset) {
     arrival.estimate = arrival.latest = arrival.latest_survivor = arrival.earliest;
     return arrival;
@@ -98,7 +102,7 @@ Arrival Timeline::Locate(Offset offset, const Precision& precision) const {
 bool Timeline::IsLoose(std::size_t index, const Precision& precision) const {
   const Point& lower = points_[index];
   const Point& upper = points_[index + 1];
-  return !Arrival{.earliest = lower.last, .latest = upper.first}.Tight(precision) &&
+  return !Arrival{.earliest = lower.Last(), .latest = upper.first}.Tight(precision) &&
          lower.stamps != Stamps::kUseless && !(lower.is_record && upper.offset - lower.offset == 1);
 }
 
@@ -140,7 +144,7 @@ std::optional<Instant> Timeline::NextProbe(Offset offset, const Arrival& known,
   if (step == Step::kTryRecent) return JustBefore(points_[0].first, precision);
   if (step == Step::kTryOldest) return precision.now.ToSteady(kFirstPlausibleStamp);
   if (step == Step::kNone || !known.Bounded()) return std::nullopt;
-  if (step == Step::kCheckNotEarly) return points_[above - 1].last - (precision.interval / 2);
+  if (step == Step::kCheckNotEarly) return points_[above - 1].Last() - (precision.interval / 2);
   if (step == Step::kCheckNotLate) return points_[above].first + (precision.interval / 2);
 
   const Instant now = precision.now.steady;
@@ -182,7 +186,7 @@ SearchMark Timeline::Mark(Offset offset, Instant time) const {
     const Point& lower = points_[above - 1];
     const Point& upper = points_[above];
     mark.span = {
-        .from = lower.offset, .to = upper.offset, .earliest = lower.last, .latest = upper.first};
+        .from = lower.offset, .to = upper.offset, .earliest = lower.Last(), .latest = upper.first};
   }
   return mark;
 }
@@ -220,8 +224,7 @@ void Timeline::LearnBackfill(Instant time, Maybe<Offset> found, std::optional<In
   const Instant arrived = std::min(*stamp, oldest.first);
   // Whatever precedes the oldest plausible stamp came at some unknown time up to it.
   const Instant first = backfill_ == BackfillState::kSearched ? arrived : std::min(time, arrived);
-  points_.insert(points_.begin(),
-                 {.offset = *found, .first = first, .last = arrived, .is_record = true});
+  Insert(0, Point(*found, first, arrived, /*record=*/true, Stamps::kBelieved));
 }
 
 // Divides the offsets below the point at `above` into those that came before `time` and the rest.
@@ -232,27 +235,25 @@ void Timeline::Split(std::size_t above, Instant time, Maybe<Offset> found,
   // Records that came after the last poll are as good as none.
   const Offset boundary = std::min(found.Or(points_.back().offset), points_.back().offset);
   const bool plausible = stamp && *stamp >= time && *stamp <= upper.first + precision.interval;
-  if (time <= lower.last || time >= upper.first || boundary < lower.offset ||
+  if (time <= lower.Last() || time >= upper.first || boundary < lower.offset ||
       boundary > upper.offset || (boundary == lower.offset && !plausible)) {
     lower.stamps = Stamps::kUseless;
   } else if (boundary == upper.offset) {
     upper.first = time;
     if (above + 1 < points_.size() && !upper.is_record && stamp &&
         *stamp <= points_[above + 1].first + precision.interval) {
-      upper.last = std::max(upper.last, std::min(*stamp, points_[above + 1].first));
+      upper.SetLast(std::max(upper.Last(), std::min(*stamp, points_[above + 1].first)));
       upper.is_record = true;
     }
   } else if (boundary == lower.offset) {
-    lower.last = std::min(*stamp, upper.first);
+    lower.SetLast(std::min(*stamp, upper.first));
     lower.is_record = true;
   } else {
     // A record from the future hides the stamps after it, but not those before.
-    points_.insert(points_.begin() + static_cast<std::ptrdiff_t>(above),
-                   {.offset = boundary,
-                    .first = time,
-                    .last = plausible ? std::min(*stamp, upper.first) : lower.last,
-                    .is_record = plausible,
-                    .stamps = plausible ? Stamps::kBelieved : Stamps::kUseless});
+    Insert(above, plausible
+                      ? Point(boundary, time, std::min(*stamp, upper.first), /*record=*/true,
+                              Stamps::kBelieved)
+                      : Point(boundary, time, lower.Last(), /*record=*/false, Stamps::kUseless));
   }
 }
 
@@ -263,7 +264,7 @@ void Timeline::RemoveLeastUseful(std::size_t begin, std::size_t end, Scale scale
   double least_gap = std::numeric_limits<double>::infinity();
   for (std::size_t i = begin; i < end; ++i) {
     const Instant latest = points_[i + 1].first;
-    const double gap = Seconds(latest - points_[i - 1].last) / Seconds(scale(latest));
+    const double gap = Seconds(latest - points_[i - 1].Last()) / Seconds(scale(latest));
     if (gap < least_gap) std::tie(least, least_gap) = std::pair(i, gap);
   }
   points_.erase(points_.begin() + static_cast<std::ptrdiff_t>(least));
@@ -286,7 +287,7 @@ void Timeline::Thin(Offset start, Maybe<Offset> first_reader, const Precision& p
     RemoveLeastUseful(passed + kPointsAhead, points_.size() - Precision::kKnee,
                       [&](Instant time) { return precision.Tolerance(time); });
   }
-  if (points_.capacity() > points_.size() + 8) points_.shrink_to_fit();
+  if (points_.capacity() > points_.size() + (2 * kSparePoints)) points_.shrink_to_fit();
   if (points_.size() != size) FindSettled(precision);
 }
 

@@ -58,7 +58,7 @@ class Timeline {
   void Prefetch() const {
     if (points_.size() < 2) return;
     __builtin_prefetch(&points_[points_.size() - 2]);
-    __builtin_prefetch(&points_.back().last);
+    __builtin_prefetch(&points_.back().first);
   }
 
   // An offset at or past the end has yet to arrive, and reads as arriving now.
@@ -95,14 +95,26 @@ class Timeline {
   // The search of the time before the first point.
   enum class BackfillState : std::uint8_t { kTryRecent, kTryOldest, kSearched };
 
-  // Lower offsets had come by `first`. This one and the rest came from `last` on.
+  // Lower offsets had come by `first`. This one and the rest came from `Last` on.
   struct Point {
-    Offset offset{};
+    Point(Offset at, Instant lower_by, Instant last, bool record, Stamps believed)
+        : offset(at), first(lower_by), is_record(record), stamps(believed) {
+      SetLast(last);
+    }
+
+    [[nodiscard]] Instant Last() const { return kEarliest + Duration(last_ms); }
+    void SetLast(Instant last) { last_ms = (last - kEarliest).count() & 0xff'ffff'ffff'ffff; }
+
+    // 56 bits span a million years each way, and leave room for the rest in the same word.
+    static constexpr Instant kEarliest{Duration(-(std::int64_t{1} << 55))};
+
+    Offset offset;
     Instant first;
-    Instant last;
-    bool is_record = false;  // A look-up found a record at this very offset, stamped `last`.
-    Stamps stamps = Stamps::kBelieved;
+    std::uint64_t last_ms : 56 = 0;
+    bool is_record : 1;  // A look-up found a record at this very offset, stamped `Last`.
+    Stamps stamps : 2;
   };
+  static_assert(sizeof(Point) == 24);
 
   [[nodiscard]] std::size_t FirstAbove(Offset offset) const;
   [[nodiscard]] SearchMark::Step NextStep(std::size_t above) const;
@@ -114,6 +126,7 @@ class Timeline {
              const Precision& precision);
   template <typename Scale>
   void RemoveLeastUseful(std::size_t begin, std::size_t end, Scale scale);
+  void Insert(std::size_t index, const Point& point);
   void FindSettled(const Precision& precision);
 
   std::vector<Point> points_;  // By offset, and so by time.

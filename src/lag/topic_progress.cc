@@ -1,7 +1,9 @@
 #include "lag/topic_progress.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
+#include <utility>
 
 #include "lag/forecasts.h"
 
@@ -9,6 +11,7 @@ namespace lagwatch::lag {
 namespace {
 
 constexpr int kPollsPerRateWindow = 3;
+constexpr std::size_t kFewestTrackersToPack = 4;  // Fewer would get no smaller.
 
 // Kafka Streams deletes the records of these topics as soon as it has committed past them.
 bool IsPurgedByItsReader(const std::string& topic) { return topic.ends_with("-repartition"); }
@@ -26,7 +29,32 @@ void NoteBlocker(const Reading& reading, const PartitionLog* log, TopicLag& lag)
 
 }  // namespace
 
+void TopicProgress::Pack() {
+  assert(!packed_);
+  if (trackers_.size() >= kFewestTrackersToPack)
+    packed_ = PackedTrackers(std::exchange(trackers_, {}));
+}
+
+void TopicProgress::Unpack() {
+  if (!packed_) return;
+  trackers_ = std::move(packed_.Change()).Unpack();
+  packed_.Reset();
+}
+
+std::optional<ProbeRequest> TopicProgress::NextRequest(std::size_t index, const PartitionLog& log,
+                                                       const TopicContext& context, bool may_peek) {
+  return packed_ ? packed_.Change().NextRequest(index, log, context, may_peek)
+                 : trackers_.at(index).NextRequest(log, context, may_peek);
+}
+
+void TopicProgress::LearnNextReadable(std::size_t index, const Question& question,
+                                      const TopicContext& context) {
+  Unpack();
+  trackers_.at(index).LearnNextReadable(question, context);
+}
+
 void TopicProgress::SetRows(std::span<const PartitionRow> rows, bool whole) {
+  Unpack();
   std::vector<CommitTracker> trackers;
   trackers.reserve(rows.size());
   auto old = trackers_.begin();
@@ -124,6 +152,7 @@ TopicContext TopicProgress::MakeContext(const TopicLog& topic, const Input& inpu
 
 TopicTotals TopicProgress::Update(TopicLog& topic, Input input, TopicLag& lag,
                                   PendingProbeList& pending) {
+  Unpack();
   if (life_ != topic.Life()) StartAfresh(topic.Life());
   const std::int32_t unlisted = TrackUnread(topic, input.commits);
   input.context = MakeContext(topic, input);
@@ -137,7 +166,7 @@ TopicTotals TopicProgress::Update(TopicLog& topic, Input input, TopicLag& lag,
   TopicTotals totals;
   std::vector<PartitionLag> rows;
   rows.reserve(trackers_.size());
-  std::vector<CommitTracker*> askers;
+  std::vector<PendingProbes::Tracker> askers;
   auto commit = input.commits.begin();
   for (CommitTracker& tracker : trackers_) {
     while (commit != input.commits.end() && commit->partition < tracker.partition) ++commit;
@@ -154,9 +183,10 @@ TopicTotals TopicProgress::Update(TopicLog& topic, Input input, TopicLag& lag,
     if (!committed && log->start < log->end) totals.facts.has_records = true;
     if (reading.backlog == Backlog::kNone || reading.backlog == Backlog::kUnmeasured) continue;
     topic.has_backlog = true;
-    if (tracker.NextRequest(*log, context, /*may_peek=*/true)) askers.push_back(&tracker);
+    if (tracker.NextRequest(*log, context, /*may_peek=*/true))
+      askers.push_back({static_cast<std::uint32_t>(rows.size() - 1), tracker.partition});
   }
-  if (!askers.empty()) pending.push_back({&topic, context, std::move(askers)});
+  if (!askers.empty()) pending.push_back({&topic, this, context, std::move(askers)});
   lag.topic = topic_;
   lag.partitions = PackedRows<PartitionLag>(rows);
   if (context.commits_shown) lag.flagged[std::to_underlying(Flag::kUnread)] += unlisted;
@@ -176,6 +206,7 @@ TopicTotals TopicProgress::Update(TopicLog& topic, Input input, TopicLag& lag,
   facts.course = trend_.GetCourse();
   facts.clear = totals.unclear == 0;
   facts.left = interest_ == Interest::kLeft;
+  Pack();
   return totals;
 }
 

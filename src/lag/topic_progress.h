@@ -10,6 +10,7 @@
 #include "lag/commit_tracker.h"
 #include "lag/jumps.h"
 #include "lag/pace.h"
+#include "lag/packed_trackers.h"
 #include "lag/replay_loop.h"
 #include "lag/share_partition.h"
 #include "lag/topic_log.h"
@@ -19,12 +20,20 @@
 
 namespace lagwatch::lag {
 
+class TopicProgress;
+
 // Those of one group's trackers on one topic that have a ProbeRequest. The pointers hold until the
 // next sample is folded in.
 struct PendingProbes {
+  struct Tracker {
+    std::uint32_t index = 0;  // Among those of `progress`.
+    PartitionId partition = 0;
+  };
+
   TopicLog* topic;
+  TopicProgress* progress;
   TopicContext context;
-  std::vector<CommitTracker*> trackers;
+  std::vector<Tracker> trackers;
 };
 
 // After a cold start nearly every group has some, and a vector would double past that.
@@ -66,6 +75,11 @@ class TopicProgress {
   // Fills in `lag`, and adds the trackers that need to know more to `pending`.
   TopicTotals Update(TopicLog& topic, Input input, TopicLag& lag, PendingProbeList& pending);
 
+  // Between two Updates, these call the tracker at `index`.
+  std::optional<ProbeRequest> NextRequest(std::size_t index, const PartitionLog& log,
+                                          const TopicContext& context, bool may_peek);
+  void LearnNextReadable(std::size_t index, const Question& question, const TopicContext& context);
+
  private:
   // Whether the group still reads the topic.
   enum class Interest : std::uint8_t {
@@ -88,6 +102,8 @@ class TopicProgress {
     MissedOffsets missed;
   };
 
+  void Pack();
+  void Unpack();
   void StartAfresh(std::uint64_t life);
   std::int32_t TrackUnread(TopicLog& topic, std::span<const Commit> commits);
   [[nodiscard]] TopicContext MakeContext(const TopicLog& topic, const Input& input) const;
@@ -102,12 +118,13 @@ class TopicProgress {
 
   InternedString topic_;
   std::uint64_t life_ = 0;
-  std::vector<CommitTracker> trackers_;  // By partition.
+  std::vector<CommitTracker> trackers_;  // By partition. Empty while they are in `packed_`.
+  OnDemand<PackedTrackers> packed_;
   bool reads_whole_ = true;
-  bool looked_ = false;                 // Some poll has read its commits.
-  bool owned_ = false;                  // Some member has one of its partitions.
-  bool unread_arrived_ = false;         // On a partition that has a tracker.
-  bool most_keep_up_ = false;           // As in TopicContext, by the last poll.
+  bool looked_ = false;          // Some poll has read its commits.
+  bool owned_ = false;           // Some member has one of its partitions.
+  bool unread_arrived_ = false;  // On a partition that has a tracker.
+  bool most_keep_up_ = false;    // As in TopicContext, by the last poll.
   Interest interest_ = Interest::kUnseen;
   PartitionId partitions_checked_ = 0;  // The topic's size when unread ones were last looked for.
   std::int32_t untracked_unread_ = 0;

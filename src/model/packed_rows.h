@@ -127,7 +127,12 @@ class PackedRows {
     return (*this)[*index];
   }
 
-  [[nodiscard]] std::vector<Row> Unpack() const { return {std::from_range, *this}; }
+  [[nodiscard]] std::vector<Row> Unpack() const {
+    std::vector<Row> rows;
+    rows.reserve(size());
+    for (Row row : *this) rows.push_back(std::move(row));
+    return rows;
+  }
 
   // Replaces the table by one in which `change` has been applied to each row.
   void ChangeEach(std::invocable<Row&> auto change) {
@@ -151,9 +156,15 @@ class PackedRows {
   static_assert(std::endian::native == std::endian::little);
 
   // By the number of bytes that they keep.
-  static constexpr std::array<std::uint64_t, 9> kMasks{
-      0,           0xff,          0xffff,          0xffffff,          0xffffffff,
-      0xffffffffff, 0xffffffffffff, 0xffffffffffffff, 0xffffffffffffffff};
+  static constexpr std::array<std::uint64_t, 9> kMasks{0,
+                                                       0xff,
+                                                       0xffff,
+                                                       0xffffff,
+                                                       0xffffffff,
+                                                       0xffffffffff,
+                                                       0xffffffffffff,
+                                                       0xffffffffffffff,
+                                                       0xffffffffffffffff};
 
   // The unsigned integer of the same size as `Field`.
   template <typename Field>
@@ -161,14 +172,21 @@ class PackedRows {
       std::tuple_element_t<std::countr_zero(sizeof(Field)),
                            std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
 
+  // A time's default is the first or last there is, which sets the top bit of any difference. So
+  // that bit is stored at the bottom.
+  template <typename Field>
+  static constexpr int kRotation = sizeof(Field) == sizeof(Instant) ? 1 : 0;
+
   template <typename Field>
   static std::uint64_t Difference(Field field, Field base) {
-    return static_cast<Bits<Field>>(std::bit_cast<Bits<Field>>(field) -
-                                    std::bit_cast<Bits<Field>>(base));
+    const auto difference = static_cast<Bits<Field>>(std::bit_cast<Bits<Field>>(field) -
+                                                     std::bit_cast<Bits<Field>>(base));
+    return std::rotl(difference, kRotation<Field>);
   }
 
   template <typename Field>
-  static void AddTo(Field& field, std::uint64_t difference) {
+  static void AddTo(Field& field, std::uint64_t stored) {
+    const auto difference = std::rotr(static_cast<Bits<Field>>(stored), kRotation<Field>);
     field = std::bit_cast<Field>(
         static_cast<Bits<Field>>(std::bit_cast<Bits<Field>>(field) + difference));
   }
