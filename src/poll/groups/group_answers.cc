@@ -85,7 +85,11 @@ std::string ToProtocol(std::string_view type, std::string_view protocol_type) {
     if (absl::EqualsIgnoreCase(type, name)) return std::string(name);
   }
   if (protocol_type.empty()) return std::string(kNoProtocol);
-  return protocol_type == "consumer" ? std::string(kClassicProtocol) : ValidText(protocol_type);
+  // A classic group's clients choose its protocol type. If one could pass for a share group, its
+  // lag would be expected from the broker, and be unknown.
+  if (protocol_type == "consumer" || protocol_type == kShareProtocol)
+    return std::string(kClassicProtocol);
+  return ValidText(protocol_type);
 }
 
 kafka::Result<Commits> ToCommits(const kafka::OffsetFetch::Response::Group& group) {

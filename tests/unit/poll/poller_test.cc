@@ -494,6 +494,13 @@ TEST_P(BothWaysTest, ShareAndStreamsGroupsAreKnownFromTheFirstPoll) {
   EXPECT_THAT(Complaints(), IsEmpty());
 }
 
+TEST_P(BothWaysTest, ClassicGroupThatCallsItsProtocolShareKeepsItsLag) {
+  cluster.groups["group-0"].protocol_type = "share";
+  Poll(2);
+  EXPECT_EQ(Reported("group-0")->protocol, kClassicProtocol);
+  EXPECT_TRUE(Reported("group-0")->lag_sum);
+}
+
 TEST_P(BothWaysTest, ShareGroupWhoseStateCannotBeReadIsUnknownAndNotStartedAfresh) {
   cluster.groups["group-0"].kind = Kind::kShare;
   Poll(3);

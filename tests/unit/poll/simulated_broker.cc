@@ -140,7 +140,8 @@ class Responder {
   static std::string_view ProtocolTypeOf(const SimulatedGroup& group) {
     if (group.kind == Kind::kShare) return "share";
     if (group.kind == Kind::kStreams) return "streams";
-    return group.kind == Kind::kCommitsOnly ? "" : "consumer";
+    if (group.kind == Kind::kCommitsOnly) return "";
+    return group.protocol_type;
   }
 
   ListGroups::Response Answer(const ListGroups& /*request*/) {

@@ -101,10 +101,11 @@ Commits SimulatedCluster::CommitsAt(const SimulatedGroup& group, Instant time) c
 Membership SimulatedCluster::MembersOf(const SimulatedGroup& group) const {
   Membership membership{.state = group.members > 0 ? GroupState::kStable : GroupState::kEmpty};
   membership.shares_partitions = group.kind == Kind::kShare;
+  membership.assigns_partitions = group.protocol_type == "consumer";
   for (int index = 0; index < group.members; ++index) {
     Member member{.id = absl::StrCat("member-", group.generation, "-", index), .host = "/10.0.0.1"};
     for (const std::string& topic : group.topics) {
-      if (index == 0) member.assignments.push_back({topic, {0}});
+      if (index == 0 && membership.assigns_partitions) member.assignments.push_back({topic, {0}});
     }
     membership.members.push_back(std::move(member));
   }

@@ -63,7 +63,8 @@ struct SimulatedGroup {
   std::vector<std::string> topics;
   std::int32_t members = 1;
   std::int32_t generation = 1;
-  std::optional<Offset> fixed_commit;  // Otherwise it keeps up.
+  std::optional<Offset> fixed_commit;      // Otherwise it keeps up.
+  std::string protocol_type = "consumer";  // Of a classic group. Its clients choose it.
   bool broken_assignment = false;
   bool not_ready = false;         // Of a streams group.
   bool state_unreadable = false;  // Of a share group: the broker that keeps it does not answer.
