@@ -13,11 +13,11 @@ void Baseline::Follow(const GroupReport& group, std::span<const Pace> paces,
   assert(!paces.empty());
   if (IsTrouble(group.status)) return;
   const auto holds = [](const Pace& pace) {
-    return pace.course == Pace::Course::kCurrent ||
-           (pace.course == Pace::Course::kSteady && pace.whole_window);
+    return pace.direction == Pace::Direction::kCurrent ||
+           (pace.direction == Pace::Direction::kSteady && pace.whole_window);
   };
   if (!std::ranges::all_of(paces, holds)) return;
-  // Only just after its commits is it known to have kept up until now.
+  // Only a recent commit shows that the group has kept up until now.
   const double left_unread = std::ranges::max(paces, {}, &Pace::age_seconds).age_seconds;
   const double waited = group.seconds.Or(0) - left_unread;
   if (waited > Seconds(timing.window / 2)) return;
@@ -31,7 +31,8 @@ void Baseline::Follow(const GroupReport& group, std::span<const Pace> paces,
     if (count == topics_.size()) topics_.emplace_back();
     std::shared_ptr<const UsualWrites>& kept = topics_[count];
     ++count;
-    // The very latest may be from after a burst that has yet to show in the lag.
+    // Keep the older rates if the newest are so recent that they may include a burst which has yet
+    // to show in the lag.
     const bool too_new = written->Usual()->taken > now.steady - unconfirmed;
     if (kept == written->Usual() || (too_new && kept && kept->topic == topic.topic)) continue;
     kept = written->Usual();

@@ -6,16 +6,18 @@
 #include <string_view>
 #include <vector>
 
-#include "diagnosis/readers.h"
+#include "diagnosis/consumers.h"
 #include "diagnosis/timing.h"
 #include "diagnosis/writes.h"
 #include "model/report.h"
 
 namespace lagwatch::diagnosis {
 
+// Remembers those write rates, so that a rule can tell a surge of writes from a slower group. For
+// the calculator's thread.
 class Baseline {
  public:
-  // Call for each poll that knows the `paces` of all its readers. While the group is behind,
+  // Call for each poll that knows the `paces` of all its consumers. While the group is behind,
   // nothing changes.
   void Follow(const GroupReport& group, std::span<const Pace> paces, const ClusterWrites& writes,
               Moment now, const Timing& timing);

@@ -33,45 +33,46 @@ void CommitWatch::Note(const GroupReport& group, Moment now, Duration grace) {
       if (lag.committed > row.committed) row.moved = now.steady;
       row.committed = lag.committed;
       if (!lag.flags.Has(Flag::kStalled)) {
-        row.called = std::nullopt;
-      } else if (!row.called) {
-        row.called = now.steady;
+        row.flagged = std::nullopt;
+      } else if (!row.flagged) {
+        row.flagged = now.steady;
         row.stood_seconds = static_cast<float>(Seconds(stood));
         row.inherited = inherited;
       }
       const bool orphan = lag.flags.Has(Flag::kUnread) || lag.flags.Has(Flag::kUnowned) ||
                           (group.state == GroupState::kEmpty && group.protocol != kNoProtocol);
-      if (orphan && row.called) row.orphaned = now.steady;
+      if (orphan && row.flagged) row.orphaned = now.steady;
     }
     topics.push_back({topic.topic, PackedRows<Row>(rows)});
   }
   topics_ = std::move(topics);
 }
 
-std::vector<Progress> CommitWatch::Look(const GroupReport& group, Moment now,
-                                        Duration grace) const {
+std::vector<CommitProgress> CommitWatch::ListProgress(const GroupReport& group, Moment now,
+                                                      Duration grace) const {
   assert(std::ranges::equal(topics_, group.topics, {}, &Topic::name, &TopicLag::topic));
-  Maybe<Instant> last_called;
+  Maybe<Instant> last_flagged;
   for (const auto& [topic, watched] : std::views::zip(group.topics, topics_)) {
     if (topic.ignored) continue;
-    for (const Row& row : watched.rows) last_called = std::max(last_called, row.called);
+    for (const Row& row : watched.rows) last_flagged = std::max(last_flagged, row.flagged);
   }
-  // Members that hang together do not make their last commits together.
-  const Instant proof = last_called ? *last_called - (grace / 2) : now.steady;
+  // Members that hang at the same moment made their last commits at different times. So a commit
+  // counts as moving only if it moved well after the stalled ones stopped.
+  const Instant proof = last_flagged ? *last_flagged - (grace / 2) : now.steady;
 
-  std::vector<Progress> partitions;
+  std::vector<CommitProgress> partitions;
   for (const auto& [topic, watched] : std::views::zip(group.topics, topics_)) {
     if (topic.ignored) continue;
     assert(watched.rows.size() == topic.partitions.size());
     for (const auto& [row, lag] : std::views::zip(watched.rows, topic.partitions)) {
-      Progress& progress = partitions.emplace_back(&topic, lag);
-      if (row.called) {
-        progress.state = Progress::State::kStalled;
-        progress.stalled_since = now.ToWall(*row.called - FromSeconds(row.stood_seconds));
+      CommitProgress& progress = partitions.emplace_back(&topic, lag);
+      if (row.flagged) {
+        progress.state = CommitProgress::State::kStalled;
+        progress.stalled_since = now.ToWall(*row.flagged - FromSeconds(row.stood_seconds));
         progress.or_earlier = row.inherited;
         progress.adopted = row.orphaned > now.steady - grace;
       } else if (row.moved >= proof) {
-        progress.state = Progress::State::kMoving;
+        progress.state = CommitProgress::State::kMoving;
       }
     }
   }

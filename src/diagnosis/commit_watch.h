@@ -11,7 +11,7 @@
 namespace lagwatch::diagnosis {
 
 // What one partition shows of a stall.
-struct Progress {
+struct CommitProgress {
   enum class State : std::uint8_t {
     kStalled,
     kMoving,  // Its commit has moved while the stalled ones stood.
@@ -31,7 +31,7 @@ struct WatchedCommit {
   PartitionId partition = 0;
   Maybe<Offset> committed;
   Maybe<Instant> moved;
-  Maybe<Instant> called;    // When it was flagged as stalled, if it still is.
+  Maybe<Instant> flagged;   // When it was flagged as stalled, if it still is.
   Maybe<Instant> orphaned;  // When it was last stalled without an owner.
   float stood_seconds = 0;  // When it was flagged.
   bool inherited = false;   // It may have stood for longer.
@@ -42,12 +42,13 @@ struct WatchedCommit {
   }
 };
 
+// Call Note with each report of the group, on the calculator's thread.
 class CommitWatch {
  public:
   void Note(const GroupReport& group, Moment now, Duration grace);
   // For each partition of the group that was last noted, without ignored topics.
-  [[nodiscard]] std::vector<Progress> Look(const GroupReport& group, Moment now,
-                                           Duration grace) const;
+  [[nodiscard]] std::vector<CommitProgress> ListProgress(const GroupReport& group, Moment now,
+                                                         Duration grace) const;
 
  private:
   using Row = WatchedCommit;

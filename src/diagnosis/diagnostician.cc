@@ -12,7 +12,7 @@ void Diagnostician::Configure(const config::Cluster& settings, ThresholdsOf thre
   poll_interval_ = settings.poll.interval;
   window_ = Timing(settings.thresholds, poll_interval_).window;
   timings_.clear();
-  for (auto& [name, group_case] : cases_) group_case.SetTiming(TimingOf(name));
+  for (auto& [name, of_group] : groups_) of_group.SetTiming(TimingOf(name));
 }
 
 const Timing& Diagnostician::TimingOf(std::string_view group) {
@@ -22,11 +22,14 @@ const Timing& Diagnostician::TimingOf(std::string_view group) {
 void Diagnostician::Examine(Report& report) {
   assert(thresholds_of_);
   writes_.Note(report, window_);
-  const auto make = [&](const GroupReport& group) { return GroupCase(TimingOf(group.name)); };
-  const auto examine = [&](GroupReport& group, GroupCase& group_case) {
-    group_case.Examine(group, writes_, report.taken);
+  const auto make = [&](const GroupReport& group) {
+    return GroupDiagnostician(TimingOf(group.name));
   };
-  MergeByName(cases_, report.groups, make, examine, [](const InternedString&, GroupCase&) {});
+  const auto examine = [&](GroupReport& group, GroupDiagnostician& of_group) {
+    of_group.Examine(group, writes_, report.taken);
+  };
+  MergeByName(groups_, report.groups, make, examine,
+              [](const InternedString&, GroupDiagnostician&) {});
 }
 
 }  // namespace lagwatch::diagnosis

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "config/settings.h"
-#include "diagnosis/group_case.h"
+#include "diagnosis/group_diagnostician.h"
 #include "diagnosis/writes.h"
 #include "model/report.h"
 
@@ -35,7 +35,7 @@ class Diagnostician {
   Duration window_{};  // For topics, which groups with different thresholds share.
   ClusterWrites writes_;
   std::set<Timing> timings_;  // Groups share a few.
-  std::map<InternedString, GroupCase> cases_;
+  std::map<InternedString, GroupDiagnostician> groups_;
 };
 
 }  // namespace lagwatch::diagnosis

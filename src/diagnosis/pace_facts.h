@@ -1,4 +1,5 @@
-// The rates of one group in one poll, by member and by partition, now and before its trouble.
+// Gathers the rates of one group in one poll, by member and by partition, now and before its
+// trouble. For the calculator's thread.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 #include <vector>
 
 #include "diagnosis/baseline.h"
-#include "diagnosis/readers.h"
+#include "diagnosis/consumers.h"
 #include "diagnosis/timing.h"
 #include "diagnosis/writes.h"
 #include "model/report.h"
@@ -25,19 +26,20 @@ struct Flow {
   [[nodiscard]] bool RoseBy(double factor) const { return Highest() > factor * usual; }
 };
 
-struct ReaderFacts {
+struct ConsumerFacts {
   const Member* member = nullptr;  // Null for a pool.
   std::optional<Pace> pace;
   std::int32_t partitions = 0;
   bool behind = false;
-  // It is one of those to explain: it loses ground, or it is behind and none does.
+  // Whether the diagnosis is about this consumer: it loses ground, or it is behind while no
+  // consumer loses ground.
   bool lagging = false;
   Flow flow;
 };
 
 struct PartitionFacts {
   PartitionId id = 0;
-  std::int32_t reader = 0;
+  std::int32_t consumer = 0;
   bool behind = false;
   Flow flow;
 };
@@ -50,14 +52,14 @@ struct TopicFlows {
 
 // It points into the group's report.
 struct PaceFacts {
-  std::vector<ReaderFacts> readers;
-  std::vector<TopicFlows> topics;  // Those that a lagging reader has a part of.
+  std::vector<ConsumerFacts> consumers;
+  std::vector<TopicFlows> topics;  // Those that a lagging consumer has a part of.
   bool shares = false;             // Every member can read every partition.
   bool has_baseline = false;       // For all of `topics`.
   WallTime kept_up_until;
   WallTime now;
 
-  // Of the lagging readers together.
+  // Of the lagging consumers together.
   std::int32_t lagging = 0;
   bool losing = false;
   double read = 0;
@@ -65,7 +67,7 @@ struct PaceFacts {
   Flow flow;
 };
 
-PaceFacts GatherPaceFacts(const GroupReport& group, const Readers& readers,
+PaceFacts GatherPaceFacts(const GroupReport& group, const Consumers& consumers,
                           const ClusterWrites& writes, const Baseline& baseline, Moment now,
                           const Timing& timing);
 

@@ -29,20 +29,21 @@ bool ReadsFell(const PaceFacts& facts) {
 
 bool WritesRose(const PaceFacts& facts) { return facts.has_baseline && facts.flow.RoseBy(kRise); }
 
-std::int64_t BusyReaders(const PaceFacts& facts) {
-  return std::ranges::count_if(facts.readers, [](auto& reader) { return reader.partitions > 0; });
+std::int64_t BusyConsumers(const PaceFacts& facts) {
+  return std::ranges::count_if(facts.consumers,
+                               [](auto& consumer) { return consumer.partitions > 0; });
 }
 
-// No reader has only just fallen behind, so it is clear which of them lag.
+// No consumer has only just fallen behind, so it is clear which of them lag.
 bool IsSettled(const PaceFacts& facts) {
-  return std::ranges::all_of(facts.readers, [](const ReaderFacts& reader) {
-    return !reader.behind || (reader.pace && reader.pace->whole_window);
+  return std::ranges::all_of(facts.consumers, [](const ConsumerFacts& consumer) {
+    return !consumer.behind || (consumer.pace && consumer.pace->whole_window);
   });
 }
 
-const ReaderFacts& FurthestBehind(const PaceFacts& facts) {
-  return *std::ranges::max_element(facts.readers, {}, [](const ReaderFacts& reader) {
-    return reader.lagging ? reader.pace->age_seconds : -1;
+const ConsumerFacts& FurthestBehind(const PaceFacts& facts) {
+  return *std::ranges::max_element(facts.consumers, {}, [](const ConsumerFacts& consumer) {
+    return consumer.lagging ? consumer.pace->age_seconds : -1;
   });
 }
 
@@ -61,7 +62,7 @@ double BestPeerRate(const PaceFacts& facts) {
   double best = 0;
   for (const TopicFlows& topic : facts.topics) {
     for (const PartitionFacts& partition : topic.partitions) {
-      const ReaderFacts& peer = facts.readers[partition.reader];
+      const ConsumerFacts& peer = facts.consumers[partition.consumer];
       if (peer.pace && !peer.behind) best = std::max(best, peer.pace->read);
     }
   }
@@ -69,16 +70,16 @@ double BestPeerRate(const PaceFacts& facts) {
 }
 
 Finding SlowMember(const PaceFacts& facts) {
-  if (!facts.losing || !IsSettled(facts) || 2 * std::int64_t{facts.lagging} > BusyReaders(facts))
+  if (!facts.losing || !IsSettled(facts) || 2 * std::int64_t{facts.lagging} > BusyConsumers(facts))
     return std::nullopt;
   if (WritesRose(facts) && !ReadsFell(facts)) return std::nullopt;
   const double peer = BestPeerRate(facts);
-  const auto holds_its_own = [&](const ReaderFacts& reader) {
-    return reader.lagging && reader.pace->read >= kSlowerThanPeer * peer;
+  const auto holds_its_own = [&](const ConsumerFacts& consumer) {
+    return consumer.lagging && consumer.pace->read >= kSlowerThanPeer * peer;
   };
-  if (std::ranges::any_of(facts.readers, holds_its_own)) return std::nullopt;
+  if (std::ranges::any_of(facts.consumers, holds_its_own)) return std::nullopt;
 
-  const ReaderFacts& slow = FurthestBehind(facts);
+  const ConsumerFacts& slow = FurthestBehind(facts);
   Diagnosis found{.cause = Cause::kSlowMember, .topic = OnlyTopic(facts)};
   Blame(*slow.member, found);
   found.text =
@@ -90,41 +91,41 @@ Finding SlowMember(const PaceFacts& facts) {
   return found;
 }
 
-// The lagging reader's partition that ranks highest, beside the rest of its topic.
-struct Suspect {
+// The lagging consumer's partition that ranks highest, beside the rest of its topic.
+struct HotCandidate {
   const TopicFlows* topic = nullptr;
   const PartitionFacts* partition = nullptr;
   Flow others;  // The mean.
   bool alone_behind = true;
 };
 
-std::optional<Suspect> FindSuspect(const PaceFacts& facts, double (*rank)(const Flow&)) {
+std::optional<HotCandidate> FindSuspect(const PaceFacts& facts, double (*rank)(const Flow&)) {
   if (facts.shares || facts.lagging != 1) return std::nullopt;
-  Suspect suspect;
+  HotCandidate candidate;
   for (const TopicFlows& topic : facts.topics) {
     for (const PartitionFacts& partition : topic.partitions) {
-      if (!facts.readers[partition.reader].lagging || topic.partitions.size() < 2) continue;
-      if (suspect.partition == nullptr || rank(partition.flow) > rank(suspect.partition->flow))
-        suspect = {.topic = &topic, .partition = &partition};
+      if (!facts.consumers[partition.consumer].lagging || topic.partitions.size() < 2) continue;
+      if (candidate.partition == nullptr || rank(partition.flow) > rank(candidate.partition->flow))
+        candidate = {.topic = &topic, .partition = &partition};
     }
   }
-  if (suspect.partition == nullptr || !suspect.partition->behind) return std::nullopt;
-  const auto count = static_cast<double>(suspect.topic->partitions.size() - 1);
-  for (const PartitionFacts& other : suspect.topic->partitions) {
-    if (&other == suspect.partition) continue;
-    suspect.others.Add(
+  if (candidate.partition == nullptr || !candidate.partition->behind) return std::nullopt;
+  const auto count = static_cast<double>(candidate.topic->partitions.size() - 1);
+  for (const PartitionFacts& other : candidate.topic->partitions) {
+    if (&other == candidate.partition) continue;
+    candidate.others.Add(
         {other.flow.usual / count, other.flow.recent / count, other.flow.since / count});
-    suspect.alone_behind &= !other.behind;
+    candidate.alone_behind &= !other.behind;
   }
-  return suspect;
+  return candidate;
 }
 
-Diagnosis Hot(const Suspect& suspect, std::string_view verb, double rate, double others) {
-  const InternedString& topic = suspect.topic->lag->topic;
+Diagnosis Hot(const HotCandidate& candidate, std::string_view verb, double rate, double others) {
+  const InternedString& topic = candidate.topic->lag->topic;
   return {.cause = Cause::kHotPartition,
           .topic = topic,
-          .partition = suspect.partition->id,
-          .text = absl::StrCat(PartitionText(topic, suspect.partition->id), verb, RateText(rate),
+          .partition = candidate.partition->id,
+          .text = absl::StrCat(PartitionText(topic, candidate.partition->id), verb, RateText(rate),
                                "; the topic's other partitions average ", RateText(others))};
 }
 
@@ -138,32 +139,32 @@ bool RoseBroadly(const TopicFlows& topic) {
 
 Finding NewlyHotPartition(const PaceFacts& facts) {
   if (!facts.has_baseline || ReadsFell(facts)) return std::nullopt;
-  const auto suspect =
+  const auto candidate =
       FindSuspect(facts, [](const Flow& flow) { return flow.Highest() - flow.usual; });
-  if (!suspect) return std::nullopt;
-  const Flow& own = suspect->partition->flow;
-  const Flow& others = suspect->others;
+  if (!candidate) return std::nullopt;
+  const Flow& own = candidate->partition->flow;
+  const Flow& others = candidate->others;
   // Beside partitions that rose too, or from nothing, it takes more to stand out.
-  const bool plain = own.usual > 0 && !RoseBroadly(*suspect->topic);
+  const bool plain = own.usual > 0 && !RoseBroadly(*candidate->topic);
   if (own.Highest() <= (plain ? kRise : kHotShare) * others.Highest()) return std::nullopt;
   if (others.usual == 0 && others.Highest() > 0) return std::nullopt;
   const double others_rise = others.usual > 0 ? others.Highest() / others.usual : 1;
   if (!own.RoseBy(kHotRise * std::max(1.0, others_rise))) return std::nullopt;
   if (own.since > kRise * own.recent)
-    return Hot(*suspect, " has been written at an average of ", own.since, others.since);
-  return Hot(*suspect, " is written at ", own.recent, others.recent);
+    return Hot(*candidate, " has been written at an average of ", own.since, others.since);
+  return Hot(*candidate, " is written at ", own.recent, others.recent);
 }
 
-// It needs no baseline: the partition alone gets more than its reader can read.
+// It needs no baseline: the partition alone gets more than its consumer can read.
 Finding AlwaysHotPartition(const PaceFacts& facts) {
   if (!facts.losing || !IsSettled(facts) || ReadsFell(facts)) return std::nullopt;
-  const auto suspect = FindSuspect(facts, [](const Flow& flow) { return flow.recent; });
-  if (!suspect) return std::nullopt;
-  const double rate = suspect->partition->flow.recent;
+  const auto candidate = FindSuspect(facts, [](const Flow& flow) { return flow.recent; });
+  if (!candidate) return std::nullopt;
+  const double rate = candidate->partition->flow.recent;
   const bool others_keep_up =
-      suspect->alone_behind || (BusyReaders(facts) > 1 && rate > facts.read);
-  if (!others_keep_up || rate < kHotShare * suspect->others.recent) return std::nullopt;
-  return Hot(*suspect, " is written at ", rate, suspect->others.recent);
+      candidate->alone_behind || (BusyConsumers(facts) > 1 && rate > facts.read);
+  if (!others_keep_up || rate < kHotShare * candidate->others.recent) return std::nullopt;
+  return Hot(*candidate, " is written at ", rate, candidate->others.recent);
 }
 
 Finding ProducerSurge(const PaceFacts& facts) {
@@ -183,9 +184,11 @@ Finding ProducerSurge(const PaceFacts& facts) {
           "; it has been behind since about ", TimeText(facts.kept_up_until, facts.now))};
 }
 
-// A pool hides its members, so there it takes most of the partitions.
+// Where the members cannot be told apart, most partitions must be behind for the whole group to be
+// called slow.
 bool IsWidespread(const PaceFacts& facts) {
-  if (facts.readers.front().member != nullptr) return facts.lagging > 1 || BusyReaders(facts) == 1;
+  if (facts.consumers.front().member != nullptr)
+    return facts.lagging > 1 || BusyConsumers(facts) == 1;
   const auto& partitions = BusiestTopic(facts).partitions;
   return facts.shares ||
          2 * std::ranges::count(partitions, true, &PartitionFacts::behind) > std::ssize(partitions);
@@ -196,7 +199,7 @@ Finding SlowGroup(const PaceFacts& facts) {
   // Records of one topic may cost far more than those of another.
   const auto surged = [](const TopicFlows& topic) { return topic.flow.RoseBy(kRise * kRise); };
   if (std::ranges::any_of(facts.topics, surged)) return std::nullopt;
-  const bool all = facts.lagging == BusyReaders(facts);
+  const bool all = facts.lagging == BusyConsumers(facts);
   const std::string who = all ? "it reads " : NumberText(facts.lagging) + " of its members read ";
   return Diagnosis{
       .cause = Cause::kSlowGroup,
@@ -208,9 +211,9 @@ Finding SlowGroup(const PaceFacts& facts) {
 
 Diagnosis UnexplainedPace(const PaceFacts& facts) {
   Diagnosis found{.topic = OnlyTopic(facts)};
-  const ReaderFacts& worst = FurthestBehind(facts);
+  const ConsumerFacts& worst = FurthestBehind(facts);
   std::string who = "it reads ";
-  if (facts.lagging < BusyReaders(facts)) {
+  if (facts.lagging < BusyConsumers(facts)) {
     who = facts.lagging == 1 ? MemberText(*worst.member) + " is behind, and reads "
                              : NumberText(facts.lagging) + " members are behind, and read ";
   }
@@ -235,7 +238,7 @@ bool WouldMembersHelp(const PaceFacts& facts) {
   const Cause cause = ExplainPace(facts).cause;
   if (cause == Cause::kSlowMember || cause == Cause::kHotPartition) return false;
   if (cause != Cause::kUndetermined || facts.lagging != 1) return true;
-  const bool may_be_slow = BusyReaders(facts) > 1 && ReadsFell(facts);
+  const bool may_be_slow = BusyConsumers(facts) > 1 && ReadsFell(facts);
   const bool may_be_hot =
       !facts.shares && WritesRose(facts) && std::ranges::none_of(facts.topics, RoseBroadly);
   return IsSettled(facts) && !may_be_slow && !may_be_hot;

@@ -1,4 +1,4 @@
-// Why a group that goes on committing is behind. Each rule is a small pure function.
+// Why a group that goes on committing is behind. Pure functions, for any thread.
 #pragma once
 
 #include "diagnosis/pace_facts.h"

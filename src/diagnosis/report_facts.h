@@ -1,4 +1,5 @@
-// Questions that one report answers by itself. Ignored topics never count.
+// Questions that one report answers by itself. Ignored topics never count. Pure functions, for any
+// thread.
 #pragma once
 
 #include <ranges>

@@ -41,19 +41,20 @@ std::int32_t NextUsefulSize(const SizingFacts& facts) {
   return DivideUp(facts.load.partitions, std::max(1, own - 1));
 }
 
-bool IsLosing(const Pace& pace) { return pace.course == Pace::Course::kLosing; }
+bool IsLosing(const Pace& pace) { return pace.direction == Pace::Direction::kLosing; }
 
 }  // namespace
 
 bool IsPressed(const Pace& pace, const Timing& timing) {
-  if (pace.course == Pace::Course::kCurrent || pace.read <= 0) return false;
+  if (pace.direction == Pace::Direction::kCurrent || pace.read <= 0) return false;
   const double wait = std::max(pace.age_seconds, pace.lag / pace.read);
   const double target = Seconds(timing.Target());
-  // New members take a while to come.
+  // Ask well before the target is missed, because new members take a while to start.
   if (IsLosing(pace)) return wait > target / 4;
   if (wait <= target) return false;
-  // Members that it asked for now would come when the backlog was gone.
-  if (pace.course == Pace::Course::kGaining)
+  // The consumer is catching up. Ask for more only if the backlog will still be there when they
+  // have started.
+  if (pace.direction == Pace::Direction::kGaining)
     return pace.lag / (pace.read - pace.written) > Seconds(2 * timing.window);
   // A steady delay may be by design, unless the settings say that it is too long.
   return timing.behind_after.has_value();
@@ -65,8 +66,8 @@ Maybe<std::int32_t> Sizing::Note(const SizingFacts& facts, Instant now, const Ti
   const bool idle = now - last_busy_ >= kWindowsUntilIdle * timing.window;
   const auto pressed = [&](const Pace& pace) { return IsPressed(pace, timing); };
   const auto at_ease = [&](const Pace& pace) {
-    return pace.course == Pace::Course::kCurrent ||
-           (pace.course == Pace::Course::kSteady &&
+    return pace.direction == Pace::Direction::kCurrent ||
+           (pace.direction == Pace::Direction::kSteady &&
             pace.age_seconds < Seconds(timing.Target()) / 4);
   };
 
@@ -87,7 +88,7 @@ Maybe<std::int32_t> Sizing::Note(const SizingFacts& facts, Instant now, const Ti
   } else if (std::ranges::all_of(facts.paces, at_ease)) {
     Shrink(facts);
   } else {
-    // It is behind, so it has none to spare.
+    // The group is behind, though within the target, so it needs all of its working members.
     needed_ = std::max(facts.members - facts.idle_members, 1);
     needed_at_ = peak_;
   }
@@ -112,14 +113,15 @@ void Sizing::LearnCapacity(const SizingFacts& facts) {
   double read_flat_out = 0;
   for (const Pace& pace : facts.paces) {
     const double read = pace.read / members_in_pace;
-    // The highest of many measurements is a lucky one.
+    // The highest of many measurements overstates the capacity, so discount it.
     if (pace.whole_window) capacity_ = std::max(capacity_, read / kRealChange);
-    if (!IsLosing(pace) && pace.course != Pace::Course::kGaining) continue;
+    if (!IsLosing(pace) && pace.direction != Pace::Direction::kGaining) continue;
     ++flat_out;
     read_flat_out += read;
   }
   if (read_flat_out > 0) capacity_ = read_flat_out / flat_out;
-  // They were too few only while something slowed them down.
+  // Members now read much faster than when the group last fell short, so that no longer tells how
+  // many it needs.
   if (too_few_ && kUtilisation * capacity_ > too_few_->capacity) too_few_.Reset();
 }
 
@@ -131,13 +133,15 @@ void Sizing::Grow(const SizingFacts& facts, const Timing& timing) {
     lag += pace.lag;
   }
   const bool losing = std::ranges::any_of(facts.paces, IsLosing);
-  // The last members to come added nothing, so the limit is one that they all share.
+  // The members that were last asked for came, and the group reads no faster. So the bottleneck is
+  // one that they share, such as a database, and more would not help.
   const bool in_vain = request_ && facts.members >= request_->asked &&
                        request_->asked >= kRealChange * kRealChange * request_->members &&
                        read < kRealChange * request_->read;
   needed_at_ = peak_;
   if (losing)
-    too_few_ = Shortfall{.members = facts.members, .writes = facts.load.total, .capacity = capacity_};
+    too_few_ =
+        Shortfall{.members = facts.members, .writes = facts.load.total, .capacity = capacity_};
   if (facts.idle_members > 0 || in_vain) {
     needed_ = std::max(facts.members - facts.idle_members, 1);
     return;
@@ -156,7 +160,7 @@ void Sizing::Shrink(const SizingFacts& facts) {
   request_.Reset();
   const std::int32_t working = std::max(facts.members - facts.idle_members, 1);
   std::int32_t fit = peak_ <= kIdleRate ? 1 : Fit(facts, peak_ / kUtilisation);
-  // The plan can be wrong, and must not be tried twice.
+  // Never shrink to a size at which the group has already fallen behind under about this load.
   if (too_few_ && peak_ > kUtilisation * too_few_->writes)
     fit = std::max(fit, too_few_->members + 1);
   const std::int32_t enough = std::min(working, fit);

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "diagnosis/readers.h"
+#include "diagnosis/consumers.h"
 #include "diagnosis/timing.h"
 #include "diagnosis/writes.h"
 #include "model/units.h"
@@ -13,7 +13,7 @@ namespace lagwatch::diagnosis {
 
 struct SizingFacts {
   enum class Situation : std::uint8_t {
-    kUnmeasured,  // Its readers' paces are not known, as just after a rebalance.
+    kUnmeasured,  // Its consumers' paces are not known, as just after a rebalance.
     kNoMembers,
     kHindered,  // By something that more members would not mend.
     kMeasured,
@@ -28,12 +28,12 @@ struct SizingFacts {
   std::span<const Pace> paces;  // For a share group, one for all its members.
 };
 
-// Whether the reader will not stay within the target as things are.
+// Whether the consumer will not stay within the target as things are.
 bool IsPressed(const Pace& pace, const Timing& timing);
 
 // The number rises only while members read as fast as they can and that is not enough. It falls
 // only to what members have been seen to manage, with room to spare. The gap between the two is
-// what keeps an autoscaler from hunting.
+// what keeps an autoscaler from hunting. For the calculator's thread.
 class Sizing {
  public:
   // Unknown until there has been evidence. It then stands until there is new evidence.

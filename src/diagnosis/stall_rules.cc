@@ -15,7 +15,7 @@ namespace lagwatch::diagnosis {
 namespace {
 
 using Explanation = std::optional<Diagnosis>;
-using Stalls = std::vector<const Progress*>;  // Oldest first.
+using Stalls = std::vector<const CommitProgress*>;  // Oldest first.
 
 Explanation Missing(const GroupReport& group, WallTime /*now*/) {
   if (group.status != Status::kMissing) return std::nullopt;
@@ -93,7 +93,7 @@ Explanation ReplayLoop(const GroupReport& group, WallTime /*now*/) {
   return std::nullopt;
 }
 
-std::string SinceText(const Progress& stall, WallTime now) {
+std::string SinceText(const CommitProgress& stall, WallTime now) {
   return absl::StrCat(" since ", TimeText(stall.stalled_since, now),
                       stall.or_earlier ? " or earlier" : "");
 }
@@ -101,7 +101,7 @@ std::string SinceText(const Progress& stall, WallTime now) {
 // Empty if they are of several.
 InternedString CommonTopic(const Stalls& stalls) {
   const TopicLag* topic = stalls.front()->topic;
-  const auto same = [&](const Progress* stall) { return stall->topic == topic; };
+  const auto same = [&](const CommitProgress* stall) { return stall->topic == topic; };
   return std::ranges::all_of(stalls, same) ? topic->topic : "";
 }
 
@@ -121,7 +121,7 @@ struct StallFacts {
   bool moves = false;                           // Some commit does.
   WallTime now;
 
-  [[nodiscard]] const Share& ShareOf(const Progress& stall) const {
+  [[nodiscard]] const Share& ShareOf(const CommitProgress& stall) const {
     return shares.at(stall.row.owner);
   }
 };
@@ -136,8 +136,11 @@ Explanation NoMembers(const StallFacts& facts) {
   const GroupReport& group = *facts.group;
   if (facts.moves || group.status == Status::kStalled) return std::nullopt;
   if (HasMembers(group.state) || MemberCount(group).Or(0) > 0) return std::nullopt;
-  // One that commits without joining shows that it has gone only by its commits.
-  const auto unread = [](const Progress* stall) { return stall->row.flags.Has(Flag::kUnread); };
+  // A group that commits without joining never has members, so only its commits can show that it
+  // has stopped.
+  const auto unread = [](const CommitProgress* stall) {
+    return stall->row.flags.Has(Flag::kUnread);
+  };
   if (group.protocol == kNoProtocol &&
       (!MostAreStalled(facts) || std::ranges::all_of(facts.stalls, unread)))
     return std::nullopt;
@@ -148,12 +151,12 @@ Explanation NoMembers(const StallFacts& facts) {
 
 Explanation UnreadPartition(const StallFacts& facts) {
   Stalls unread;
-  for (const Progress* stall : facts.stalls) {
+  for (const CommitProgress* stall : facts.stalls) {
     const Flags flags = stall->row.flags;
     if (flags.Has(Flag::kUnread) || flags.Has(Flag::kUnowned)) unread.push_back(stall);
   }
   if (unread.empty()) return std::nullopt;
-  const Progress& first = *unread.front();
+  const CommitProgress& first = *unread.front();
   Diagnosis found{.cause = Cause::kUnreadPartition,
                   .topic = first.topic->topic,
                   .partition = first.row.partition};
@@ -174,7 +177,7 @@ Explanation MembersJustCame(const StallFacts& facts) {
 }
 
 Explanation JustAdopted(const StallFacts& facts) {
-  if (!std::ranges::all_of(facts.stalls, &Progress::adopted)) return std::nullopt;
+  if (!std::ranges::all_of(facts.stalls, &CommitProgress::adopted)) return std::nullopt;
   return Diagnosis{
       .topic = CommonTopic(facts.stalls),
       .text = absl::StrCat("it has only just taken up ",
@@ -199,7 +202,7 @@ Explanation StuckMember(const StallFacts& facts) {
   const auto is_stuck = [](const Share& share) {
     return share.IsStuck() && share.stalls.size() > 1;
   };
-  const auto first = std::ranges::find_if(facts.stalls, [&](const Progress* stall) {
+  const auto first = std::ranges::find_if(facts.stalls, [&](const CommitProgress* stall) {
     return stall->row.owner && is_stuck(facts.ShareOf(*stall));
   });
   if (first == facts.stalls.end()) return std::nullopt;
@@ -217,9 +220,10 @@ Explanation StuckMember(const StallFacts& facts) {
   return found;
 }
 
-// Without a commit that moves beside it, more than the partition may be stuck.
+// The cause is `undetermined` if other partitions could be stuck too, and no commit that moves
+// shows that they are not.
 Diagnosis StuckPartition(const StallFacts& facts) {
-  const Progress& first = *facts.stalls.front();
+  const CommitProgress& first = *facts.stalls.front();
   const Share& share = facts.ShareOf(first);
   const bool alone =
       share.moves || (share.partitions == 1 && (facts.moves || facts.shares.size() == 1));
@@ -252,19 +256,19 @@ std::optional<Diagnosis> ExplainFromReport(const GroupReport& group, WallTime no
 }
 
 std::optional<Diagnosis> ExplainStall(const GroupReport& group,
-                                      std::span<const Progress> partitions, WallTime now) {
+                                      std::span<const CommitProgress> partitions, WallTime now) {
   StallFacts facts{.group = &group, .now = now};
-  for (const Progress& progress : partitions) {
+  for (const CommitProgress& progress : partitions) {
     Share& share = facts.shares[progress.row.owner];
     ++share.partitions;
-    share.moves |= progress.state == Progress::State::kMoving;
+    share.moves |= progress.state == CommitProgress::State::kMoving;
     facts.moves |= share.moves;
-    if (progress.state != Progress::State::kStalled) continue;
+    if (progress.state != CommitProgress::State::kStalled) continue;
     share.stalls.push_back(&progress);
     facts.stalls.push_back(&progress);
   }
   if (facts.stalls.empty()) return std::nullopt;
-  std::ranges::stable_sort(facts.stalls, {}, &Progress::stalled_since);
+  std::ranges::stable_sort(facts.stalls, {}, &CommitProgress::stalled_since);
 
   for (const auto rule :
        {NoMembers, UnreadPartition, MembersJustCame, JustAdopted, StuckGroup, StuckMember}) {

@@ -1,4 +1,5 @@
-// Why a group, or a part of it, gets no further. Each rule is a small pure function.
+// Why a group, or a part of it, gets no further. A function gives none if no rule of its own
+// applies. Pure functions, for any thread.
 #pragma once
 
 #include <optional>
@@ -16,6 +17,6 @@ std::optional<Diagnosis> ExplainFromReport(const GroupReport& group, WallTime no
 
 // None unless some partition is stalled.
 std::optional<Diagnosis> ExplainStall(const GroupReport& group,
-                                      std::span<const Progress> partitions, WallTime now);
+                                      std::span<const CommitProgress> partitions, WallTime now);
 
 }  // namespace lagwatch::diagnosis

@@ -1,4 +1,5 @@
-// The lengths of time that a diagnosis goes by. They shrink with `stall-after`, as the status's do.
+// The lengths of time that a diagnosis goes by. They shrink with `stall-after`, as those of the
+// status rules do. A plain value, for any thread.
 #pragma once
 
 #include <algorithm>
@@ -24,8 +25,8 @@ struct Timing {
 
   // The longest that records should wait: five minutes, by default.
   [[nodiscard]] Duration Target() const { return behind_after.value_or(window * 5 / 2); }
-  // A reader is behind once a commit leaves older records than this, and until one leaves none that
-  // are older than CaughtUpAge.
+  // A consumer is behind once a commit leaves older records than this, and until one leaves none
+  // that are older than CaughtUpAge.
   [[nodiscard]] Duration BehindAge() const { return step * 5 / 2; }
   [[nodiscard]] Duration CaughtUpAge() const { return step * 3 / 2; }
 

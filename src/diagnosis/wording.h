@@ -1,4 +1,4 @@
-// The pieces of a diagnosis's text.
+// The pieces of a diagnosis's text. They keep no state, so any thread may call them.
 #pragma once
 
 #include <absl/strings/str_cat.h>

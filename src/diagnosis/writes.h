@@ -39,6 +39,7 @@ struct Load {
   void Add(const Load& other);
 };
 
+// Measures the write rate of each of one topic's partitions. For the calculator's thread.
 class TopicWrites {
  public:
   void Note(const TopicReport& topic, Instant now, Duration window);
@@ -83,6 +84,7 @@ class TopicWrites {
   std::shared_ptr<const UsualWrites> usual_;
 };
 
+// A TopicWrites for each topic of the last report. For the calculator's thread.
 class ClusterWrites {
  public:
   void Note(const Report& report, Duration window);

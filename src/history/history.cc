@@ -27,7 +27,8 @@ Levels LevelsOf(const GroupReport& group) {
           .consume_rate = Narrow(SumOf(group, &TopicLag::consume_rate))};
 }
 
-// A group that has just died is not: its last hour is what people come to see.
+// A group that has only just stopped does not count as abandoned: its last hour is what people come
+// to see.
 bool IsAbandoned(const GroupReport& group, WallTime now) {
   return group.state == GroupState::kEmpty &&
          std::ranges::none_of(group.topics, [&](const TopicLag& topic) {

@@ -11,7 +11,9 @@
 
 namespace lagwatch::lag {
 
-// A group of which Kafka has nothing, and whose absence matters.
+// A group that Kafka does not have, but that should be reported as missing: the settings name it,
+// it vanished with backlog, or it keeps crashing before its first commit. For the calculator's
+// thread.
 class AbsentGroup {
  public:
   enum class Cause : std::uint8_t {
@@ -35,7 +37,8 @@ class AbsentGroup {
 
   void Configure(std::shared_ptr<const GroupSettings> settings) { settings_ = std::move(settings); }
 
-  // A group that hardly ran and whose topic goes too was cleared away, as after a test.
+  // Stops missing a group that hardly ran once its topic is deleted too: that is a clean-up, as
+  // after a test.
   void NoteTopics(const TopicLogs& topics) {
     const bool relied_on = life_.GetUsage(*settings_) >= Usage::kSustained;
     if (cause_ == Cause::kLeftBacklog && !relied_on && !topics.contains(topic_))
@@ -49,7 +52,7 @@ class AbsentGroup {
     return IsMissing(wanted, now) || life_.failed_starts.AnyLately(now);
   }
 
-  // For when it comes back.
+  // Hands what was learnt of the group to its new history, when it comes back.
   GroupLife TakeLife() && { return std::move(life_); }
 
  private:

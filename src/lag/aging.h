@@ -1,4 +1,5 @@
-// What becomes of a report when no newer one follows, as when the poll thread is stuck.
+// What becomes of a report when no newer one follows, as when the poll thread is stuck. Pure
+// functions, for any thread.
 #pragma once
 
 #include <cstdint>

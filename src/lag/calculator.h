@@ -28,8 +28,8 @@ namespace lagwatch::lag {
 //     ...answer some or all...
 //   }
 //
-// Answers show in the next report. The rounds may be broken off at any point. It never fails: what a
-// sample lacks is unknown in the report. For one thread.
+// Answers show in the next report. The rounds may be broken off at any point. It never fails: what
+// a sample lacks is unknown in the report. For one thread.
 class Calculator {
  public:
   Calculator() = default;
@@ -63,8 +63,9 @@ class Calculator {
   std::map<InternedString, GroupHistory> groups_;
   bool groups_seen_ = false;  // An earlier poll was answered, so a new group has just started.
   std::map<InternedString, AbsentGroup> absent_;
-  // Of the groups that went in the last few polls, newest first. If one comes back so soon, the log
-  // may yet bring records of its old life, which only its old history can tell from new ones.
+  // The rebalance counts of groups that were deleted in the last few polls, newest first. If such a
+  // group is created again, __consumer_offsets may still bring records from before the deletion.
+  // Only the old counts can tell those from new ones.
   std::array<std::map<InternedString, RebalanceHistory>, RebalanceHistory::kSkew + 1> departed_;
   std::optional<Moment> last_success_;
   diagnosis::Diagnostician diagnostician_;

@@ -1,5 +1,6 @@
 // What a CommitTracker asks the brokers between two polls, and what it does with the answers.
 #include <algorithm>
+#include <cassert>
 #include <limits>
 
 #include "lag/commit_tracker.h"
@@ -10,8 +11,8 @@ namespace {
 constexpr double kMostUrgent = std::numeric_limits<double>::infinity();
 // A dead group's backlog is read into only if it is short enough to be one aborted transaction.
 constexpr OffsetCount kShortBacklog = 64;
-constexpr int kMostPollsBetweenFailedPeeks = 8;
-constexpr int kMostPollsBetweenPeeks = 64;
+constexpr int kMostPollsBetweenFailedFetches = 8;
+constexpr int kMostPollsBetweenFetches = 64;
 
 std::optional<ProbeRequest> Probe(const Timeline& timeline, Offset offset, const Arrival& known,
                                   const Precision& precision) {
@@ -32,10 +33,12 @@ std::optional<ProbeRequest> Probe(const Timeline& timeline, Offset offset,
 }  // namespace
 
 std::optional<ProbeRequest> CommitTracker::NextRequest(const PartitionLog& log,
-                                                       const TopicContext& context, bool may_peek) {
+                                                       const TopicContext& context,
+                                                       bool may_fetch) {
+  assert(log.fresh);
   const Precision& precision = *context.precision;
   const Instant now = precision.now.steady;
-  if (anchor_ == Anchor::kNothing || !log.start || IsStale()) return std::nullopt;
+  if (offset_kind_ == OffsetKind::kNothing || !log.start || IsStale()) return std::nullopt;
   if (backlog_ == Backlog::kEarlierRecords) return Probe(log.timeline, offset_ + -1, precision);
   const Offset position = Position(log, context);
   if (position >= *log.end) return std::nullopt;
@@ -60,13 +63,13 @@ std::optional<ProbeRequest> CommitTracker::NextRequest(const PartitionLog& log,
     return ProbeRequest{
         .kind = Question::Kind::kProducer, .offset = *log.stable, .urgency = kMostUrgent};
   // At or past the stable offset, a read would wait for the transaction.
-  may_peek = may_peek && !passes_markers_ && overdue && log.stable > position &&
-             now >= GetAhead().next_peek;
-  const ProbeRequest peek{
+  may_fetch = may_fetch && !passes_markers_ && overdue && log.stable > position &&
+              now >= GetAhead().next_fetch;
+  const ProbeRequest fetch{
       .kind = Question::Kind::kNextReadable, .offset = position, .urgency = Seconds(waited)};
-  if (may_peek && (MayBeMarkers(log, position) || (held && !Confirmed(position)))) return peek;
+  if (may_fetch && (MayBeMarkers(log, position) || (held && !Confirmed(position)))) return fetch;
   if (auto probe = RequestLookUp(log, context, overdue)) return probe;
-  if (may_peek && !held && NeedsPeek(log, context)) return peek;
+  if (may_fetch && !held && NeedsFetch(log, context)) return fetch;
   return std::nullopt;
 }
 
@@ -76,36 +79,39 @@ std::optional<ProbeRequest> CommitTracker::RequestLookUp(const PartitionLog& log
   const Precision& precision = *context.precision;
   const Timeline& timeline = log.timeline;
   if (Position(log, context) >= timeline.SettledFrom()) return std::nullopt;
-  const Dating dating = Date(log, context);
-  if (auto probe = Probe(timeline, *dating.position, dating.at_position, precision)) return probe;
-  if (auto probe = Probe(timeline, *dating.horizon, dating.at_horizon, precision)) return probe;
+  const Arrivals arrivals = FindArrivals(log, context);
+  if (auto probe = Probe(timeline, *arrivals.position, arrivals.position_arrival, precision))
+    return probe;
+  if (auto probe =
+          Probe(timeline, *arrivals.past_markers, arrivals.past_markers_arrival, precision))
+    return probe;
   if (overdue || stride_ == 0) return std::nullopt;
   // The answers are used in the next poll, and by then the commit will have moved on.
-  const OffsetCount backlog = *log.end - *dating.position;
+  const OffsetCount backlog = *log.end - *arrivals.position;
   const double strides = 2.0 * stride_;
   const OffsetCount ahead =
       strides < static_cast<double>(backlog) ? static_cast<OffsetCount>(strides) : backlog;
-  const auto loose =
-      timeline.FirstLoose(*dating.position, SaturatingSum(*dating.horizon, ahead), precision);
+  const auto loose = timeline.FirstLoose(*arrivals.position,
+                                         SaturatingSum(*arrivals.past_markers, ahead), precision);
   if (!loose) return std::nullopt;
   return Probe(timeline, *loose, precision);
 }
 
-bool CommitTracker::NeedsPeek(const PartitionLog& log, const TopicContext& context) {
+bool CommitTracker::NeedsFetch(const PartitionLog& log, const TopicContext& context) {
   if (context.compacts == true) return true;
   if (Confirmed(Position(log, context))) return false;
   const Precision& precision = *context.precision;
-  const Dating dating = Date(log, context);
-  const Instant latest = dating.at_position.latest;
+  const Arrivals arrivals = FindArrivals(log, context);
+  const Instant latest = arrivals.position_arrival.latest;
   const bool matters_to_age =
-      !dating.at_position.Bounded() ||
-      LatestReadable(dating, context) - latest > 2 * precision.Tolerance(latest);
+      !arrivals.position_arrival.Bounded() ||
+      LatestReadable(arrivals, context) - latest > 2 * precision.Tolerance(latest);
   // Inherited backlog can be called stalled sooner, by its age.
   const Duration grace = IsInherited() ? precision.interval : context.grace;
   const bool matters_to_status =
       Waited(context.commits_read) >
           std::min(grace / 2, context.commit_interval + (precision.interval * 7 / 2)) &&
-      (context.seen_alive || *log.end - *dating.position <= kShortBacklog);
+      (context.seen_alive || *log.end - *arrivals.position <= kShortBacklog);
   return matters_to_age || matters_to_status;
 }
 
@@ -124,10 +130,11 @@ void CommitTracker::LearnNextReadable(const Question& question, const TopicConte
       ahead.rest_polls = 1;
     }
   }
-  const int rest = std::min<int>(
-      ahead.rest_polls, question.answered ? kMostPollsBetweenPeeks : kMostPollsBetweenFailedPeeks);
+  const int rest =
+      std::min<int>(ahead.rest_polls,
+                    question.answered ? kMostPollsBetweenFetches : kMostPollsBetweenFailedFetches);
   ahead.rest_polls = static_cast<std::uint8_t>(2 * rest);
-  ahead.next_peek = precision.now.steady + (rest * precision.interval) - (precision.interval / 2);
+  ahead.next_fetch = precision.now.steady + (rest * precision.interval) - (precision.interval / 2);
 }
 
 }  // namespace lagwatch::lag

@@ -14,7 +14,7 @@ constexpr std::uint8_t kMovesThatShowAPace = 3;
 constexpr Duration kAssumedRun = std::chrono::minutes(10);
 constexpr Duration kLongestLeeway = std::chrono::minutes(5);  // Around the turn of a job.
 // Clients look for new partitions every five minutes, and the default stall-after is two.
-constexpr int kFirstLooksForUnread = 3;
+constexpr int kWarmUpsForUnread = 3;
 
 double Age(Instant arrival, Instant now) { return std::max(0.0, Seconds(now - arrival)); }
 
@@ -39,7 +39,7 @@ bool IsReadable(Backlog backlog) {
 }  // namespace
 
 void CommitTracker::SetOwner(Maybe<std::int32_t> owner) {
-  // The first member to find a new partition is not to blame for the time before.
+  // The wait on a new partition starts when it gets its first owner, who could not read it before.
   if (owner && unread_ && !ever_owned_ && backlog_ == Backlog::kWaiting) EndWait();
   owner_ = owner;
   if (owner) ever_owned_ = true;
@@ -53,33 +53,34 @@ void CommitTracker::SetUnread() {
 
 void CommitTracker::CorrectSharePosition(Offset offset) {
   passes_markers_ = true;
-  if (anchor_ == Anchor::kCommit) offset_ = offset;
+  if (offset_kind_ == OffsetKind::kCommit) offset_ = offset;
 }
 
 Reading CommitTracker::Update(Maybe<Offset> committed, PartitionLog* log,
                               const TopicContext& context) {
   Reading reading{.grace = context.grace};
   if (unread_)
-    reading.grace = std::max(context.grace, kFirstLooksForUnread * context.settings->FirstLook());
+    reading.grace = std::max(context.grace, kWarmUpsForUnread * context.settings->WarmUp());
   if (context.commits_fresh && committed) NoteCommit(*committed, log, context, reading);
   if (context.commits_fresh && !committed) NoteNoCommit(log, context);
 
   const bool measurable = context.commits_fresh && log != nullptr && log->fresh;
-  if (measurable && anchor_ != Anchor::kNothing) {
+  if (measurable && offset_kind_ != OffsetKind::kNothing) {
     Measure(*log, context, reading);
-  } else if (context.commits_fresh && anchor_ == Anchor::kNothing) {
+  } else if (context.commits_fresh && offset_kind_ == OffsetKind::kNothing) {
     freshness_ = Freshness::kFresh;
   } else {
     KeepStale(context.oldest_shown, reading);
   }
-  if (log != nullptr && !log->cut_back) KeepDatingIfAtRisk(*log, context);
+  if (log != nullptr && !log->cut_back) KeepArrivalsIfAtRisk(*log, context);
+  assert(standing_ || !standing_facts_);
   if (freshness_ != Freshness::kWithdrawn) {
     reading.backlog = backlog_;
     reading.lost = GetAhead().lost;
   }
   reading.keeps_up = prompt_moves_ == kMovesThatShowAPace;
   reading.losing = losing_moves_ == kMovesThatShowAPace;
-  const bool shows_commit = anchor_ == Anchor::kCommit && context.commits_shown;
+  const bool shows_commit = offset_kind_ == OffsetKind::kCommit && context.commits_shown;
   reading.result = {.committed = shows_commit ? Maybe(offset_) : std::nullopt,
                     .lag = lag_,
                     .seconds = seconds_,
@@ -93,7 +94,7 @@ Flags CommitTracker::MakeFlags(const Reading& reading) const {
   Flags flags;
   if (IsStale()) flags.Set(Flag::kUnknown);
   if (freshness_ == Freshness::kWithdrawn) return flags;
-  if (anchor_ != Anchor::kCommit) flags.Set(unread_ ? Flag::kUnread : Flag::kUncommitted);
+  if (offset_kind_ != OffsetKind::kCommit) flags.Set(unread_ ? Flag::kUnread : Flag::kUncommitted);
   if (reading.lost > 0) flags.Set(Flag::kBehindLog);
   if (backlog_ == Backlog::kAheadOfLog) flags.Set(Flag::kAheadOfLog);
   if (backlog_ == Backlog::kTrailing) flags.Set(Flag::kTrailing);
@@ -105,21 +106,21 @@ Flags CommitTracker::MakeFlags(const Reading& reading) const {
 
 void CommitTracker::NoteCommit(Offset committed, const PartitionLog* log,
                                const TopicContext& context, Reading& reading) {
-  unmoved_ = anchor_ == Anchor::kCommit && committed == offset_;
+  unmoved_ = offset_kind_ == OffsetKind::kCommit && committed == offset_;
   if (unmoved_) return;
-  if (anchor_ == Anchor::kCommit && committed < offset_) {
+  if (offset_kind_ == OffsetKind::kCommit && committed < offset_) {
     reading.move = {.kind = CommitMove::Kind::kBack, .from = offset_};
-  } else if (anchor_ == Anchor::kCommit) {
+  } else if (offset_kind_ == OffsetKind::kCommit) {
     DescribeAdvance(committed, log, context, reading);
   } else {
     lag_ = std::nullopt;
     seconds_ = std::nullopt;
   }
   // A first commit counts too, if the partition was seen without one.
-  if (anchor_ != Anchor::kNothing) origin_ = Origin::kWatched;
+  if (offset_kind_ != OffsetKind::kNothing) origin_ = Origin::kWatched;
   stride_ = static_cast<float>(reading.move.advanced);
   const OffsetCount lost = GetAhead().lost;
-  MoveAnchor(Anchor::kCommit, committed);
+  SetOffset(OffsetKind::kCommit, committed);
   // A commit that moves and stays behind the log must not have the same loss counted again.
   if (reading.move.kind == CommitMove::Kind::kForward && lost > reading.move.advanced)
     ChangeAhead().lost = lost - reading.move.advanced;
@@ -137,8 +138,9 @@ void CommitTracker::DescribeAdvance(Offset committed, const PartitionLog* log,
 
   const Duration waited = Waited(context.commits_read);
   if (!IsInherited()) {
-    move.ended_wait = move.ended_pause = waited;
-  } else if (waited >= context.settings->FirstLook()) {
+    move.ended_wait = waited;
+    move.ended_pause = waited;
+  } else if (waited >= context.settings->WarmUp()) {
     move.ended_pause = std::max(waited, FromSeconds(seconds_.Or(0)));
   }
   move.backlog_before = lag_.Or(0);
@@ -154,24 +156,25 @@ void CommitTracker::DescribeAdvance(Offset committed, const PartitionLog* log,
 // Without a commit, only what arrives while the group is running is known to be waiting for it.
 void CommitTracker::NoteNoCommit(const PartitionLog* log, const TopicContext& context) {
   unmoved_ = true;
-  if (anchor_ == Anchor::kCommit || !context.group_commits) MoveAnchor(Anchor::kNothing, Offset{});
-  if (anchor_ != Anchor::kFirstUnread) seconds_ = std::nullopt;
+  if (offset_kind_ == OffsetKind::kCommit || !context.group_commits)
+    SetOffset(OffsetKind::kNothing, Offset{});
+  if (offset_kind_ != OffsetKind::kFirstUnread) seconds_ = std::nullopt;
   lag_ = std::nullopt;
   if (!context.group_commits || log == nullptr || !log->fresh) return;
 
-  if (anchor_ == Anchor::kNothing || *log->end < offset_) {
-    MoveAnchor(Anchor::kFirstSeenEnd, *log->end);
-    if (!context.first_look) origin_ = Origin::kWatched;
-  } else if (anchor_ == Anchor::kFirstSeenEnd && *log->end > offset_) {
-    MoveAnchor(Anchor::kFirstUnread, offset_);
+  if (offset_kind_ == OffsetKind::kNothing || *log->end < offset_) {
+    SetOffset(OffsetKind::kFirstSeenEnd, *log->end);
+    if (!context.first_poll) origin_ = Origin::kWatched;
+  } else if (offset_kind_ == OffsetKind::kFirstSeenEnd && *log->end > offset_) {
+    SetOffset(OffsetKind::kFirstUnread, offset_);
   }
 }
 
-void CommitTracker::MoveAnchor(Anchor anchor, Offset offset) {
-  anchor_ = anchor;
+void CommitTracker::SetOffset(OffsetKind kind, Offset offset) {
+  offset_kind_ = kind;
   offset_ = offset;
   backlog_ = Backlog::kUnmeasured;
-  Forget();
+  ForgetStandingFacts();
   waiting_since_ = kNotWaiting;
 }
 
@@ -183,21 +186,22 @@ void CommitTracker::KeepStale(Instant oldest_shown, Reading& reading) {
   }
   if (backlog_ == Backlog::kBlocked && seconds_) reading.open_for = FromSeconds(*seconds_);
   reading.most_seconds = kInfinity;
-  reading.watched = reading.waited = Waited(measured_);
+  reading.waited = Waited(measured_);
+  reading.watched = reading.waited;
 }
 
 void CommitTracker::Measure(PartitionLog& log, const TopicContext& context, Reading& reading) {
-  assert(log.fresh && anchor_ != Anchor::kNothing);
+  assert(log.fresh && offset_kind_ != OffsetKind::kNothing);
   const Instant now = context.commits_read;
   if (IsStale() && waiting_since_ != kNotWaiting) ExcuseOutage(context);
   freshness_ = Freshness::kFresh;
   measured_ = now;
-  if (log.cut_back) Forget();
-  if (anchor_ == Anchor::kFirstSeenEnd) backlog_ = JudgeEarlierRecords(log, context);
-  if (anchor_ == Anchor::kFirstSeenEnd) return;
+  if (log.cut_back) ForgetStandingFacts();
+  if (offset_kind_ == OffsetKind::kFirstSeenEnd) backlog_ = JudgeEarlierRecords(log, context);
+  if (offset_kind_ == OffsetKind::kFirstSeenEnd) return;
 
   seconds_ = 0.0F;
-  if (anchor_ == Anchor::kCommit) NotePace(log, reading);
+  if (offset_kind_ == OffsetKind::kCommit) NotePace(log, reading);
   MeasureLoss(log, context, reading);
   if (offset_ > *log.end) {
     backlog_ = Backlog::kAheadOfLog;
@@ -214,8 +218,8 @@ void CommitTracker::Measure(PartitionLog& log, const TopicContext& context, Read
   EndWait();
 }
 
-// A consumer is not blamed for time in which lagwatch could not reach the broker either. A job
-// whose turn came in that time gets another.
+// Takes the time in which lagwatch could not reach the broker out of the wait, as the consumer
+// probably could not either. A scheduled job that was due in that time gets time for another try.
 void CommitTracker::ExcuseOutage(const TopicContext& context) {
   const Instant now = context.commits_read;
   const Duration pause = context.usual_pause;
@@ -252,7 +256,8 @@ void CommitTracker::NotePace(const PartitionLog& log, Reading& reading) {
 void CommitTracker::MeasureLoss(const PartitionLog& log, const TopicContext& context,
                                 Reading& reading) {
   if (!log.start) return;
-  // Nothing was seen to happen to a commit that is found behind the log, or is put there.
+  // Count a loss only when the log's start is seen to pass the commit. It is none if the commit was
+  // below the start when first seen, or has just been reset to there.
   const bool first_sight = !start_seen_;
   start_seen_ = true;
   const OffsetCount lost = LostMayBeMarkers(log, context) ? 0 : Passed(log, context);
@@ -265,15 +270,15 @@ void CommitTracker::MeasureLoss(const PartitionLog& log, const TopicContext& con
   ahead.lost = lost;
 }
 
-// Goes by the newest record. If that came while the group was running, it is waiting like any that
-// is seen to arrive.
+// For a partition without a commit, and with no new records since it was first seen. If its newest
+// record came while the group was running, the group should have read it, so it counts as backlog.
 Backlog CommitTracker::JudgeEarlierRecords(const PartitionLog& log, const TopicContext& context) {
   const Instant now = context.commits_read;
   if (log.start.Or(Offset{0}) < offset_) {
     const Arrival newest = log.timeline.Locate(offset_ + -1, *context.precision);
     if (newest.earliest > std::max(context.group_started, now - kAssumedRun)) {
       // The last offset may be a marker.
-      MoveAnchor(Anchor::kFirstUnread, std::max(log.start.Or(Offset{0}), offset_ + -2));
+      SetOffset(OffsetKind::kFirstUnread, std::max(log.start.Or(Offset{0}), offset_ + -2));
       return Backlog::kUnmeasured;
     }
     if (now - newest.latest < context.settings->thresholds.inactive_after)
@@ -301,8 +306,8 @@ Backlog CommitTracker::JudgeBacklog(PartitionLog& log, const TopicContext& conte
   if (may_be_markers && standing_ && OutlastsInterval(context)) {
     seconds_ = std::nullopt;
     if (!GetAhead().trailing_end) ChangeAhead().trailing_end = log.end;
-    const bool awaits_peek = GetAhead().next_peek == Instant::min();
-    reading.undecided = IsInherited() && awaits_peek && Waited(now) < context.settings->FirstLook();
+    const bool awaits_fetch = GetAhead().next_fetch == Instant::min();
+    reading.undecided = IsInherited() && awaits_fetch && Waited(now) < context.settings->WarmUp();
     return Backlog::kTrailing;
   }
   reading.waited = Waited(now);
@@ -321,25 +326,27 @@ Backlog CommitTracker::JudgeWait(const TopicContext& context, Reading& reading) 
   if (reading.waited >= reading.grace) return Backlog::kStalled;
   if (!IsInherited()) return Backlog::kWaiting;
 
-  // The backlog's age is the longest that the commit can have stood. That it really has is believed
-  // once the group has had the time to move it, or has shown on other partitions that it needs
-  // none.
+  // The backlog was there before lagwatch, so the commit may have stood for as long as the backlog
+  // is old. Believe that once the group has had time to commit and has not, or if it commits
+  // promptly on most other partitions.
   const Duration age = FromSeconds(reading.least_seconds);
   if (context.most_keep_up) reading.waited = std::max(reading.waited, age);
-  const bool watched_enough = reading.watched >= context.settings->FirstLook();
+  const bool watched_enough = reading.watched >= context.settings->WarmUp();
   if (age >= reading.grace && (watched_enough || context.most_keep_up)) return Backlog::kStalled;
   reading.undecided = !watched_enough || reading.most_seconds == kInfinity;
   return Backlog::kWaiting;
 }
 
-// The records wait, so they have an age. But it is not the consumer that makes them wait.
+// For backlog behind an open transaction. It has an age, but is no stall: the consumer cannot read
+// it.
 Backlog CommitTracker::JudgeHeld(const PartitionLog& log, const TopicContext& context,
                                  Reading& reading) {
+  assert(log.held);
   EndWait();
   MeasureAge(log, context, reading);
   const Duration limit = std::max(context.grace, context.settings->thresholds.blocked_after);
   const Duration watched = context.commits_read - log.held->since;
-  const bool watched_enough = watched >= std::min(limit, context.settings->FirstLook());
+  const bool watched_enough = watched >= std::min(limit, context.settings->WarmUp());
   const Duration open_for = std::max(watched, FromSeconds(reading.least_seconds));
   if (open_for >= limit) reading.open_for = open_for;
   if (reading.open_for && watched_enough) return Backlog::kBlocked;
@@ -351,14 +358,15 @@ void CommitTracker::MeasureAge(const PartitionLog& log, const TopicContext& cont
                                Reading& reading) {
   const Precision& precision = *context.precision;
   const Instant now = context.commits_read;
-  const Dating dating = Date(log, context);
+  const Arrivals arrivals = FindArrivals(log, context);
   // Backlog that was set aside is taken to have been markers until the consumer proves to be stuck,
   // which makes real records likelier. The uncertainty covers both.
   const bool markers = GetAhead().trailing_end && Waited(now) < reading.grace;
-  const Arrival& likeliest = markers ? dating.at_horizon : dating.at_position;
-  reading.least_seconds = Age(LatestReadable(dating, context), now);
-  reading.most_seconds =
-      dating.at_position.Bounded() ? Age(dating.at_position.earliest, now) : kInfinity;
+  const Arrival& likeliest = markers ? arrivals.past_markers_arrival : arrivals.position_arrival;
+  reading.least_seconds = Age(LatestReadable(arrivals, context), now);
+  reading.most_seconds = arrivals.position_arrival.Bounded()
+                             ? Age(arrivals.position_arrival.earliest, now)
+                             : kInfinity;
 
   const double youngest = Age(likeliest.latest, now);
   const bool narrow = likeliest.Bounded() && Age(likeliest.earliest, now) < kWideRange * youngest;
@@ -366,9 +374,11 @@ void CommitTracker::MeasureAge(const PartitionLog& log, const TopicContext& cont
     seconds_ = static_cast<float>(Age(likeliest.estimate, now));
     return;
   }
-  reading.searching = log.timeline.StampsMayHelp(markers ? *dating.horizon : *dating.position);
+  reading.searching =
+      log.timeline.StampsMayHelp(markers ? *arrivals.past_markers : *arrivals.position);
   if (youngest >= Seconds(precision.interval) / 2) {
-    // A guess across a wide range could page someone; its young end cannot.
+    // The age is known only roughly. Report its lower bound, since a guess could raise a false
+    // alert.
     seconds_ = static_cast<float>(likeliest.Bounded() ? youngest : reading.least_seconds);
   } else {
     seconds_ = std::nullopt;
@@ -377,50 +387,54 @@ void CommitTracker::MeasureAge(const PartitionLog& log, const TopicContext& cont
 
 CommitTracker::Ahead& CommitTracker::ChangeAhead() {
   standing_ = true;
-  return memory_.Change().ahead.Change();
+  return standing_facts_.Change().ahead.Change();
 }
 
-void CommitTracker::Forget() {
+void CommitTracker::ForgetStandingFacts() {
   standing_ = false;
-  memory_.Reset();
+  standing_facts_.Reset();
 }
 
-// Call before the timeline is thinned. That spares a `first_reader` until there are too many
-// points.
-void CommitTracker::KeepDatingIfAtRisk(const PartitionLog& log, const TopicContext& context) {
-  if (!standing_ || memory_->best.position || log.end <= Position(log, context)) return;
+// Saves the arrival times of a standing commit if Timeline::Thin could lose them, so call it first.
+// Thin keeps the detail for commits that are expected to move, unless it has too many points.
+void CommitTracker::KeepArrivalsIfAtRisk(const PartitionLog& log, const TopicContext& context) {
+  if (!standing_ || standing_facts_->best.position || log.end <= Position(log, context)) return;
   if (log.timeline.Size() <= Timeline::kCoarsePoints) return;
   const bool is_reader = backlog_ == Backlog::kWaiting || backlog_ == Backlog::kShort;
   if (is_reader && !IsStale() && log.timeline.Size() <= Timeline::kFinePoints) return;
-  memory_.Change();
-  Date(log, context);
+  standing_facts_.Change();
+  FindArrivals(log, context);
 }
 
-CommitTracker::Dating CommitTracker::Date(const PartitionLog& log, const TopicContext& context) {
+CommitTracker::Arrivals CommitTracker::FindArrivals(const PartitionLog& log,
+                                                    const TopicContext& context) {
   const Offset position = Position(log, context);
-  Offset horizon = SaturatingSum(position, Confirmed(position) ? 0 : kMarkerRun);
+  Offset past_markers = SaturatingSum(position, Confirmed(position) ? 0 : kMarkerRun);
   if (const auto trailing_end = GetAhead().trailing_end)
-    horizon = std::max(position, *trailing_end);
-  Dating dating{.position = position,
-                .horizon = horizon,
-                .at_position = log.timeline.Locate(position, *context.precision),
-                .at_horizon = log.timeline.Locate(horizon, *context.precision)};
-  if (!memory_) return dating;
+    past_markers = std::max(position, *trailing_end);
+  Arrivals arrivals{.position = position,
+                    .past_markers = past_markers,
+                    .position_arrival = log.timeline.Locate(position, *context.precision),
+                    .past_markers_arrival = log.timeline.Locate(past_markers, *context.precision)};
+  if (!standing_facts_) return arrivals;
 
-  Dating& best = memory_.Change().best;
-  Remember(best.position, best.at_position, position, dating.at_position);
-  if (horizon < *log.end) Remember(best.horizon, best.at_horizon, horizon, dating.at_horizon);
-  return dating;
+  Arrivals& best = standing_facts_.Change().best;
+  Remember(best.position, best.position_arrival, position, arrivals.position_arrival);
+  if (past_markers < *log.end)
+    Remember(best.past_markers, best.past_markers_arrival, past_markers,
+             arrivals.past_markers_arrival);
+  return arrivals;
 }
 
 // Everything below this counts as read.
 Offset CommitTracker::ReadTo(const TopicContext& context) const {
-  return SaturatingSum(offset_, anchor_ == Anchor::kCommit ? context.settings->lag_tolerance : 0);
+  return SaturatingSum(offset_,
+                       offset_kind_ == OffsetKind::kCommit ? context.settings->lag_tolerance : 0);
 }
 
 Offset CommitTracker::Position(const PartitionLog& log, const TopicContext& context) const {
   const Offset first = std::max(ReadTo(context), log.start.Or(Offset{0}));
-  return memory_ ? std::max(first, GetAhead().readable_from.Or(first)) : first;
+  return standing_facts_ ? std::max(first, GetAhead().readable_from.Or(first)) : first;
 }
 
 // Offsets that were deleted before the commit passed them, unless they were seen to be unreadable.
@@ -430,7 +444,8 @@ OffsetCount CommitTracker::Passed(const PartitionLog& log, const TopicContext& c
   return *log.start - read_to;
 }
 
-// Retention does this to every idle partition that is written in transactions.
+// Whether the offsets deleted ahead of the commit may be only transaction markers. On an idle
+// partition the commit rests before the last marker, and retention deletes that in the end.
 bool CommitTracker::LostMayBeMarkers(const PartitionLog& log, const TopicContext& context) const {
   const OffsetCount passed = Passed(log, context);
   if (passed == 0 || passed > kMarkerRun) return false;
@@ -439,14 +454,15 @@ bool CommitTracker::LostMayBeMarkers(const PartitionLog& log, const TopicContext
 }
 
 bool CommitTracker::Confirmed(Offset position) const {
-  return passes_markers_ || (memory_ && GetAhead().record == position);
+  return passes_markers_ || (standing_facts_ && GetAhead().record == position);
 }
 
 bool CommitTracker::MayBeMarkers(const PartitionLog& log, Offset position) const {
   return *log.end - position <= kMarkerRun && !Confirmed(position);
 }
 
-// The extra poll lets a peek settle the matter first.
+// Whether the backlog has waited for longer than the group's commit interval. One more poll is
+// allowed, in which a fetch can show whether it is only markers.
 bool CommitTracker::OutlastsInterval(const TopicContext& context) const {
   const Duration usual = context.commit_interval + (context.precision->interval * 3 / 2);
   return IsInherited() || Waited(context.commits_read) > usual;
@@ -458,9 +474,10 @@ bool CommitTracker::HeldByTransaction(const PartitionLog& log, Offset position, 
          *log.stable - position <= (Confirmed(position) ? 0 : kMarkerRun);
 }
 
-Instant CommitTracker::LatestReadable(const Dating& dating, const TopicContext& context) const {
-  const bool may_be_gap = context.compacts.value_or(true) && !Confirmed(*dating.position);
-  return may_be_gap ? dating.at_horizon.latest_survivor : dating.at_horizon.latest;
+Instant CommitTracker::LatestReadable(const Arrivals& arrivals, const TopicContext& context) const {
+  const bool may_be_gap = context.compacts.value_or(true) && !Confirmed(*arrivals.position);
+  return may_be_gap ? arrivals.past_markers_arrival.latest_survivor
+                    : arrivals.past_markers_arrival.latest;
 }
 
 }  // namespace lagwatch::lag

@@ -26,7 +26,7 @@ struct TopicContext {
   Duration usual_pause{};      // Zero unless it pauses by habit.
   Duration grace{};            // How long it may wait before that is a stall.
   bool interval_known = false;
-  bool first_look = false;  // No earlier poll has read these commits.
+  bool first_poll = false;  // No earlier poll has read these commits.
   bool commits_fresh = false;
   bool commits_shown = false;  // They are fresh, or not yet withdrawn.
   bool group_commits = false;  // It has some commit, so a partition without one is not being read.
@@ -34,15 +34,18 @@ struct TopicContext {
   bool most_keep_up = false;   // Half of the partitions have had several prompt commits.
   bool retention_by_size = false;
   std::optional<bool> compacts;
-  // For one partition of a share group that leaves a record behind. That very acknowledgement may
-  // have completed it.
+  // Set for a share group's partition where one record stays unacknowledged while later ones are
+  // completed: when the last of those was seen. The wait is counted from then, since Kafka's start
+  // offset lags by one acknowledgement.
   Maybe<Instant> last_completion;
 
-  // A commit that moves at every other poll does not stand still.
+  // A commit must rest for this long to count as a standstill, so one that moves at every other
+  // poll does not.
   [[nodiscard]] Duration ShortestStandstill() const { return 2 * precision->interval; }
 };
 
-// A range of ages is wide when its old end is this many times its young end.
+// A record's age is known only as a range. That is wide if its upper bound is this many times its
+// lower bound.
 inline constexpr double kWideRange = 1.5;
 
 // What lies ahead of a commit.
@@ -117,7 +120,7 @@ struct ProbeRequest {
 class CommitStates {
  protected:
   // What `offset_` is.
-  enum class Anchor : std::uint8_t {
+  enum class OffsetKind : std::uint8_t {
     kNothing,
     kCommit,
     kFirstSeenEnd,  // There is no commit, and nothing has come since the log ended here.
@@ -136,9 +139,9 @@ class CommitStates {
   bool passes_markers_ : 1 = false;
   bool start_seen_ : 1 = false;  // It has been compared with the start of the log.
   bool unmoved_ : 1 = false;     // The last two polls found the same commit.
-  // Since its last move it has been seen to rest before backlog, or behind the log.
+  // Since its last move, the commit has been seen to rest with backlog, or below the log's start.
   bool standing_ : 1 = false;
-  Anchor anchor_ : 2 = Anchor::kNothing;
+  OffsetKind offset_kind_ : 2 = OffsetKind::kNothing;
   Backlog backlog_ : 4 = Backlog::kUnmeasured;
   Origin origin_ : 2 = Origin::kInherited;
   Freshness freshness_ : 2 = Freshness::kFresh;
@@ -146,7 +149,9 @@ class CommitStates {
   std::uint8_t losing_moves_ = 0;  // In a row.
 };
 
-// One group's progress through one partition.
+// Measures one group's lag on one partition, in offsets and in seconds. When a poll lacks the
+// commit or the log's end, it repeats the last result with the flag `unknown`, and later withdraws
+// it. For the calculator's thread.
 //
 // A commit may rest on a transaction marker, on aborted records or on a gap left by compaction,
 // none of which a consumer is ever given. So its "position" is the first offset that may hold a
@@ -167,12 +172,13 @@ class CommitTracker : private CommitStates {
   // For a share group, before each Update. The position was really `offset`, which is no move.
   void CorrectSharePosition(Offset offset);
 
-  // Call after an Update with a fresh log. It changes nothing but `memory_`, and creates none.
+  // What to ask the brokers next; none if nothing would help. Call after an Update with a fresh
+  // log. `may_fetch` allows a request to fetch records, which finds the first readable one.
   std::optional<ProbeRequest> NextRequest(const PartitionLog& log, const TopicContext& context,
-                                          bool may_peek);
+                                          bool may_fetch);
   void LearnNextReadable(const Question& question, const TopicContext& context);
 
-  [[nodiscard]] bool HasCommit() const { return anchor_ == Anchor::kCommit; }
+  [[nodiscard]] bool HasCommit() const { return offset_kind_ == OffsetKind::kCommit; }
 
   // For a partition that has an owner, a commit or both.
   void SetOwner(Maybe<std::int32_t> owner);
@@ -181,7 +187,7 @@ class CommitTracker : private CommitStates {
   [[nodiscard]] Maybe<std::int32_t> Owner() const { return owner_; }
   [[nodiscard]] bool IsUnread() const { return unread_; }
 
-  // For PackedRows. PackedTrackers keeps `memory_` apart.
+  // For PackedRows. PackedTrackers keeps `standing_facts_` apart.
   template <typename Self>
   static auto Fields(Self& self) {
     using States = std::conditional_t<std::is_const_v<Self>, const CommitStates, CommitStates>;
@@ -203,22 +209,23 @@ class CommitTracker : private CommitStates {
     Maybe<Offset> harmless_to;    // The same, and not because it has been deleted.
     Maybe<Offset> record;         // A readable record was seen here.
     Maybe<Offset> trailing_end;   // Where the log ended when the backlog was first set aside.
-    Instant next_peek = Instant::min();
-    std::uint8_t rest_polls = 1;  // After the next peek. It doubles while they bring no news.
+    Instant next_fetch = Instant::min();
+    std::uint8_t rest_polls = 1;  // After the next fetch. It doubles while they bring no news.
     OffsetCount lost = 0;         // As last measured.
   };
 
-  // The arrivals at the position, and at the furthest that markers could put the first record.
-  struct Dating {
+  // When the oldest unread record arrived. It is at `position`, unless transaction markers come
+  // first; then it is at `past_markers` at the furthest.
+  struct Arrivals {
     Maybe<Offset> position;
-    Maybe<Offset> horizon;
-    Arrival at_position;
-    Arrival at_horizon;
+    Maybe<Offset> past_markers;
+    Arrival position_arrival;
+    Arrival past_markers_arrival;
   };
 
-  // Few commits need this, and it goes when the commit moves.
-  struct Memory {
-    Dating best;  // The timeline thins with age, so the best that was ever known is kept here.
+  // Allocated only for a commit that stands still and needs it, and freed when the commit moves.
+  struct StandingFacts {
+    Arrivals best;  // The timeline thins with age, so the best that was ever known is kept here.
     OnDemand<Ahead> ahead;
   };
 
@@ -227,7 +234,7 @@ class CommitTracker : private CommitStates {
   void DescribeAdvance(Offset committed, const PartitionLog* log, const TopicContext& context,
                        Reading& reading) const;
   void NoteNoCommit(const PartitionLog* log, const TopicContext& context);
-  void MoveAnchor(Anchor anchor, Offset offset);
+  void SetOffset(OffsetKind kind, Offset offset);
   void KeepStale(Instant oldest_shown, Reading& reading);
   void Measure(PartitionLog& log, const TopicContext& context, Reading& reading);
   void MeasureLoss(const PartitionLog& log, const TopicContext& context, Reading& reading);
@@ -241,11 +248,11 @@ class CommitTracker : private CommitStates {
   void EndWait();
   [[nodiscard]] Flags MakeFlags(const Reading& reading) const;
 
-  [[nodiscard]] const Ahead& GetAhead() const { return *memory_->ahead; }
+  [[nodiscard]] const Ahead& GetAhead() const { return *standing_facts_->ahead; }
   Ahead& ChangeAhead();
-  void Forget();
-  void KeepDatingIfAtRisk(const PartitionLog& log, const TopicContext& context);
-  Dating Date(const PartitionLog& log, const TopicContext& context);
+  void ForgetStandingFacts();
+  void KeepArrivalsIfAtRisk(const PartitionLog& log, const TopicContext& context);
+  Arrivals FindArrivals(const PartitionLog& log, const TopicContext& context);
   [[nodiscard]] Offset ReadTo(const TopicContext& context) const;
   [[nodiscard]] Offset Position(const PartitionLog& log, const TopicContext& context) const;
   [[nodiscard]] OffsetCount Passed(const PartitionLog& log, const TopicContext& context) const;
@@ -254,7 +261,7 @@ class CommitTracker : private CommitStates {
   [[nodiscard]] bool MayBeMarkers(const PartitionLog& log, Offset position) const;
   [[nodiscard]] bool OutlastsInterval(const TopicContext& context) const;
   [[nodiscard]] bool HeldByTransaction(const PartitionLog& log, Offset position, Instant now) const;
-  [[nodiscard]] Instant LatestReadable(const Dating& dating, const TopicContext& context) const;
+  [[nodiscard]] Instant LatestReadable(const Arrivals& arrivals, const TopicContext& context) const;
   [[nodiscard]] bool IsStale() const { return freshness_ != Freshness::kFresh; }
   [[nodiscard]] bool IsInherited() const { return origin_ == Origin::kInherited; }
   [[nodiscard]] Duration Waited(Instant now) const {
@@ -263,7 +270,7 @@ class CommitTracker : private CommitStates {
 
   std::optional<ProbeRequest> RequestLookUp(const PartitionLog& log, const TopicContext& context,
                                             bool overdue);
-  bool NeedsPeek(const PartitionLog& log, const TopicContext& context);
+  bool NeedsFetch(const PartitionLog& log, const TopicContext& context);
 
   // Whatever is added here must be added to Fields.
   Maybe<std::int32_t> owner_;
@@ -274,7 +281,7 @@ class CommitTracker : private CommitStates {
   Maybe<OffsetCount> lag_;
   Instant measured_;
   Instant waiting_since_ = kNotWaiting;
-  OnDemand<Memory> memory_;  // Only while `standing_`.
+  OnDemand<StandingFacts> standing_facts_;  // Only while `standing_`.
 };
 
 static_assert(sizeof(CommitTracker) == 64, "a new field must be added to Fields too");

@@ -24,7 +24,7 @@ class EventFinder {
  private:
   bool IsNews(const GroupReport& before, const GroupReport& after, bool cluster_answers);
 
-  // Those whose last change of status to be told was for the worse. Their recovery is news too.
+  // The groups whose last status event was for the worse. Their recovery is an event too.
   absl::btree_set<InternedString> awaiting_recovery_;
 };
 

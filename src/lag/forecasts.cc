@@ -21,14 +21,14 @@ double HeadroomBySize(const PartitionLag& row, const PartitionLog* log, std::int
 
 Maybe<float> CatchUpSeconds(const TopicLag& lag, const TopicTotals& totals, const Rates& rates,
                             const Trend& trend, const TopicContext& context) {
-  // Between two commits lag always grows, so that much of it is no arrears.
+  // Lag always grows between two commits, so a group with no more than that is not behind.
   const Duration usual = context.commit_interval + (2 * context.precision->interval);
   if (!totals.facts.worst_wait || totals.least_seconds <= Seconds(usual)) return std::nullopt;
   // Every partition must get there, however fast the others are.
   if (totals.IsAnyOverdue(context) || totals.held || totals.losing) return std::nullopt;
   // The rates must cover a job's pause as well as its run.
   if (rates.Length() < context.commit_interval) return std::nullopt;
-  if (trend.GetCourse() == Trend::Course::kLosingGround || trend.LastTroughRose())
+  if (trend.GetDirection() == Trend::Direction::kLosingGround || trend.LastTroughRose())
     return std::nullopt;
   if (totals.moved && !rates.StillGaining()) return std::nullopt;
 
@@ -46,7 +46,8 @@ Maybe<float> RetentionHeadroom(const TopicLag& lag, const TopicTotals& totals, T
     for (const PartitionLag& row : lag.partitions)
       headroom =
           std::min(headroom, HeadroomBySize(row, topic.Partition(row.partition), *retention.bytes));
-    // Size may delete sooner than age, so without it nothing is known.
+    // retention.bytes may delete sooner than retention.ms, so no forecast is made until the size is
+    // known.
     if (headroom == kNever) return std::nullopt;
   }
   if (retention.deletes_after)

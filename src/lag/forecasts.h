@@ -1,10 +1,12 @@
-// What will happen if things go on as they are. Each forecast is absent unless it holds.
+// What will happen if things go on as they are. A forecast is unknown where the facts do not
+// support one. For the calculator's thread.
 #pragma once
 
 #include "lag/commit_tracker.h"
-#include "lag/pace.h"
+#include "lag/rates.h"
 #include "lag/topic_log.h"
 #include "lag/topic_totals.h"
+#include "lag/trend.h"
 #include "model/report.h"
 
 namespace lagwatch::lag {

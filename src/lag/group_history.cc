@@ -1,9 +1,9 @@
 #include "lag/group_history.h"
 
 #include <algorithm>
+#include <cassert>
 #include <chrono>
 #include <map>
-
 
 namespace lagwatch::lag {
 namespace {
@@ -34,7 +34,7 @@ void GroupHistory::Configure(std::shared_ptr<const GroupSettings> settings) {
   rows_built_ = false;
 }
 
-void GroupHistory::Absorb(const GroupSample& sample, const FoldContext& context) {
+void GroupHistory::StoreSample(const GroupSample& sample, const FoldContext& context) {
   // A share group that takes another group's name has none of its progress, and the reverse.
   if ((protocol_ == kShareProtocol) != (sample.protocol == kShareProtocol)) {
     topics_.clear();
@@ -90,7 +90,8 @@ void GroupHistory::RebuildRows(bool unowned_offsets) {
     } else {
       topics.emplace_back(InternedString(topic));
     }
-    // Owned rows come first, so they are the ones that stay.
+    // Where a partition has both an owner and a commit, keep the row with the owner, which was
+    // added first.
     std::ranges::stable_sort(of_topic, {}, &PartitionRow::partition);
     const auto repeats = std::ranges::unique(of_topic, {}, &PartitionRow::partition);
     const bool partial = Matches(settings_->partial_topics, topic);
@@ -102,7 +103,7 @@ void GroupHistory::RebuildRows(bool unowned_offsets) {
 GroupReport GroupHistory::Update(const GroupSample& sample,
                                  std::span<const EpochEvent* const> events,
                                  const FoldContext& context) {
-  Absorb(sample, context);
+  StoreSample(sample, context);
   const Instant read = sample.commits ? sample.commits_read : context.times.began;
   const Moment now{.steady = read, .wall = context.precision.now.ToWall(read)};
   GroupReport report{.name = sample.name,
@@ -112,7 +113,7 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
                      .membership = membership_};
   rebalances_.Update(sample, events, context.rebalance_source, now, report);
   if (report.member_counters) report.idle_members = idle_members_;
-  if (sample.commits) attendance_.Note(read, membership_, sample.state, report.rebalances);
+  if (sample.commits) presence_.Note(read, membership_, sample.state, report.rebalances);
 
   const TopicProgress::Input input = MakeInput(sample, read, context);
   const std::vector<TopicTotals> topics = UpdateTopics(input, context, report);
@@ -126,20 +127,19 @@ GroupReport GroupHistory::Update(const GroupSample& sample,
   for (const TopicTotals& topic : topics) {
     if (!topic.facts.lag->ignored) facts.push_back(topic.facts);
   }
-  const auto since_join = attendance_.SinceJoin(read);
+  const auto since_join = presence_.SinceJoin(read);
   const Maybe<Instant> last_progress = life_.LastProgress();
-  Conclude(
-      {.report = &report,
-       .settings = settings_.get(),
-       .commits_fresh = input.context.commits_fresh,
-       .has_members = attendance_.HasMembers(),
-       .members_just_came = was_stopped_ && since_join && *since_join < settings_->FirstLook(),
-       .inactive = inactive_,
-       .rebalancing_since_first_seen = attendance_.RebalancingSinceFirstSeen(),
-       .since_progress = last_progress ? std::optional(read - *last_progress) : std::nullopt,
-       .rebalancing_for = rebalances_.RebalancingFor(),
-       .topics = facts},
-      context, report);
+  SetStatus({.report = &report,
+             .settings = settings_.get(),
+             .commits_fresh = input.context.commits_fresh,
+             .has_members = presence_.HasMembers(),
+             .members_just_came = was_stopped_ && since_join && *since_join < settings_->WarmUp(),
+             .inactive = inactive_,
+             .rebalancing_since_first_seen = presence_.RebalancingSinceFirstSeen(),
+             .since_progress = last_progress ? std::optional(read - *last_progress) : std::nullopt,
+             .rebalancing_for = rebalances_.RebalancingFor(),
+             .topics = facts},
+            context, report);
   return report;
 }
 
@@ -147,7 +147,7 @@ TopicProgress::Input GroupHistory::MakeInput(const GroupSample& sample, Instant 
                                              const FoldContext& context) const {
   const bool commits_shown = commits_read_ >= context.times.oldest_shown;
   const bool commits_fresh = sample.commits != nullptr && commits_shown;
-  const bool has_members = attendance_.HasMembers();
+  const bool has_members = presence_.HasMembers();
   return {.context = {.precision = &context.precision,
                       .settings = settings_.get(),
                       .commits_read = now,
@@ -160,8 +160,8 @@ TopicProgress::Input GroupHistory::MakeInput(const GroupSample& sample, Instant 
                       .seen_alive = has_members || life_.LastProgress()},
           .group_interval = commit_interval_->Usual(),
           .inactive_after = life_.InactiveAfter(*settings_),
-          .worked = commits_fresh ? attendance_.Worked() : Duration(0),
-          .moved_by_others = attendance_.WasAway() && life_.UsualPause() == Duration(0),
+          .worked = commits_fresh ? presence_.Worked() : Duration(0),
+          .moved_by_others = presence_.WasAway() && life_.UsualPause() == Duration(0),
           .ownership_known = has_members && HasSettledAssignments(membership_.get()),
           // Where members cannot be learned, the group's other commits show that it is at work.
           .owners_would_show = !has_members || HasSettledAssignments(membership_.get()) ||
@@ -193,10 +193,12 @@ std::vector<TopicTotals> GroupHistory::UpdateTopics(TopicProgress::Input input,
   return totals;
 }
 
-// A topic that nobody has read for long is left out if the group has another, and makes the group
-// inactive if it shows no life at all.
+// Decides what becomes of topics whose backlog nobody has read for long. If the group has other
+// topics, it has moved on, and these no longer count for its status. If it shows no life at all, it
+// is inactive.
 void GroupHistory::ChooseTopics(std::span<const TopicTotals> topics, Instant now,
                                 GroupReport& report) {
+  assert(topics.size() == report.topics.size());
   std::size_t left = 0;
   std::size_t kept = 0;
   bool kept_are_clear = true;
@@ -204,13 +206,18 @@ void GroupHistory::ChooseTopics(std::span<const TopicTotals> topics, Instant now
   for (const TopicTotals& topic : topics) {
     moved |= topic.moved || topic.rewound;
     if (topic.facts.lag->ignored) continue;
-    ++(topic.facts.left ? left : kept);
+    if (topic.facts.left) {
+      ++left;
+    } else {
+      ++kept;
+    }
     kept_are_clear &= topic.facts.left || topic.facts.clear;
   }
   const auto last_alive = life_.LastAlive();
-  const bool alive = attendance_.HasMembers() || moved ||
+  const bool alive = presence_.HasMembers() || moved ||
                      (last_alive && now - *last_alive < life_.InactiveAfter(*settings_));
-  // A stray record on its other topic does not wake it.
+  // An inactive group stays so when a record arrives on one of the topics that it had read to the
+  // end. Only members or a commit show that someone runs it again.
   inactive_ = !alive && !settings_->expected && left > 0 && (kept_are_clear || inactive_);
 
   for (std::size_t i = 0; i < topics.size(); ++i) {
@@ -228,13 +235,13 @@ void GroupHistory::ChooseTopics(std::span<const TopicTotals> topics, Instant now
 
 void GroupHistory::FollowLife(const GroupSample& sample, std::span<const TopicTotals> topics,
                               Instant now, Duration poll_interval) {
-  GroupLife::Look look{.now = now,
-                       .poll_interval = poll_interval,
-                       .has_members = attendance_.HasMembers() && attendance_.SeenWithMembers(),
-                       .joins = attendance_.SeenWithMembers() || protocol_ != kNoProtocol,
-                       .is_tool = IsCommandLineTool(sample.name, membership_.get()),
-                       .has_commits = HasCommits(),
-                       .clear = true};
+  GroupLife::Observation seen{.now = now,
+                              .poll_interval = poll_interval,
+                              .has_members = presence_.HasMembers() && presence_.SeenWithMembers(),
+                              .joins = presence_.SeenWithMembers() || protocol_ != kNoProtocol,
+                              .is_tool = IsCommandLineTool(sample.name, membership_.get()),
+                              .has_commits = HasCommits(),
+                              .clear = true};
   std::optional<Duration> ended_wait;
   bool rewound = false;
   const TopicLag* worst = nullptr;
@@ -242,28 +249,28 @@ void GroupHistory::FollowLife(const GroupSample& sample, std::span<const TopicTo
     rewound |= topic.rewound;
     if (topic.moved) ended_wait = std::max(ended_wait.value_or(Duration(0)), topic.ended_wait);
     if (topic.facts.lag->ignored) continue;
-    look.clear &= topic.facts.clear;
+    seen.clear &= topic.facts.clear;
     if (!topic.facts.clear && (worst == nullptr || topic.facts.lag->lag_sum > worst->lag_sum))
       worst = topic.facts.lag;
-    look.ended_pause = std::max(look.ended_pause, topic.ended_pause);
-    look.backlog_age = std::max(look.backlog_age, FromSeconds(topic.facts.readable_seconds));
+    seen.ended_pause = std::max(seen.ended_pause, topic.ended_pause);
+    seen.backlog_age = std::max(seen.backlog_age, FromSeconds(topic.facts.readable_seconds));
     const auto& wait = topic.facts.worst_wait;
     if (!wait) continue;
-    look.longest_wait = std::max(look.longest_wait, wait->length);
+    seen.longest_wait = std::max(seen.longest_wait, wait->length);
     // Members that have only just come cannot have been stalled for long.
     const double stalled =
         wait->stalled ? std::min(wait->MostSeconds(), topic.facts.readable_seconds) : 0;
     const Duration with_members =
-        std::min(FromSeconds(stalled), attendance_.SinceJoin(now).value_or(Duration::max()));
-    if (look.has_members)
-      look.stalled_with_members = std::max(look.stalled_with_members, with_members);
+        std::min(FromSeconds(stalled), presence_.SinceJoin(now).value_or(Duration::max()));
+    if (seen.has_members)
+      seen.stalled_with_members = std::max(seen.stalled_with_members, with_members);
   }
-  look.moved = ended_wait.has_value();
-  life_.Note(look, *settings_);
-  if (ended_wait) commit_interval_.Change().Note(*ended_wait, settings_->FirstLook());
+  seen.moved = ended_wait.has_value();
+  life_.Note(seen, *settings_);
+  if (ended_wait) commit_interval_.Change().Note(*ended_wait, settings_->WarmUp());
   if (rewound) ++rewinds_;
   if (worst != nullptr) worst_topic_ = worst->topic;
-  if (HasCommits()) backlog_seen_ = look.clear || inactive_ ? std::nullopt : Maybe(now);
+  if (HasCommits()) backlog_seen_ = seen.clear || inactive_ ? std::nullopt : Maybe(now);
 
   if (!topics.empty()) {
     const auto has_records = [](const TopicTotals& topic) {
@@ -274,13 +281,14 @@ void GroupHistory::FollowLife(const GroupSample& sample, std::span<const TopicTo
   if (HasCommits() || life_.IsTool() || reads_empty_topics_) {
     life_.failed_starts = {};
   } else {
-    life_.failed_starts.Note(now, attendance_.ShareThatLeft());
+    life_.failed_starts.Note(now, presence_.ShareThatLeft());
   }
 }
 
-void GroupHistory::Conclude(const GroupFacts& facts, const FoldContext& context,
-                            GroupReport& report) {
-  // Trouble does not end because Kafka stops answering. Its verdict lasts as long as its numbers.
+void GroupHistory::SetStatus(const GroupFacts& facts, const FoldContext& context,
+                             GroupReport& report) {
+  // While the commits cannot be read, a group in trouble keeps its status, until its numbers are
+  // withdrawn. Otherwise an outage of Kafka would end its alert.
   const bool last_stands = !facts.commits_fresh && commits_read_ >= context.times.oldest_shown &&
                            last_trouble_.status != Status::kOk;
   Verdict verdict = last_stands ? last_trouble_ : Judge(facts);
@@ -304,8 +312,8 @@ std::optional<AbsentGroup> GroupHistory::Vanish(const FoldContext& context) && {
       !context.topics.contains(worst_topic_) && last_trouble_.status == Status::kOk;
   const bool left_backlog = had_backlog && !went_with_its_topic && !life_.IsTool();
   const Instant now = context.precision.now.steady;
-  if (!HasCommits() && !life_.IsTool() && !reads_empty_topics_ && attendance_.SeenWithMembers() &&
-      attendance_.HasMembers()) {
+  if (!HasCommits() && !life_.IsTool() && !reads_empty_topics_ && presence_.SeenWithMembers() &&
+      presence_.HasMembers()) {
     life_.failed_starts.Note(now, 1);
   }
   if (!left_backlog && !settings_->expected && !life_.failed_starts.AnyLately(now))

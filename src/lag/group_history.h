@@ -11,9 +11,10 @@
 
 #include "config/settings.h"
 #include "lag/absent_group.h"
-#include "lag/attendance.h"
+#include "lag/commit_interval.h"
 #include "lag/group_life.h"
 #include "lag/group_settings.h"
+#include "lag/member_presence.h"
 #include "lag/rebalances.h"
 #include "lag/status.h"
 #include "lag/topic_log.h"
@@ -36,7 +37,8 @@ struct FoldContext {
   PendingProbeList& pending;
 };
 
-// All that is remembered about one group.
+// Turns one group's samples into its reports, and holds all that is remembered about it. What a
+// sample lacks is repeated from the last one, flagged `unknown`. For the calculator's thread.
 class GroupHistory {
  public:
   GroupHistory(std::shared_ptr<const GroupSettings> settings, GroupLife life,
@@ -56,7 +58,7 @@ class GroupHistory {
   std::optional<AbsentGroup> Vanish(const FoldContext& context) &&;
 
  private:
-  void Absorb(const GroupSample& sample, const FoldContext& context);
+  void StoreSample(const GroupSample& sample, const FoldContext& context);
   void RebuildRows(bool unowned_offsets);
   [[nodiscard]] TopicProgress::Input MakeInput(const GroupSample& sample, Instant now,
                                                const FoldContext& context) const;
@@ -65,7 +67,7 @@ class GroupHistory {
   void ChooseTopics(std::span<const TopicTotals> topics, Instant now, GroupReport& report);
   void FollowLife(const GroupSample& sample, std::span<const TopicTotals> topics, Instant now,
                   Duration poll_interval);
-  void Conclude(const GroupFacts& facts, const FoldContext& context, GroupReport& report);
+  void SetStatus(const GroupFacts& facts, const FoldContext& context, GroupReport& report);
   [[nodiscard]] bool HasCommits() const { return commits_ && !commits_->empty(); }
 
   std::shared_ptr<const GroupSettings> settings_;
@@ -86,7 +88,7 @@ class GroupHistory {
   InternedString worst_topic_;       // At that time.
   Verdict last_trouble_;             // `ok` unless the last verdict was trouble.
 
-  Attendance attendance_;
+  MemberPresence presence_;
   GroupLife life_;
   OnDemand<CommitInterval> commit_interval_;
   std::int64_t rewinds_ = 0;

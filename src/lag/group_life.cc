@@ -10,7 +10,8 @@ constexpr double kStartsOfACrashLoop = 3;
 // Kubernetes waits up to five minutes before it starts a container again, and a poll may miss a
 // try.
 constexpr Duration kLongestBackOff = std::chrono::minutes(15);
-// With members and no commit for this many trials, it is no sink that flushes once an hour.
+// A group that has had members and no commit for this many times GroupSettings::Trial is stuck. It
+// is not just a sink that flushes once an hour.
 constexpr int kTrialsOfLongestFlush = 8;
 
 // A job's run is taken to be no longer than this. rules.yml has the same two numbers.
@@ -19,7 +20,7 @@ Duration LongestRunAfter(Duration pause) {
 }
 
 // Shorter waits are within the grace period in any case.
-Duration ShortestPause(const GroupSettings& settings) { return settings.FirstLook() / 2; }
+Duration ShortestPause(const GroupSettings& settings) { return settings.WarmUp() / 2; }
 
 }  // namespace
 
@@ -39,98 +40,100 @@ std::int32_t GroupLife::FailedStarts::Count(Instant now) const {
   return AnyLately(now) && whole >= kStartsOfACrashLoop ? static_cast<std::int32_t>(whole) : 0;
 }
 
-void GroupLife::Note(const Look& look, const GroupSettings& settings) {
-  const Instant now = look.now;
-  const bool in_pause = look.longest_wait >= ShortestPause(settings);
-  const bool alive = look.has_members || look.moved;
-  if (look.has_members || look.is_tool) is_tool_ = look.is_tool;
+void GroupLife::Note(const Observation& seen, const GroupSettings& settings) {
+  const Instant now = seen.now;
+  const bool in_pause = seen.longest_wait >= ShortestPause(settings);
+  const bool alive = seen.has_members || seen.moved;
+  if (seen.has_members || seen.is_tool) is_tool_ = seen.is_tool;
 
-  if (look.ended_pause >= ShortestPause(settings)) NotePause(look, settings);
-  NoteRun(look, settings);
-  last_look_ = now;
-  has_commits_ = look.has_commits;
-  if (look.clear) last_clear_ = now;
+  if (seen.ended_pause >= ShortestPause(settings)) NotePause(seen, settings);
+  NoteRun(seen, settings);
+  last_poll_ = now;
+  has_commits_ = seen.has_commits;
+  if (seen.clear) last_clear_ = now;
   if (!alive) return;
 
   Runs& runs = runs_.Change();
   if (runs.pauses && runs.running > LongestRunAfter(std::max(UsualPause(), runs.pauses->Latest())))
     runs.pauses.Reset();
-  if (look.moved) runs.last_progress = now;
+  if (seen.moved) runs.last_progress = now;
   if (!runs.first_alive) runs.first_alive = now;
   runs.last_alive = now;
   if (!in_pause) runs.last_running = now;
   if (is_tool_) return;
-  const Usage earned = EarnedUsage(look, settings);
+  const Usage earned = EarnedUsage(seen, settings);
   const bool lost_habit = usage_ == Usage::kScheduled && !runs.pauses;
   usage_ = lost_habit ? Usage::kContinuous : std::max(usage_, earned);
 }
 
-void GroupLife::NoteRun(const Look& look, const GroupSettings& settings) {
-  const Duration first_look = settings.FirstLook();
+void GroupLife::NoteRun(const Observation& seen, const GroupSettings& settings) {
+  const Duration warm_up = settings.WarmUp();
   const auto time_since = [&](Maybe<Instant> time) {
-    return std::min(look.now - time.Or(look.now), first_look);
+    return std::min(seen.now - time.Or(seen.now), warm_up);
   };
-  if (!look.has_members && look.clear) idle_ += time_since(last_look_);
+  if (!seen.has_members && seen.clear) idle_ += time_since(last_poll_);
 
-  if (look.has_members || look.moved) {
+  if (seen.has_members || seen.moved) {
     Runs& runs = runs_.Change();
     // Without members, only its commits show that it runs.
-    const Duration ran = time_since(look.has_members ? last_look_ : runs.last_progress);
-    const Duration longest_wait = std::max(look.longest_wait, look.ended_pause);
+    const Duration ran = time_since(seen.has_members ? last_poll_ : runs.last_progress);
+    const Duration longest_wait = std::max(seen.longest_wait, seen.ended_pause);
     if (longest_wait < ShortestPause(settings)) runs.running += ran;
-    if (longest_wait < first_look) {
-      // A job with long pauses can find its first record waiting by luck.
-      const bool answered = look.moved && runs.pauses->Latest() < first_look;
+    if (longest_wait < warm_up) {
+      // A prompt commit shows that the group was ready all along, unless it is known to pause for
+      // long: such a job may have started just after the record came.
+      const bool answered = seen.moved && runs.pauses->Latest() < warm_up;
       runs.on_duty += answered ? std::max(ran, idle_) : ran;
-      // One that never joins can show no more than this while its topics are quiet.
-      if (answered && !look.joins && idle_ >= first_look)
+      // A group that commits without joining has no other way to show that it runs while its topics
+      // are quiet. So one prompt commit after a quiet time is enough.
+      if (answered && !seen.joins && idle_ >= warm_up)
         runs.on_duty = std::max(runs.on_duty, settings.Trial());
     }
   }
-  if (look.moved) idle_ = {};
-  if (look.ended_pause >= first_look || failed_starts.Count(look.now) > 0) {
+  if (seen.moved) idle_ = {};
+  if (seen.ended_pause >= warm_up || failed_starts.Count(seen.now) > 0) {
     runs_.Change().on_duty = {};
     opening_age_ = {};
   }
-  if (runs_->on_duty < first_look) opening_age_ = std::max(opening_age_, look.backlog_age);
+  if (runs_->on_duty < warm_up) opening_age_ = std::max(opening_age_, seen.backlog_age);
 }
 
-void GroupLife::NotePause(const Look& look, const GroupSettings& settings) {
+void GroupLife::NotePause(const Observation& seen, const GroupSettings& settings) {
   Runs& runs = runs_.Change();
   const Duration run_before = runs.running;
   runs.running = {};
-  Duration length = look.ended_pause;
+  Duration length = seen.ended_pause;
   // On a quiet topic, backlog waits for only a part of a job's pause.
   const auto last_active = std::max(runs.last_running, runs.last_progress);
-  if (last_active && length >= settings.FirstLook())
-    length = std::max(length, look.now - *last_active);
+  if (last_active && length >= settings.WarmUp())
+    length = std::max(length, seen.now - *last_active);
   // It may be the same pause, ending on another partition.
-  if (runs.pauses && look.now - (look.ended_pause / 2) < runs.pauses->LastEnded()) return;
-  runs.pauses.Change().Note({.ended = look.now,
+  if (runs.pauses && seen.now - (seen.ended_pause / 2) < runs.pauses->LastEnded()) return;
+  runs.pauses.Change().Note({.ended = seen.now,
                              .length = length,
                              .run_before = run_before,
-                             .error = 2 * look.poll_interval,
+                             .error = 2 * seen.poll_interval,
                              .of_service = usage_ == Usage::kContinuous});
 }
 
-Usage GroupLife::EarnedUsage(const Look& look, const GroupSettings& settings) const {
+Usage GroupLife::EarnedUsage(const Observation& seen, const GroupSettings& settings) const {
   const Duration trial = settings.Trial();
-  if (UsualPause() > Duration(0) && look.now - *runs_->first_alive >= trial)
+  if (UsualPause() > Duration(0) && seen.now - *runs_->first_alive >= trial)
     return Usage::kScheduled;
   const Duration longest_flush =
       std::max(kTrialsOfLongestFlush * trial, settings.thresholds.stall_after);
-  if (look.stalled_with_members >= longest_flush) return Usage::kContinuous;
+  if (seen.stalled_with_members >= longest_flush) return Usage::kContinuous;
   if (runs_->on_duty < trial) return Usage::kBrief;
 
   const Duration pause = std::max(opening_age_, runs_->pauses->Latest());
-  const bool may_be_job = pause >= settings.FirstLook() && runs_->on_duty < LongestRunAfter(pause);
+  const bool may_be_job = pause >= settings.WarmUp() && runs_->on_duty < LongestRunAfter(pause);
   return may_be_job ? Usage::kSustained : Usage::kContinuous;
 }
 
 Duration GroupLife::UsualPause() const { return runs_->pauses->Usual(); }
 
 Duration GroupLife::InactiveAfter(const GroupSettings& settings) const {
-  // A job that is overdue must have time to page before it is given up.
+  // A scheduled job that is overdue must have time to raise an alert before it counts as inactive.
   return std::max(
       {settings.thresholds.inactive_after, 2 * settings.thresholds.stall_after, 3 * UsualPause()});
 }

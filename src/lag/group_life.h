@@ -9,13 +9,14 @@
 
 namespace lagwatch::lag {
 
-// How a group runs: all the time, on a schedule, briefly, or not at all.
+// Learns how a group runs: all the time, on a schedule, briefly, or not at all. For the
+// calculator's thread.
 //
 // deploy/prometheus/rules.yml carries what this learns over the lives of many lagwatch processes.
 class GroupLife {
  public:
   // What one poll showed, on the topics that count.
-  struct Look {
+  struct Observation {
     Instant now;
     Duration poll_interval{};
     bool has_members = false;
@@ -30,7 +31,7 @@ class GroupLife {
     Duration stalled_with_members{};
   };
 
-  // A crash loop before the first commit.
+  // Counts how often members join and leave again before the group's first commit: a crash loop.
   class FailedStarts {
    public:
     // `share` is how much of the group has left since the last poll, from 0 to 1.
@@ -48,7 +49,7 @@ class GroupLife {
   explicit GroupLife(Instant started) : started_(started) {}
 
   // Call for each poll that read the group.
-  void Note(const Look& look, const GroupSettings& settings);
+  void Note(const Observation& seen, const GroupSettings& settings);
 
   [[nodiscard]] bool IsTool() const { return is_tool_; }
   [[nodiscard]] Instant Started() const { return started_; }
@@ -66,15 +67,16 @@ class GroupLife {
   FailedStarts failed_starts;
 
  private:
-  void NoteRun(const Look& look, const GroupSettings& settings);
-  void NotePause(const Look& look, const GroupSettings& settings);
-  [[nodiscard]] Usage EarnedUsage(const Look& look, const GroupSettings& settings) const;
+  void NoteRun(const Observation& seen, const GroupSettings& settings);
+  void NotePause(const Observation& seen, const GroupSettings& settings);
+  [[nodiscard]] Usage EarnedUsage(const Observation& seen, const GroupSettings& settings) const;
 
   // Of a group that has been seen with members, or to commit.
   struct Runs {
     Duration running{};  // Since the last pause.
-    // Since the last pause that was long enough to be a stall. A group that answers at once when a
-    // record comes was on duty while there were none, with or without members.
+    // How long the group has been ready to read, since its last pause that was long enough to be a
+    // stall. If it commits promptly when a record comes, the quiet time before counts too, with or
+    // without members.
     Duration on_duty{};
     Maybe<Instant> first_alive;
     Maybe<Instant> last_alive;
@@ -90,7 +92,7 @@ class GroupLife {
   bool has_commits_ = false;
   Duration idle_{};         // Without members and backlog, since the last commit.
   Duration opening_age_{};  // Of the backlog at the start of this run. A job's is old.
-  Maybe<Instant> last_look_;
+  Maybe<Instant> last_poll_;
   Maybe<Instant> last_clear_;
   OnDemand<Runs> runs_;
 };

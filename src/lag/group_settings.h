@@ -20,15 +20,17 @@ struct GroupSettings {
   std::optional<config::Pattern> partial_topics;
   std::shared_ptr<const Labels> labels;  // Null without any.
 
-  // How long lagwatch watches backlog from before its time until it judges by the backlog's age.
-  [[nodiscard]] Duration FirstLook() const {
+  // How long lagwatch watches backlog that was there before it started, until it judges the group
+  // by that backlog's age. Most other short periods are multiples of this.
+  [[nodiscard]] Duration WarmUp() const {
     return std::min<Duration>(thresholds.stall_after, std::chrono::minutes(2));
   }
   // A group that has run for less may be someone's experiment.
-  [[nodiscard]] Duration Trial() const { return 5 * FirstLook(); }
+  [[nodiscard]] Duration Trial() const { return 5 * WarmUp(); }
 };
 
-// Gives each group its settings. All the groups that no table matches share one object.
+// Gives each group its settings. All the groups that no table matches share one object. It never
+// changes, so any thread may call it.
 class GroupSettingsSource {
  public:
   // `cluster` must outlive it.

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-
 namespace lagwatch::lag {
 namespace {
 
 constexpr std::uint8_t kShortMovesThatShowALimit = 2;
 constexpr OffsetCount kSmallestSkip = 100;
-// How many times its speed a group would have needed. A deletion just there is itself a sign.
+// A move is a jump if the group would have had to read this many times faster than it does. Less is
+// needed if those very records were deleted.
 constexpr double kSpeedUpToSkip = 20;
 constexpr double kSpeedUpToLose = 3;
 constexpr double kFading = 0.8;  // At each move.

@@ -22,6 +22,7 @@ struct Advance {
 // Tells offsets that a group's commits jumped over from those that it read. Kafka keeps no trace of
 // the difference, and reading can be very fast. So a jump is claimed only where the group has shown
 // how fast it can read, had stopped just when the records were deleted, or was not there at all.
+// For the calculator's thread.
 class JumpDetector {
  public:
   struct Poll {

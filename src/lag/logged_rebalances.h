@@ -10,7 +10,8 @@
 
 namespace lagwatch::lag {
 
-// Tells how many rebalances each of a group's records in __consumer_offsets stands for.
+// Tells how many rebalances each of a group's records in __consumer_offsets stands for. Where that
+// is unclear it gives the lowest number. For the calculator's thread.
 class LoggedRebalances {
  public:
   // The log tells of a rebalance at most this many samples before or after the polls show it.

@@ -1,4 +1,4 @@
-// What differs between two memberships of a group.
+// What differs between two memberships of a group. Pure functions, for any thread.
 #pragma once
 
 #include "model/group.h"

@@ -22,12 +22,12 @@ class PackedTrackers {
 
   // The same as that of the tracker at `index`, without unpacking the rest.
   std::optional<ProbeRequest> NextRequest(std::size_t index, const PartitionLog& log,
-                                          const TopicContext& context, bool may_peek);
+                                          const TopicContext& context, bool may_fetch);
 
  private:
   struct Kept {
     std::size_t index = 0;
-    OnDemand<CommitTracker::Memory> memory;
+    OnDemand<CommitTracker::StandingFacts> memory;
   };
 
   PackedRows<CommitTracker> rows_;

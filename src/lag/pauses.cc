@@ -14,7 +14,7 @@ bool AreWithin(double factor, Duration a, Duration b, Duration error = {}) {
   return Seconds(std::max(a, b) - error) <= factor * Seconds(std::min(a, b));
 }
 
-// The median, so that the turns it has missed do not excuse the next.
+// The median, so that a job's missed runs do not lengthen the pause that it is allowed.
 Duration UsualOf(const RecentWaits& lengths) {
   const std::vector<Duration> sorted = lengths.Sorted();
   const std::size_t count = sorted.size();

@@ -3,13 +3,13 @@
 #include <cstdint>
 #include <optional>
 
-#include "lag/pace.h"
+#include "lag/recent_waits.h"
 #include "model/units.h"
 
 namespace lagwatch::lag {
 
 // Tells a job's habit of pausing from a service's outages. A pause is a long wait of backlog that
-// ends with a commit, so each by itself could be either.
+// ends with a commit, so each by itself could be either. For the calculator's thread.
 class Pauses {
  public:
   struct Pause {

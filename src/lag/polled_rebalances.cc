@@ -8,7 +8,8 @@
 namespace lagwatch::lag {
 namespace {
 
-// In these a group also looks unsettled without a rebalance, as for a static member's return.
+// With these protocols a group can look unsettled without a rebalance, as when a static member
+// returns.
 bool UsesEpochs(const GroupSample& group) {
   return group.protocol == kConsumerProtocol || group.protocol == kStreamsProtocol ||
          group.protocol == kShareProtocol;

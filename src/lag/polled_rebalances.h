@@ -9,8 +9,8 @@
 
 namespace lagwatch::lag {
 
-// Tells how many rebalances lie between one look at a group and the next: from its epoch where it
-// has one, and otherwise by comparing its members.
+// Tells how many rebalances lie between one poll of a group and the next: from its epoch where it
+// has one, and otherwise by comparing its members. For the calculator's thread.
 class PolledRebalances {
  public:
   // How many there certainly were since the last call that gave a number. It gives none for a
@@ -22,10 +22,10 @@ class PolledRebalances {
   [[nodiscard]] std::optional<std::int64_t> ByMembers(const GroupSample& group) const;
   [[nodiscard]] std::int64_t SinceClassic(const GroupSample& group) const;
 
-  std::shared_ptr<const Membership> members_;  // At the last look.
+  std::shared_ptr<const Membership> members_;  // At the last poll.
   Maybe<std::int32_t> epoch_;                  // Likewise.
   bool was_classic_ = false;
-  bool seen_rebalancing_ = false;  // Since the last look.
+  bool seen_rebalancing_ = false;  // Since the last poll.
 };
 
 }  // namespace lagwatch::lag

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -16,8 +17,8 @@ constexpr int kPollsBetweenFailedRetentionChecks = 10;
 constexpr int kPollsBetweenSizeChecks = 30;
 constexpr int kPollsBetweenProducerChecks = 30;
 
-// Questions take memory while they are out, so a round is kept short. But planning one goes through
-// all who ask, so it grows with them.
+// Questions take memory until they are answered, so a round has a cap. But planning a round visits
+// every tracker that has a request, so the cap rises with their number.
 constexpr std::size_t kUsualRound = 2000;
 constexpr std::size_t kAskersPerQuestion = 50;
 
@@ -51,7 +52,8 @@ void LearnLookUp(const Question& question, TopicLogs& topics, const Precision& p
   if (topic == topics.end() || topic->second.Life() != question.mark.topic_life) return;
   PartitionLog* log = topic->second.Partition(question.partition);
   if (log == nullptr) return;
-  // The clocks as they stood to each other at the asking: the wall clock may have been set since.
+  // Convert the stamp by the clocks as they were when the question was asked: the wall clock may
+  // have been set since.
   const Moment clocks{.steady = question.mark.time, .wall = question.time};
   const auto stamp = question.timestamp.transform([&](WallTime time) {
     // Clamped, because a producer can stamp a record with the largest time there is.
@@ -78,7 +80,7 @@ std::deque<ProbePlanner::Planned> ProbePlanner::GatherRequests() {
         log.placement.leader ? probes_left_.find(*log.placement.leader) : probes_left_.end();
     if (budget == probes_left_.end()) return false;
     const auto request = asker.of_topic->progress->NextRequest(
-        asker.tracker.index, log, asker.of_topic->context, peeks_left_ > 0);
+        asker.tracker.index, log, asker.of_topic->context, fetches_left_ > 0);
     if (!request || (request->kind == Kind::kFirstAtTime && budget->second == 0)) return false;
 
     auto& place = places[&log].at(std::to_underlying(request->kind));
@@ -88,7 +90,7 @@ std::deque<ProbePlanner::Planned> ProbePlanner::GatherRequests() {
     }
     Planned& planned = plan[*place];
     if (request->kind == Kind::kNextReadable) {
-      if (request->offset == planned.request.offset) planned.peekers.Change().push_back(asker);
+      if (request->offset == planned.request.offset) planned.sharers.Change().push_back(asker);
     } else if (request->urgency > planned.request.urgency) {
       planned.request = *request;
     }
@@ -110,12 +112,12 @@ Questions ProbePlanner::Ask() {
   retentions_asked_ = true;
 
   std::deque<Planned> plan = GatherRequests();
-  // A peek is far slower than a look-up and would hold up each of the many rounds, so peeks go
-  // last.
-  const auto is_peek = [](const Planned& planned) {
+  // A fetch is far slower than a look-up by time and would hold up each of the many rounds, so
+  // fetches go last.
+  const auto is_fetch = [](const Planned& planned) {
     return planned.request.kind == Kind::kNextReadable;
   };
-  if (!std::ranges::all_of(plan, is_peek)) std::erase_if(plan, is_peek);
+  if (!std::ranges::all_of(plan, is_fetch)) std::erase_if(plan, is_fetch);
   std::ranges::stable_sort(plan, std::greater(),
                            [](const Planned& planned) { return planned.request.urgency; });
 
@@ -144,7 +146,7 @@ bool ProbePlanner::Spend(const Planned& planned) {
     log.size.Change().due = now + (kPollsBetweenSizeChecks * precision_.interval);
   } else {
     std::size_t& left =
-        kind == Kind::kNextReadable ? peeks_left_ : probes_left_[*log.placement.leader];
+        kind == Kind::kNextReadable ? fetches_left_ : probes_left_[*log.placement.leader];
     if (left == 0) return false;
     --left;
   }
@@ -178,6 +180,7 @@ void ProbePlanner::AskRetentions(Questions& questions) {
 }
 
 void ProbePlanner::Learn(const Questions& questions) {
+  assert(questions.partitions.size() >= asked_.size());
   const Moment now = precision_.now;
   for (const auto& [name, answer] : questions.retentions) {
     if (!answer) continue;
@@ -191,7 +194,7 @@ void ProbePlanner::Learn(const Questions& questions) {
     const Question& question = questions.partitions.at(i);
     PartitionLog& log = asked_[i].asker.Log();
     if (question.kind == Kind::kNextReadable) {
-      for (const Asker& asker : *asked_[i].peekers)
+      for (const Asker& asker : *asked_[i].sharers)
         asker.of_topic->progress->LearnNextReadable(asker.tracker.index, question,
                                                     asker.of_topic->context);
     } else if (question.kind == Kind::kProducer) {

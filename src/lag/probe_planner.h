@@ -18,7 +18,7 @@ void LearnLookUp(const Question& question, TopicLogs& topics, const Precision& p
 // within a budget, and takes in the answers. For the calculator's thread.
 class ProbePlanner {
  public:
-  static constexpr std::size_t kPeeksPerPoll = 500;
+  static constexpr std::size_t kFetchesPerPoll = 500;
 
   // `topics` and `precision` must outlive it. Brokers that are down are asked nothing.
   ProbePlanner(PendingProbeList pending, TopicLogs& topics, const Precision& precision,
@@ -42,7 +42,7 @@ class ProbePlanner {
   struct Planned {
     ProbeRequest request;
     Asker asker;
-    OnDemand<std::vector<Asker>> peekers;  // All that an answer about the same offset serves.
+    OnDemand<std::vector<Asker>> sharers;  // All that an answer about the same offset serves.
   };
 
   std::deque<Planned> GatherRequests();
@@ -55,7 +55,7 @@ class ProbePlanner {
   TopicLogs& topics_;
   const Precision& precision_;
   std::map<BrokerId, std::size_t> probes_left_;
-  std::size_t peeks_left_ = kPeeksPerPoll;
+  std::size_t fetches_left_ = kFetchesPerPoll;
   bool retentions_asked_ = false;
   std::vector<Planned> asked_;  // In the order of the last round's questions.
 };

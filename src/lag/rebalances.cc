@@ -1,6 +1,7 @@
 #include "lag/rebalances.h"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <utility>
 
@@ -11,7 +12,8 @@ namespace lagwatch::lag {
 void RebalanceHistory::Update(const GroupSample& group, std::span<const EpochEvent* const> events,
                               RebalanceSource source, Moment now, GroupReport& report) {
   if (group.followed && !followed_ && counts_) {
-    // From here on the log tells of nothing that the polls had counted that long ago.
+    // The log is followed from now on. It will not repeat what the polls had counted kSkew samples
+    // ago, so its tally starts from there.
     Counts& counts = counts_.Change();
     counts.tallies.log = std::max(counts.tallies.log, counts.earlier[kSkew].polls);
   }
@@ -54,7 +56,8 @@ void RebalanceHistory::Watch(const GroupSample& group, RebalanceSource source, W
   Counts& counts = counts_.Change();
   if (seen) {
     if (source != RebalanceSource::kNone || has_epoch_) counts.tallies.polls += *seen;
-    // This look came after all that the log had told that long ago.
+    // The poll has seen the outcome of all that the log had told kSkew samples ago, so its tally
+    // cannot be lower than that.
     counts.tallies.polls = std::max(counts.tallies.polls, counts.earlier[kSkew - 1].log);
   }
   if (counts.tallies.polls > counts.total) {
@@ -101,6 +104,7 @@ void RebalanceHistory::TimeRebalancing(GroupState state, Instant now) {
 // Published reports share the list of recent ones, so it is replaced and never changed.
 void RebalanceHistory::CountUpTo(std::int64_t tally, WallTime time,
                                  std::optional<Rebalance> details) {
+  assert(tally > counts_->total);
   Counts& counts = counts_.Change();
   counts.awaits_details = !details;
   Rebalance rebalance = std::move(details).value_or(Rebalance{});
@@ -111,12 +115,14 @@ void RebalanceHistory::CountUpTo(std::int64_t tally, WallTime time,
 
   std::vector<Rebalance> recent;
   if (counts.recent)
-    recent.assign(counts.recent->begin() + (counts.recent->size() == kRecent ? 1 : 0), counts.recent->end());
+    recent.assign(counts.recent->begin() + (counts.recent->size() == kRecent ? 1 : 0),
+                  counts.recent->end());
   recent.push_back(std::move(rebalance));
   counts.recent = std::make_shared<const std::vector<Rebalance>>(std::move(recent));
 }
 
 void RebalanceHistory::AddDetails(Rebalance details) {
+  assert(counts_->awaits_details && counts_->recent);
   Counts& counts = counts_.Change();
   counts.awaits_details = false;
   std::vector<Rebalance> recent = *counts.recent;

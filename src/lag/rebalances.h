@@ -16,7 +16,7 @@
 
 namespace lagwatch::lag {
 
-// Counts one group's rebalances, and remembers the last few.
+// Counts one group's rebalances, and remembers the last few. For the calculator's thread.
 //
 // The offsets log and the polls each keep a tally that is never above the truth, and the count is
 // the higher one. So it never falls, nothing is counted twice, and when one of them goes silent the

@@ -8,14 +8,15 @@
 namespace lagwatch::lag {
 
 // Tells a commit that goes back again and again over the same records from one that an operator has
-// reset. Such a commit always moves, and gets nowhere.
+// reset. Such a commit always moves, and gets nowhere. For the calculator's thread.
 class ReplayLoop {
  public:
   // The commit went back from `from`, where it stood at `then`, to `to`.
   void NoteRewind(Instant then, Offset from, Offset to) {
     if (rewinds_ == 0 || to >= furthest_) {
       *this = {};
-      first_ = last_ = then;
+      first_ = then;
+      last_ = then;
     }
     // A poll seldom catches the very top of a cycle, so the first few all count.
     if (rewinds_ < kRewindsOfALoop) {

@@ -8,6 +8,7 @@
 namespace lagwatch::lag {
 
 // A share group's progress through one partition, put as a commit that a CommitTracker can follow.
+// For the calculator's thread.
 //
 // Members complete records in any order. Kafka tells the start offset, below which all are
 // complete, and the lag, which counts those that are not. It stores the start offset as it was
@@ -22,7 +23,7 @@ namespace lagwatch::lag {
 // is therefore a little too high on a busy partition, and a change in it alone proves nothing.
 class SharePartition {
  public:
-  struct Look {
+  struct Observation {
     Instant time;
     Offset start{};
     OffsetCount lag = 0;
@@ -33,12 +34,12 @@ class SharePartition {
   struct Step {
     Offset from{};  // The last position, as it is known now.
     Offset to{};
-    OffsetCount completed_beyond = 0;  // Since the last look, past a record that is left behind.
+    OffsetCount completed_beyond = 0;  // Since the last poll, past a record that is left behind.
   };
 
-  Step Note(const Look& look);
+  Step Note(const Observation& seen);
 
-  // These are of the last look.
+  // These are of the last poll.
   [[nodiscard]] Offset Start() const { return start_; }
   [[nodiscard]] OffsetCount Lag() const { return lag_; }
   [[nodiscard]] bool LeavesRecordBehind() const { return order_ == Order::kRecordLeftBehind; }
@@ -50,7 +51,7 @@ class SharePartition {
  private:
   enum class Order : std::uint8_t { kUnseen, kInOrder, kRecordLeftBehind };
 
-  Step Follow(const Look& look, Offset most_completed, Offset least_completed);
+  Step Follow(const Observation& seen, Offset most_completed, Offset least_completed);
 
   Order order_ = Order::kUnseen;
   Offset start_{};

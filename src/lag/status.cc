@@ -59,14 +59,17 @@ std::string WhyNotReady(const Membership* membership) {
 // A large group's rolling restart is one long rebalance too, but all its work goes on.
 bool StuckRebalancing(const GroupFacts& group) {
   const Duration limit = group.settings->thresholds.stall_after;
-  const auto stalled = [](const TopicFacts& topic) { return topic.lag->Flagged(Flag::kStalled) > 0; };
+  const auto stalled = [](const TopicFacts& topic) {
+    return topic.lag->Flagged(Flag::kStalled) > 0;
+  };
   const bool any_stalled = std::ranges::any_of(group.topics, stalled);
   if (group.rebalancing_since_first_seen && any_stalled) return true;
   return group.rebalancing_for >= limit &&
          (group.since_progress.value_or(limit) >= limit || any_stalled);
 }
 
-// A group that commits without joining is there for as long as its other commits go on moving.
+// A group that commits without joining has no members to show that it runs. It counts as running
+// while its other commits move.
 bool IsNobodyThere(const GroupFacts& group, const Wait& wait) {
   if (group.has_members && !group.members_just_came) return false;
   if (!group.since_progress || *group.since_progress >= wait.grace) return true;
@@ -154,7 +157,8 @@ Reason FallingBehind(const GroupFacts& group, const TopicFacts& topic) {
     return absl::StrCat("it is more than ", ReadableDuration(*limit), " behind on ",
                         topic.lag->topic);
   }
-  if (topic.course != Trend::Course::kLosingGround || !topic.lag->lag_sum) return std::nullopt;
+  if (topic.direction != Trend::Direction::kLosingGround || !topic.lag->lag_sum)
+    return std::nullopt;
   return absl::StrCat("it reads ", topic.lag->topic, " more slowly than it is written",
                       OldestRecord(topic));
 }
@@ -194,7 +198,7 @@ Reason NeedsTime(const GroupFacts& /*group*/, const TopicFacts& topic) {
     return "by its records' timestamps, " + Describe(*topic.lag->blocker, topic);
   if (topic.unread_waiting > 0)
     return "nobody has yet begun to read " + Partitions(topic.unread_waiting, topic);
-  if (topic.undecided == 0 && topic.course != Trend::Course::kUnclear) return std::nullopt;
+  if (topic.undecided == 0 && topic.direction != Trend::Direction::kUnclear) return std::nullopt;
   return absl::StrCat("it has backlog on ", topic.lag->topic,
                       " and has not been watched for long enough to judge");
 }
@@ -256,7 +260,8 @@ constexpr StatusRule kRules[] = {
 
 bool Wait::IsWorseThan(const Wait& other) const {
   const auto rank = [](const Wait& wait) {
-    // Without an owner its grace period may be longer, and it must not hide behind shorter waits.
+    // A partition without an owner may have a longer grace period. Its wait must still rank above
+    // shorter ones.
     return std::pair(wait.stalled || wait.ownerless, wait.MostSeconds());
   };
   return rank(*this) > rank(other);

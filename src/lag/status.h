@@ -1,4 +1,5 @@
-// The rules that turn facts about a group into one status. Each is a small pure function.
+// The rules that turn facts about a group into one status, which is `unknown` where the facts do
+// not suffice. Pure functions, for any thread.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 #include <string>
 
 #include "lag/group_settings.h"
-#include "lag/pace.h"
+#include "lag/trend.h"
 #include "model/report.h"
 
 namespace lagwatch::lag {
@@ -45,7 +46,7 @@ struct TopicFacts {
   OffsetCount standing_lag = 0;  // As in Standstill.
   Duration grace{};
   double readable_seconds = 0;  // The lag in seconds, without what a transaction holds back.
-  Trend::Course course = Trend::Course::kUnseen;
+  Trend::Direction direction = Trend::Direction::kUnseen;
   bool has_records = false;  // In a partition without a commit.
   bool clear = false;        // Nothing waits, is lost or is unknown.
   bool left = false;         // Nobody has read its backlog for so long that nobody will.

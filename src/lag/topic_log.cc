@@ -56,7 +56,7 @@ void TopicLog::Update(const TopicSample& sample, PollTimes times, const Precisio
   activity_.Note({.now = precision.now,
                   .end_sum = all_fresh ? Maybe(end_sum) : std::nullopt,
                   .poll_interval = precision.interval,
-                  .first_look = GroupSettings{thresholds}.FirstLook(),
+                  .warm_up = GroupSettings{thresholds}.WarmUp(),
                   .forget_after = thresholds.inactive_after});
 }
 

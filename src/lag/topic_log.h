@@ -61,7 +61,8 @@ struct PollTimes {
   Instant oldest_shown;  // What was read before this is withdrawn.
 };
 
-// One life of a topic: a re-created topic is another TopicLog.
+// What is known of a topic's partitions, shared by all groups. A topic that is deleted and created
+// again gets a new TopicLog, with another `life`. For the calculator's thread.
 class TopicLog {
  public:
   TopicLog(std::string name, std::uint64_t life) : name_(std::move(name)), life_(life) {}

@@ -42,9 +42,10 @@ void TopicProgress::Unpack() {
 }
 
 std::optional<ProbeRequest> TopicProgress::NextRequest(std::size_t index, const PartitionLog& log,
-                                                       const TopicContext& context, bool may_peek) {
-  return packed_ ? packed_.Change().NextRequest(index, log, context, may_peek)
-                 : trackers_.at(index).NextRequest(log, context, may_peek);
+                                                       const TopicContext& context,
+                                                       bool may_fetch) {
+  return packed_ ? packed_.Change().NextRequest(index, log, context, may_fetch)
+                 : trackers_.at(index).NextRequest(log, context, may_fetch);
 }
 
 void TopicProgress::LearnNextReadable(std::size_t index, const Question& question,
@@ -54,11 +55,13 @@ void TopicProgress::LearnNextReadable(std::size_t index, const Question& questio
 }
 
 void TopicProgress::SetRows(std::span<const PartitionRow> rows, bool whole) {
+  assert(std::ranges::is_sorted(rows, {}, &PartitionRow::partition));
   Unpack();
   std::vector<CommitTracker> trackers;
   trackers.reserve(rows.size());
   auto old = trackers_.begin();
-  // A partition without a commit keeps its clock when it loses its owner, as in a rebalance.
+  // Keep the tracker of a partition without a commit when it loses its owner, as in a rebalance, so
+  // that its wait does not start again.
   const auto keep_unread_before = [&](PartitionId partition) {
     for (; old != trackers_.end() && old->partition < partition; ++old) {
       if (!whole || old->HasCommit()) continue;
@@ -135,10 +138,10 @@ TopicContext TopicProgress::MakeContext(const TopicLog& topic, const Input& inpu
   context.commit_interval =
       std::max({moves_->interval.Usual(), input.group_interval, context.usual_pause});
   context.interval_known = moves_->interval.Known() || context.usual_pause > Duration(0);
-  context.first_look = !looked_;
+  context.first_poll = !polled_;
   // A member that is behind and took long over one batch is given as long for the next. Meanwhile
   // the status is unknown, which ends no alert.
-  const bool on_trial = trend_.GetCourse() == Trend::Course::kUnclear;
+  const bool on_trial = trend_.GetDirection() == Trend::Direction::kUnclear;
   const Duration wait =
       std::max(context.commit_interval, on_trial ? moves_->last_pause : Duration(0));
   context.grace = std::max(context.settings->thresholds.stall_after,
@@ -152,13 +155,15 @@ TopicContext TopicProgress::MakeContext(const TopicLog& topic, const Input& inpu
 
 TopicTotals TopicProgress::Update(TopicLog& topic, Input input, TopicLag& lag,
                                   PendingProbeList& pending) {
+  assert(std::ranges::is_sorted(input.commits, {}, &Commit::partition));
   Unpack();
   if (life_ != topic.Life()) StartAfresh(topic.Life());
   const std::int32_t unlisted = TrackUnread(topic, input.commits);
   input.context = MakeContext(topic, input);
   const TopicContext& context = input.context;
 
-  // Each timeline lies elsewhere in memory. Waiting for them one by one would take longest of all.
+  // The timelines are scattered in memory. Without prefetching, cache misses would take most of
+  // this function's time.
   for (const CommitTracker& tracker : trackers_) {
     if (const PartitionLog* log = topic.Partition(tracker.partition)) log->timeline.Prefetch();
   }
@@ -183,7 +188,7 @@ TopicTotals TopicProgress::Update(TopicLog& topic, Input input, TopicLag& lag,
     if (!committed && log->start < log->end) totals.facts.has_records = true;
     if (reading.backlog == Backlog::kNone || reading.backlog == Backlog::kUnmeasured) continue;
     topic.has_backlog = true;
-    if (tracker.NextRequest(*log, context, /*may_peek=*/true))
+    if (tracker.NextRequest(*log, context, /*may_fetch=*/true))
       askers.push_back({static_cast<std::uint32_t>(rows.size() - 1), tracker.partition});
   }
   if (!askers.empty()) pending.push_back({&topic, this, context, std::move(askers)});
@@ -193,19 +198,19 @@ TopicTotals TopicProgress::Update(TopicLog& topic, Input input, TopicLag& lag,
   totals.ReportAge(lag);
   CountMissed(topic, input, totals, lag);
   FollowPace(context, totals, lag);
-  FollowInterest(input, totals, lag);
+  FollowTopicUse(input, totals, lag);
   lag.catchup_seconds = CatchUpSeconds(lag, totals, rates_, trend_, context);
   lag.retention_headroom_seconds = RetentionHeadroom(lag, totals, topic);
 
   TopicFacts& facts = totals.facts;
-  looked_ |= context.commits_fresh;
+  polled_ |= context.commits_fresh;
   unread_arrived_ = facts.unread_waiting + facts.stalled_unread > 0;
   most_keep_up_ = totals.keeping_up >= (std::ssize(trackers_) + 1) / 2;
   facts.lag = &lag;
   facts.grace = context.grace;
-  facts.course = trend_.GetCourse();
+  facts.direction = trend_.GetDirection();
   facts.clear = totals.unclear == 0;
-  facts.left = interest_ == Interest::kLeft;
+  facts.left = use_ == TopicUse::kLeft;
   Pack();
   return totals;
 }
@@ -220,7 +225,7 @@ Reading TopicProgress::Read(CommitTracker& tracker, const Commit* commit, Partit
   if (input.is_share_group) reading.result.owner = std::nullopt;
   if (input.ownership_known && committed && !tracker.Owner())
     reading.result.flags.Set(Flag::kUnowned);
-  if (reading.move.kind == CommitMove::Kind::kBack || (special_ && !special_->replays.empty()))
+  if (reading.move.kind == CommitMove::Kind::kBack || (rare_ && !rare_->replays.empty()))
     FollowReplay(input.context, reading);
   return reading;
 }
@@ -228,7 +233,7 @@ Reading TopicProgress::Read(CommitTracker& tracker, const Commit* commit, Partit
 // The tracker follows a position. What is shown is the broker's own start offset and lag.
 Reading TopicProgress::ReadShare(CommitTracker& tracker, const Commit& commit, PartitionLog* log,
                                  TopicContext context) {
-  std::vector<SharePartition>& shares = special_.Change().shares;
+  std::vector<SharePartition>& shares = rare_.Change().shares;
   if (log != nullptr && std::cmp_greater_equal(tracker.partition, shares.size()))
     shares.resize(tracker.partition + 1);
   Reading reading;
@@ -259,7 +264,7 @@ Reading TopicProgress::ReadShare(CommitTracker& tracker, const Commit& commit, P
 }
 
 void TopicProgress::FollowReplay(const TopicContext& context, Reading& reading) {
-  std::map<PartitionId, ReplayLoop>& replays = special_.Change().replays;
+  std::map<PartitionId, ReplayLoop>& replays = rare_.Change().replays;
   const Instant now = context.commits_read;
   PartitionLag& row = reading.result;
   if (reading.move.kind == CommitMove::Kind::kBack)
@@ -275,7 +280,8 @@ void TopicProgress::FollowReplay(const TopicContext& context, Reading& reading) 
   if (length < context.grace || reading.backlog != Backlog::kWaiting) return;
   reading.backlog = Backlog::kStalled;
   reading.looping = true;
-  reading.watched = reading.waited = length;
+  reading.watched = length;
+  reading.waited = length;
   row.flags.Set(Flag::kStalled);
 }
 
@@ -289,11 +295,11 @@ void TopicProgress::CountMissed(const TopicLog& topic, const Input& input,
   newly.deleted = SaturatingSum(newly.deleted, totals.newly_lost);
   if (newly != MissedOffsets{}) {
     lag.newly_missed = newly;
-    MissedOffsets& missed = special_.Change().missed;
+    MissedOffsets& missed = rare_.Change().missed;
     missed.deleted = SaturatingSum(missed.deleted, newly.deleted);
     missed.skipped = SaturatingSum(missed.skipped, newly.skipped);
   }
-  if (special_->missed != MissedOffsets{}) lag.missed = special_->missed;
+  if (rare_->missed != MissedOffsets{}) lag.missed = rare_->missed;
 }
 
 void TopicProgress::FollowPace(const TopicContext& context, const TopicTotals& totals,
@@ -303,7 +309,7 @@ void TopicProgress::FollowPace(const TopicContext& context, const TopicTotals& t
   if (totals.moved || totals.rewound) moves_.Change().last = precision.now.ToWall(now);
   lag.last_progress = moves_->last;
   if (totals.moved) {
-    moves_.Change().interval.Note(totals.ended_wait, context.settings->FirstLook());
+    moves_.Change().interval.Note(totals.ended_wait, context.settings->WarmUp());
     moves_.Change().last_pause = totals.ended_wait;
   }
   if (totals.rewound || totals.held) trend_.NoteBreak();
@@ -313,7 +319,7 @@ void TopicProgress::FollowPace(const TopicContext& context, const TopicTotals& t
     return;
   }
 
-  const Duration first_look = context.settings->FirstLook();
+  const Duration warm_up = context.settings->WarmUp();
   const Duration habit = context.commit_interval;
   if (lag.Flagged(Flag::kStalled) > 0) {
     trend_.NoteStall();
@@ -321,10 +327,10 @@ void TopicProgress::FollowPace(const TopicContext& context, const TopicTotals& t
     trend_.NoteCaughtUp();
   } else if (totals.moved && !totals.held && !totals.IsAnyOverdue(context) && lag.lag_sum) {
     trend_.Note(now, {*lag.lag_sum, totals.least_seconds, totals.most_seconds},
-                {.slice = std::max((first_look / 4) - (precision.interval / 2), habit * 3 / 4),
+                {.slice = std::max((warm_up / 4) - (precision.interval / 2), habit * 3 / 4),
                  .margin = precision.interval,
-                 .current = std::max(first_look / 4, habit * 5 / 4) + (2 * precision.interval),
-                 .proof = first_look});
+                 .current = std::max(warm_up / 4, habit * 5 / 4) + (2 * precision.interval),
+                 .proof = warm_up});
   }
 
   // What was deleted or skipped has not been consumed.
@@ -339,29 +345,32 @@ void TopicProgress::FollowPace(const TopicContext& context, const TopicTotals& t
   lag.produce_rate = rates_.Produced();
 }
 
-void TopicProgress::FollowInterest(const Input& input, const TopicTotals& totals,
+void TopicProgress::FollowTopicUse(const Input& input, const TopicTotals& totals,
                                    const TopicLag& lag) {
   const Instant now = input.context.commits_read;
   if (!input.context.commits_fresh) return;
   const bool has_reader = owned_ || totals.moved || totals.rewound;
-  // What may be markers may yet turn out to be records that were abandoned long ago.
+  // Backlog that may be only transaction markers does not show that the group uses the topic: it
+  // may yet prove to be records that were abandoned long ago.
   const bool in_doubt = totals.unclear == 0 && lag.Flagged(Flag::kTrailing) > 0;
-  if (interest_ == Interest::kUnseen && in_doubt && !has_reader) return;
+  if (use_ == TopicUse::kNeverSeenRead && in_doubt && !has_reader) return;
   if (has_reader || totals.unclear == 0) {
-    interest_ = Interest::kAttended;
-    unattended_since_ = now;
+    use_ = TopicUse::kInUse;
+    unread_since_ = now;
     return;
   }
-  if (interest_ == Interest::kUnseen) {
-    // Behind a commit that retention has passed, the oldest record no longer tells how long it was.
+  if (use_ == TopicUse::kNeverSeenRead) {
+    // If retention has passed the commit, the oldest record no longer tells how long the topic has
+    // gone unread. Assume that it was for ever.
     const Instant since =
         totals.found_lost ? Instant::min() : now - FromSeconds(totals.least_seconds);
-    unattended_since_ = std::min(unattended_since_, since);
+    unread_since_ = std::min(unread_since_, since);
   }
-  // A loss from long ago must not page while a rebalance hides who reads what.
-  if ((input.owners_would_show || totals.found_lost) &&
-      unattended_since_ <= now - input.inactive_after)
-    interest_ = Interest::kLeft;
+  // A topic counts as left only if a reader would be visible, which in a rebalance it is not. The
+  // exception is a loss from before lagwatch started, which would otherwise raise an alert
+  // meanwhile.
+  if ((input.owners_would_show || totals.found_lost) && unread_since_ <= now - input.inactive_after)
+    use_ = TopicUse::kLeft;
 }
 
 }  // namespace lagwatch::lag

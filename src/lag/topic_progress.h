@@ -7,14 +7,16 @@
 #include <span>
 #include <vector>
 
+#include "lag/commit_interval.h"
 #include "lag/commit_tracker.h"
 #include "lag/jumps.h"
-#include "lag/pace.h"
 #include "lag/packed_trackers.h"
+#include "lag/rates.h"
 #include "lag/replay_loop.h"
 #include "lag/share_partition.h"
 #include "lag/topic_log.h"
 #include "lag/topic_totals.h"
+#include "lag/trend.h"
 #include "model/group.h"
 #include "model/report.h"
 
@@ -45,7 +47,8 @@ struct PartitionRow {
   Maybe<std::int32_t> owner;
 };
 
-// One group's progress through one topic.
+// Measures one group's lag, rates and losses on one topic, with a CommitTracker for each partition.
+// For the calculator's thread.
 class TopicProgress {
  public:
   // Only this many unread partitions get a row, or a group on one partition of a huge topic would
@@ -77,14 +80,14 @@ class TopicProgress {
 
   // Between two Updates, these call the tracker at `index`.
   std::optional<ProbeRequest> NextRequest(std::size_t index, const PartitionLog& log,
-                                          const TopicContext& context, bool may_peek);
+                                          const TopicContext& context, bool may_fetch);
   void LearnNextReadable(std::size_t index, const Question& question, const TopicContext& context);
 
  private:
   // Whether the group still reads the topic.
-  enum class Interest : std::uint8_t {
-    kUnseen,    // It has had backlog and no reader ever since it was first seen.
-    kAttended,  // It has had a reader, or nothing to read.
+  enum class TopicUse : std::uint8_t {
+    kNeverSeenRead,  // It has had backlog and no reader ever since it was first seen.
+    kInUse,          // It has had a reader, or nothing to read.
     kLeft,
   };
 
@@ -95,8 +98,8 @@ class TopicProgress {
     Maybe<WallTime> last;
   };
 
-  // What few groups have.
-  struct Special {
+  // Allocated only for share groups, and for groups that have rewound or missed records.
+  struct RareState {
     std::vector<SharePartition> shares;         // Of a share group; the index is the partition.
     std::map<PartitionId, ReplayLoop> replays;  // Of the commits that have lately gone back.
     MissedOffsets missed;
@@ -114,27 +117,27 @@ class TopicProgress {
   void CountMissed(const TopicLog& topic, const Input& input, const TopicTotals& totals,
                    TopicLag& lag);
   void FollowPace(const TopicContext& context, const TopicTotals& totals, TopicLag& lag);
-  void FollowInterest(const Input& input, const TopicTotals& totals, const TopicLag& lag);
+  void FollowTopicUse(const Input& input, const TopicTotals& totals, const TopicLag& lag);
 
   InternedString topic_;
   std::uint64_t life_ = 0;
   std::vector<CommitTracker> trackers_;  // By partition. Empty while they are in `packed_`.
   OnDemand<PackedTrackers> packed_;
   bool reads_whole_ = true;
-  bool looked_ = false;          // Some poll has read its commits.
+  bool polled_ = false;          // Some poll has read its commits.
   bool owned_ = false;           // Some member has one of its partitions.
   bool unread_arrived_ = false;  // On a partition that has a tracker.
   bool most_keep_up_ = false;    // As in TopicContext, by the last poll.
-  Interest interest_ = Interest::kUnseen;
+  TopicUse use_ = TopicUse::kNeverSeenRead;
   PartitionId partitions_checked_ = 0;  // The topic's size when unread ones were last looked for.
   std::int32_t untracked_unread_ = 0;
-  Instant unattended_since_ = Instant::max();
+  Instant unread_since_ = Instant::max();
 
   Trend trend_;
   Rates rates_;
   JumpDetector jumps_;
   OnDemand<Moves> moves_;
-  OnDemand<Special> special_;
+  OnDemand<RareState> rare_;
 };
 
 }  // namespace lagwatch::lag

@@ -9,7 +9,8 @@
 
 namespace lagwatch::lag {
 
-// One poll's readings of one group on one topic, gathered over the partitions.
+// One poll's readings of one group on one topic, gathered over the partitions. It lives for one
+// poll, on the calculator's thread.
 struct TopicTotals {
   // Also adds the partition to the sums in `lag`.
   void Add(const Reading& reading, TopicLag& lag);

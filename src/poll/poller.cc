@@ -134,13 +134,14 @@ void Poller::ReportReach(const PollContext& poll, bool answered) {
 }
 
 void Poller::Answer(const config::Cluster& settings, Questions& questions, Instant deadline) {
-  const Instant wait_for_times = patient_ ? deadline : loop_.Now() + settings.poll.timeout;
+  const Instant wait_for_times =
+      waits_for_slow_answers_ ? deadline : loop_.Now() + settings.poll.timeout;
   if (const auto context = Context(settings, deadline))
     lookups_.Answer(*context, topics_, questions, wait_for_times);
 }
 
 void Poller::WaitForSlowAnswers() {
-  patient_ = true;
+  waits_for_slow_answers_ = true;
   outside_.WaitForSlowSources();
 }
 

@@ -70,7 +70,7 @@ class Poller {
   Lookups lookups_;
   bool answered_ = false;  // In the last poll.
   bool listings_complete_ = false;
-  bool patient_ = false;
+  bool waits_for_slow_answers_ = false;
 };
 
 }  // namespace lagwatch::poll

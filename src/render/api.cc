@@ -9,7 +9,8 @@
 #include <string>
 #include <utility>
 
-#include "render/summary.h"
+#include "model/report_queries.h"
+#include "render/spelling.h"
 
 namespace lagwatch::render {
 namespace {

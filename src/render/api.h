@@ -18,7 +18,8 @@ struct ApiAnswer {
   JsonWriter write;
 };
 
-// `path` and `query` are decoded, and may hold any bytes.
+// `path` and `query` are decoded, and may hold any bytes. A bad request gets an error in JSON, with
+// its HTTP status. Any thread may call it.
 ApiAnswer AnswerApi(std::string_view path, const Query& query, std::vector<ClusterView> clusters,
                     Moment now);
 

@@ -8,7 +8,8 @@
 
 namespace lagwatch::render {
 
-// One cluster's newest results, held for as long as an answer takes to make.
+// One cluster's newest results, held for as long as an answer takes to make. Any thread may read
+// them.
 struct ClusterView {
   std::string name;
   Duration interval{};                              // Between polls.

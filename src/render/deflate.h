@@ -23,7 +23,8 @@ struct Deflated {
   void ShrinkToFit();
 };
 
-// For one thread.
+// Compresses text with ISA-L, and reuses its buffers from call to call. It throws std::logic_error
+// if ISA-L fails, which no input should cause. For one thread.
 class Deflater {
  public:
   Deflater();

@@ -11,9 +11,11 @@
 #include <vector>
 
 #include "log/fields.h"
+#include "model/report_queries.h"
 #include "model/text.h"
+#include "model/unknown_lag.h"
 #include "render/group_parts.h"
-#include "render/summary.h"
+#include "render/spelling.h"
 #include "render/text_table.h"
 
 namespace lagwatch::render {

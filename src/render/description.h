@@ -16,7 +16,7 @@ struct DescriptionStyle {
 };
 
 // What `describe` prints: tables of `topics` and of `groups`, why groups are in trouble, and a
-// table of their partitions. Unknown is a dash.
+// table of their partitions. Unknown is a dash. Any thread may call it.
 std::string DescriptionText(std::span<const GroupRow> groups, std::span<const TopicRow> topics,
                             DescriptionStyle style);
 

@@ -3,7 +3,7 @@
 #include <ranges>
 #include <vector>
 
-#include "render/summary.h"
+#include "render/spelling.h"
 
 namespace lagwatch::render {
 namespace {

@@ -1,4 +1,4 @@
-// The list of events.
+// Filters and pages the events of all clusters, for the API. Pure functions, for any thread.
 #pragma once
 
 #include <cstddef>

@@ -9,7 +9,8 @@
 namespace lagwatch::render {
 
 // One cluster's series, rendered and compressed once. Each family is kept apart and without its
-// header, because the format wants all clusters' series of a family together.
+// header, because the format wants all clusters' series of a family together. It never changes, so
+// any thread may read it.
 class Exposition {
  public:
   Exposition(const Report& report, const config::Cluster& cluster);

@@ -4,7 +4,8 @@
 #include <tuple>
 #include <vector>
 
-#include "render/summary.h"
+#include "model/report_queries.h"
+#include "render/recent_rebalances.h"
 
 namespace lagwatch::render {
 namespace {
@@ -51,6 +52,10 @@ bool GroupMatches(const GroupReport& group, const Search& search) {
 }
 
 }  // namespace
+
+bool IsWorse(const GroupReport& a, const GroupReport& b) {
+  return std::tie(a.status, b.seconds, b.lag_sum) < std::tie(b.status, a.seconds, a.lag_sum);
+}
 
 std::span<const Order<GroupRow>> GroupOrders() { return kGroupOrders; }
 

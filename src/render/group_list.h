@@ -1,4 +1,4 @@
-// The list of groups.
+// Filters, sorts and pages the groups of all clusters. Pure functions, for any thread.
 #pragma once
 
 #include <cstddef>
@@ -15,6 +15,9 @@ struct GroupList {
   Listed<GroupRow> groups;
   std::map<Status, std::size_t> statuses;  // Counted before the filter on status.
 };
+
+// By status, then by lag in seconds, then by lag.
+bool IsWorse(const GroupReport& a, const GroupReport& b);
 
 // The first is the default.
 std::span<const Order<GroupRow>> GroupOrders();

@@ -7,7 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "render/summary.h"
+#include "model/report_queries.h"
+#include "model/unknown_lag.h"
+#include "render/group_list.h"
+#include "render/spelling.h"
 
 namespace lagwatch::render {
 namespace {
@@ -66,8 +69,7 @@ constexpr Order<PartitionRow> kPartitionOrders[] = {
 };
 
 bool PartitionMatches(const PartitionRow& row, const Search& search) {
-  if (search.IsPartition())
-    return search.NamesPartition(row.topic->topic, row.partition.partition);
+  if (search.IsPartition()) return search.NamesPartition(row.topic->topic, row.partition.partition);
   if (search.IsIn(row.topic->topic)) return true;
   if (row.owner != nullptr && search.IsIn(*row.owner)) return true;
   return std::ranges::any_of(FlagNames(row.partition.flags), [&](std::string_view flag) {
@@ -186,6 +188,15 @@ std::optional<Listed<MemberRow>> ListMembers(const GroupReport& group,
 
 Listed<PartitionRow> PartitionsWorstFirst(const GroupReport& group) {
   return ListPartitions(group, {.order = PartitionOrders().front()});
+}
+
+const TopicLag* LongestBlocked(const GroupReport& group) {
+  const TopicLag* longest = nullptr;
+  for (const TopicLag& topic : group.topics) {
+    if (topic.blocker && (longest == nullptr || topic.blocker->age > longest->blocker->age))
+      longest = &topic;
+  }
+  return longest;
 }
 
 bool SecondsAreLowerBound(const PartitionRow& row) {

@@ -1,4 +1,5 @@
-// The lists within one group: its topics, partitions and members.
+// The lists within one group: its topics, partitions and members. Rows point into the group's
+// report, which must outlive them. Pure functions, for any thread.
 #pragma once
 
 #include <cstdint>
@@ -50,6 +51,10 @@ std::optional<Listed<MemberRow>> ListMembers(const GroupReport& group,
 // Those that lose data or stand still, then by lag in seconds, by lag, and by topic and number.
 Listed<PartitionRow> PartitionsWorstFirst(const GroupReport& group);
 
+// The topic with the oldest of the transactions that block the group; null if none does.
+const TopicLag* LongestBlocked(const GroupReport& group);
+
+// Whether the true lag in seconds may be any amount above the reported one.
 bool SecondsAreLowerBound(const PartitionRow& row);
 // Offsets between its commit and the log's start, if the start has passed the commit.
 Maybe<OffsetCount> OffsetsBehindLog(const Report& report, const PartitionRow& row);

@@ -1,4 +1,4 @@
-// Sorting and paging, for every list of the API.
+// Sorting and paging, for every list of the API. Pure functions, for any thread.
 #pragma once
 
 #include <algorithm>

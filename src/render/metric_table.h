@@ -27,6 +27,7 @@ struct Metric {
   [[nodiscard]] bool ServedWith(const config::Metrics& settings) const;
 };
 
+// In the order in which they are served. The table is constant, so any thread may read it.
 std::span<const Metric> KafkaMetrics();
 
 }  // namespace lagwatch::render

@@ -29,7 +29,8 @@ struct Refusal : std::runtime_error {
 
 [[noreturn]] void RefuseParameter(std::string_view name, std::string_view problem);
 
-// Every method throws a Refusal that says how to mend a bad value. `query` must outlive it.
+// Reads and checks one request's parameters, on that request's thread. Every method throws a
+// Refusal that says how to mend a bad value. `query` must outlive it.
 class Parameters {
  public:
   static constexpr std::size_t kDefaultLimit = 100;

@@ -13,8 +13,8 @@ namespace lagwatch::render {
 class Exposition;
 
 // The body of one answer at /metrics: each cluster's series, which were compressed when they were
-// rendered, joined with lagwatch's own into one gzip stream. It copies none of them, and keeps
-// them alive for as long as it is being sent.
+// rendered, joined with lagwatch's own into one gzip stream. It copies none of them, and keeps them
+// alive for as long as it is being sent. It never changes, so any thread may send it.
 class Scrape {
  public:
   using FamilyNames = std::set<std::string, std::less<>>;

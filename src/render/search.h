@@ -1,4 +1,5 @@
-// Finding and ordering names as a person means it.
+// Finding and ordering names as a person means it. Nothing here changes once it is made, so any
+// thread may use it.
 #pragma once
 
 #include <optional>
@@ -9,7 +10,8 @@
 
 namespace lagwatch::render {
 
-// What someone typed. Spaces around it and ASCII case do not count, and nothing matches everything.
+// The text of a search box. Spaces around it and ASCII case do not count, and an empty search
+// matches everything.
 class Search {
  public:
   Search() = default;

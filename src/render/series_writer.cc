@@ -36,7 +36,8 @@ void SeriesWriter::BeginFamily(std::string_view name, const Labels& constant_lab
 }
 
 Deflated SeriesWriter::EndFamily() {
-  deflater_.Append({buffer_.data(), std::exchange(used_, 0)}, family_);
+  deflater_.Append({buffer_.data(), used_}, family_);
+  used_ = 0;
   family_.ShrinkToFit();
   return std::exchange(family_, {});
 }
@@ -69,7 +70,8 @@ char* SeriesWriter::Reserve() {
   }
   const std::size_t needed = prefix_size_ + kLongestTail;
   if (used_ + needed > buffer_.size()) {
-    deflater_.Append({buffer_.data(), std::exchange(used_, 0)}, family_);
+    deflater_.Append({buffer_.data(), used_}, family_);
+    used_ = 0;
     buffer_.resize(std::max({buffer_.size(), kBufferSize, needed}));
   }
   return Put(&buffer_[used_], {prefix_.data(), prefix_size_});

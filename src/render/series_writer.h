@@ -13,7 +13,7 @@
 namespace lagwatch::render {
 
 // Writes series in Prometheus's text format straight into the compressor, so the plain text is
-// never held whole. A value that is unknown writes nothing.
+// never held whole. A value that is unknown writes nothing. For one thread.
 class SeriesWriter {
  public:
   // Keeps a label on every series written while it lives.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstdlib>
 #include <cwchar>
 #include <utility>
@@ -48,6 +49,7 @@ TextTable::TextTable(std::vector<Column> columns)
 }
 
 void TextTable::Add(std::vector<Cell> row) {
+  assert(row.size() == columns_.size());
   for (std::size_t column = 0; column < columns_.size(); ++column) {
     auto& [text, colour] = row.at(column);
     std::size_t width = text.size();
@@ -70,7 +72,10 @@ std::string TextTable::Text(bool coloured) const {
       const std::size_t width = std::max(widths_[column], columns_[column].title.size());
       const std::size_t padding = width - std::min<std::size_t>(width, cell.width);
       if (columns_[column].numeric) owed += padding;
-      if (!cell.text.empty()) text.append(std::exchange(owed, 0), ' ');
+      if (!cell.text.empty()) {
+        text.append(owed, ' ');
+        owed = 0;
+      }
       text += coloured ? Paint(cell.text, cell.colour) : cell.text;
       owed += 2 + (columns_[column].numeric ? 0 : padding);
     }

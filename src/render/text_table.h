@@ -14,6 +14,7 @@ enum class Colour : std::uint8_t { kPlain, kFaint, kRed, kYellow, kGreen, kBold 
 // `text` between the escape codes of `colour`.
 std::string Paint(std::string_view text, Colour colour);
 
+// Collects rows, and then lays them out. For one thread.
 class TextTable {
  public:
   struct Column {

@@ -6,8 +6,6 @@
 #include <tuple>
 #include <utility>
 
-#include "render/summary.h"
-
 namespace lagwatch::render {
 namespace {
 

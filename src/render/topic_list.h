@@ -1,4 +1,5 @@
-// Topics, with the watched groups that read them.
+// Lists topics, with the watched groups that read them. Rows point into the clusters' reports,
+// which must outlive them. Pure functions, for any thread.
 #pragma once
 
 #include <cstddef>

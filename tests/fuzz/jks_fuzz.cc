@@ -22,7 +22,10 @@ void ReadStore(std::string_view input) {
   Recover(input);
   // Without a password there is no checksum for the fuzzer to guess.
   const auto entries = ParseJks(input, "");
-  if (!entries) return RequireText(entries.error());
+  if (!entries) {
+    RequireText(entries.error());
+    return;
+  }
   Require(entries->size() <= kMaxJksEntries);
   for (const JksEntry& entry : *entries) {
     Require(entry.chain.size() <= kMaxJksChain);

@@ -19,9 +19,10 @@
 #include "app/terminal.h"
 #include "config/error.h"
 #include "model/text.h"
+#include "model/unknown_lag.h"
 #include "render/description.h"
+#include "render/group_list.h"
 #include "render/json/json.h"
-#include "render/summary.h"
 #include "render/topic_list.h"
 
 namespace lagwatch::app {
@@ -103,7 +104,7 @@ class Describer {
   [[noreturn]] void Run() {
     for (;;) {
       const Instant began = SteadyNow();
-      const std::vector<ClusterView> clusters = Look();
+      const std::vector<ClusterView> clusters = Observe();
       std::vector<GroupRow> rows = WorstFirst(clusters);
       // A name that was asked for and is not found gets an error with suggestions, and no row.
       std::erase_if(rows, [&](const GroupRow& row) {
@@ -126,17 +127,17 @@ class Describer {
  private:
   [[nodiscard]] bool HasLimits() const { return options_.max_lag || options_.max_lag_seconds; }
 
-  std::vector<ClusterView> Look() {
+  std::vector<ClusterView> Observe() {
     Progress progress;
-    std::vector<std::future<ClusterView>> looks;
-    looks.reserve(observers_.size());
+    std::vector<std::future<ClusterView>> observations;
+    observations.reserve(observers_.size());
     for (Observer& observer : observers_) {
-      looks.push_back(std::async(std::launch::async, &Observer::Look, &observer,
-                                 options_.settle_timeout, std::ref(progress)));
+      observations.push_back(std::async(std::launch::async, &Observer::Observe, &observer,
+                                        options_.settle_timeout, std::ref(progress)));
     }
     std::vector<ClusterView> clusters;
-    clusters.reserve(looks.size());
-    for (auto& look : looks) clusters.push_back(look.get());
+    clusters.reserve(observations.size());
+    for (auto& observation : observations) clusters.push_back(observation.get());
     return clusters;
   }
 

@@ -64,7 +64,7 @@ Observer::Observer(const config::Cluster& settings, bool one_look)
 
 // The same sample is folded again and again. No time passes and no commit moves, so each answer
 // fits exactly, and no rate or stall is claimed that one look cannot show.
-render::ClusterView Observer::Look(Duration patience, Progress& progress) {
+render::ClusterView Observer::Observe(Duration patience, Progress& progress) {
   const Sample sample = poller_.Take(settings_);
   LearnLateAnswers(calculator_, poller_);
   config::Cluster calculation = settings_;

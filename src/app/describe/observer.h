@@ -13,14 +13,16 @@
 
 namespace lagwatch::app {
 
-// Looks at one cluster for `describe`.
+// Polls one cluster for `describe`, with a poller and a calculator of its own. What it cannot learn
+// is unknown in the report, and IncompleteReason says why. For one thread at a time.
 class Observer {
  public:
-  // Without `one_look`, looks are expected at each poll interval.
+  // With `one_look`, the cluster is polled only once. Otherwise call Observe at each poll interval.
   Observer(const config::Cluster& settings, bool one_look);
 
-  // Takes one sample, and has its backlog dated until that is settled or `patience` has run out.
-  render::ClusterView Look(Duration patience, Progress& progress);
+  // Takes one sample, and looks up the age of its backlog until that is settled or `patience` has
+  // run out.
+  render::ClusterView Observe(Duration patience, Progress& progress);
 
   // Whether the settings ask about some topics, and so only about the groups that read them.
   [[nodiscard]] bool IsAboutTopics() const { return settings_.scope.topics.include.has_value(); }

@@ -1,4 +1,4 @@
-// The verdicts that need no time to pass.
+// The statuses that `describe` can give after a single poll. Any thread may call it.
 #pragma once
 
 #include "config/settings.h"

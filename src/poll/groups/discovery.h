@@ -1,4 +1,5 @@
-// The two ways to learn which groups there are. Both feed one directory, and one reader.
+// The two ways to learn which groups there are: ListGroups, or the names of --group. A broker that
+// does not answer is missing from `listed_all`. For the cluster's thread.
 #pragma once
 
 #include <set>

@@ -1,5 +1,5 @@
-// From what brokers say of groups to the model's values. Any answer is safe, and gives values that
-// are sorted, free of repeats and valid text.
+// From what brokers say of groups to the model's values. Any answer is safe: it gives the broker's
+// error, or values that are sorted, free of repeats and valid text. Any thread may call these.
 #pragma once
 
 #include <optional>

@@ -60,7 +60,8 @@ GroupDirectory::Selection GroupDirectory::Select(const config::Scope& scope,
       ++selection.dropped;
       continue;
     }
-    const KnownGroup known{.id = group.id, .log_partition = OffsetsPartitionOf(name, log_partitions_)};
+    const KnownGroup known{.id = group.id,
+                           .log_partition = OffsetsPartitionOf(name, log_partitions_)};
     add(groups_.emplace(name, known).first);
     TakeListing(group, topics, selection.groups.back());
     any_new = true;
@@ -72,8 +73,8 @@ GroupDirectory::Selection GroupDirectory::Select(const config::Scope& scope,
   EnforceCap(scope.max_groups, selection);
   selection.dropped += std::erase_if(selection.groups, [&](const WatchedGroup& group) {
     const KnownGroup& known = group.entry->second;
-    const bool has_woken = HasMembers(group.listed_state) && !known.setbacks->left_out_with_members;
-    return now < known.setbacks->left_out_until && !has_woken;
+    const bool has_woken = HasMembers(group.listed_state) && !known.backoffs->left_out_with_members;
+    return now < known.backoffs->left_out_until && !has_woken;
   });
   return selection;
 }
@@ -82,9 +83,9 @@ void GroupDirectory::LeaveOut(const std::string& name, Instant until) {
   const auto entry = groups_.find(name);
   if (entry == groups_.end()) return;  // It keeps its offsets outside Kafka.
   KnownGroup& known = entry->second;
-  Setbacks& setbacks = known.setbacks.Change();
-  setbacks.left_out_until = until;
-  setbacks.left_out_with_members = known.membership && !known.membership->members.empty();
+  Backoffs& backoffs = known.backoffs.Change();
+  backoffs.left_out_until = until;
+  backoffs.left_out_with_members = known.membership && !known.membership->members.empty();
   known.commits.reset();
   known.membership.reset();
 }
@@ -98,7 +99,7 @@ void GroupDirectory::MatchScope(const config::Scope& scope, PartitionId log_part
   });
   for (auto& [name, group] : groups_) {
     group.log_partition = OffsetsPartitionOf(name, log_partitions);
-    if (group.setbacks) group.setbacks.Change().left_out_until = Instant::min();
+    if (group.backoffs) group.backoffs.Change().left_out_until = Instant::min();
   }
 }
 

@@ -19,7 +19,7 @@ struct WatchedGroup {
 };
 
 // Decides which groups are watched: those that are discovered, in scope and within the cap, and the
-// known ones until Forget.
+// known ones until Forget. It sends no request. For the cluster's thread.
 class GroupDirectory {
  public:
   struct Selection {

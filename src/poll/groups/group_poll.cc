@@ -87,7 +87,7 @@ GroupPoll::Result GroupPoll::Read(TopicReader& topics) && {
   for (const auto [group, answer] : std::views::zip(selection_.groups, answers_)) {
     if (answer.description && answer.kind == GroupKind::kStreams)
       FitToTopics((*answer.description)->membership, topics);
-    Conclude(group, answer, result);
+    AddToResult(group, answer, result);
   }
   return result;
 }
@@ -95,12 +95,12 @@ GroupPoll::Result GroupPoll::Read(TopicReader& topics) && {
 GroupQuery GroupPoll::QueryFor(const WatchedGroup& group) const {
   const KnownGroup& known = group.entry->second;
   GroupQuery query{.id = known.id, .may_search = false};
-  if (began_ < known.setbacks->commits.retry_at) return query;
+  if (began_ < known.backoffs->commits.retry_at) return query;
 
   query.likeliest = topics_.OffsetsLeader(known.log_partition);
   query.coordinator =
       poll_.Client().CanAsk(known.coordinator) ? known.coordinator : query.likeliest;
-  query.may_search = group.listed || began_ >= known.setbacks->next_search;
+  query.may_search = group.listed || began_ >= known.backoffs->next_search;
   query.describe = NeedsDescribing(group);
   query.kind = KindOf(known.protocol);
   query.last_commits = known.commits.get();
@@ -109,15 +109,15 @@ GroupQuery GroupPoll::QueryFor(const WatchedGroup& group) const {
   query.last_answered = known.last_answered;
   query.expected_commits = known.commits ? CountCommits(*known.commits) : kCommitsOfNewGroup;
   // In a batch of its own, so that finding it again costs one huge answer and not several.
-  if (known.setbacks->commits.error == Error::kAnswerTooLarge ||
-      known.setbacks->members.error == Error::kAnswerTooLarge)
+  if (known.backoffs->commits.error == Error::kAnswerTooLarge ||
+      known.backoffs->members.error == Error::kAnswerTooLarge)
     query.expected_commits = std::numeric_limits<std::size_t>::max();
   return query;
 }
 
 bool GroupPoll::NeedsDescribing(const WatchedGroup& group) const {
   const KnownGroup& known = group.entry->second;
-  if (began_ < known.setbacks->members.retry_at) return false;
+  if (began_ < known.backoffs->members.retry_at) return false;
   // An empty group's epoch shows the members that came and went between two polls.
   return group.listed_state != GroupState::kEmpty || KindOf(known.protocol) != GroupKind::kClassic;
 }
@@ -190,18 +190,19 @@ TopicNames GroupPoll::TopicsRead() const {
   return sorted;
 }
 
-void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result& result) {
+void GroupPoll::AddToResult(const WatchedGroup& group, GroupAnswer& answer, Result& result) {
   auto& [name, known] = *group.entry;
-  if (known.setbacks) known.setbacks.Change().left_out_until = Instant::min();
+  if (known.backoffs) known.backoffs.Change().left_out_until = Instant::min();
   if (answer.held_up_others) known.last_answered = poll_.Now();
   if (answer.held_up_others || answer.commits) known.holds_up_others = answer.held_up_others;
   if (answer.kind && answer.kind != KindOf(known.protocol))
     known.protocol = InternedString(ProtocolOf(*answer.kind));
   NoteRefusals(*group.entry, answer);
   if (answer.searched && !answer.commits && poll_.ListsCluster())
-    known.setbacks.Change().next_search = began_ + (kIntervalsBetweenSearches * poll_.settings.poll.interval);
+    known.backoffs.Change().next_search =
+        began_ + (kIntervalsBetweenSearches * poll_.settings.poll.interval);
   const bool believed = Believe(known, answer);
-  const bool hidden = poll_.ListsCluster() && IsDenied(known.setbacks->commits.error);
+  const bool hidden = poll_.ListsCluster() && IsDenied(known.backoffs->commits.error);
   const bool gone = believed ? IsGone(group, answer) : CannotExistYet(known, answer);
   if (!group.listed && (hidden || gone)) {
     if (!poll_.ListsCluster()) result.absent.emplace_back(name);
@@ -222,11 +223,12 @@ void GroupPoll::Conclude(const WatchedGroup& group, GroupAnswer& answer, Result&
 void GroupPoll::NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& answer) const {
   auto& [name, known] = group;
   const auto note = [&](const auto& outcome, const Right& right, const kafka::Api& request,
-                        Refusal Setbacks::* refusal) {
-    if (outcome && known.setbacks) known.setbacks.Change().*refusal = {};
+                        Refusal Backoffs::* refusal) {
+    if (outcome && known.backoffs) known.backoffs.Change().*refusal = {};
     if (outcome || (!IsDenied(outcome.error()) && outcome.error() != Error::kAnswerTooLarge))
       return;
-    known.setbacks.Change().*refusal = {outcome.error(), began_ + RetryBackoff(poll_.settings.poll)};
+    known.backoffs.Change().*
+        refusal = {outcome.error(), began_ + RetryBackoff(poll_.settings.poll)};
     if (IsDenied(outcome.error())) {
       poll_.errors.ReportDenied(right, name.ToString());
       return;
@@ -242,9 +244,9 @@ void GroupPoll::NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& 
   note(
       answer.commits, kDescribeGroup,
       kind == GroupKind::kShare ? kafka::DescribeShareGroupOffsets::kApi : kafka::OffsetFetch::kApi,
-      &Setbacks::commits);
+      &Backoffs::commits);
   if (!answer.commits) return;
-  note(answer.description, kDescribeMembers, RequestThatDescribes(kind), &Setbacks::members);
+  note(answer.description, kDescribeMembers, RequestThatDescribes(kind), &Backoffs::members);
 }
 
 CoordinatorTerm GroupPoll::TermOf(const KnownGroup& known, BrokerId broker) const {
@@ -285,7 +287,8 @@ CoordinatorEvidence::Log GroupPoll::LogEvidence(const KnownGroup& known, BrokerI
 bool GroupPoll::IsGone(const WatchedGroup& group, const GroupAnswer& answer) const {
   if (!(*answer.commits)->empty() || answer.description) return false;
   if (answer.description.error() == Error::kGroupIdNotFound) return true;
-  // Where no request could describe it, its own coordinator's listing must do.
+  // If no request could describe the group, it is gone once its own coordinator's complete listing
+  // lacks it.
   const bool indescribable =
       !NeedsDescribing(group) || answer.description.error() == Error::kUnsupportedVersion;
   return indescribable && listed_all_.contains(*answer.coordinator);
@@ -305,7 +308,7 @@ void GroupPoll::TakeAnswer(const WatchedGroup& group, GroupAnswer& answer, Group
                            Result& result) const {
   KnownGroup& known = group.entry->second;
   const bool needs_record = known.coverage == LogCoverage::kAssumed && known.commits;
-  // The old object stays when nothing changed, so that later steps can tell at a glance.
+  // Keep the old object when nothing changed, so that later steps need only compare pointers.
   if (!known.commits || *known.commits != **answer.commits) {
     // A share group's progress is kept in another topic.
     if (needs_record && known.protocol != kShareProtocol &&
@@ -332,7 +335,8 @@ void GroupPoll::TakeMembers(const WatchedGroup& group, GroupAnswer& answer,
     known.protocol = std::move(description.protocol);
     if (!known.membership || *known.membership != description.membership)
       known.membership = std::make_shared<const Membership>(std::move(description.membership));
-    sample.epoch = known.epoch = description.epoch;
+    known.epoch = description.epoch;
+    sample.epoch = description.epoch;
     if (description.assignment_undecodable) {
       log::Warn("a member's assignment cannot be decoded, so its partitions have no known owner",
                 {{"cluster", poll_.errors.Cluster()}, {"group", sample.name.ToString()}});

@@ -15,7 +15,8 @@
 namespace lagwatch::poll {
 
 // Reads the groups of one poll, and decides which answers to believe. A group that a listing leaves
-// out stays until its coordinator confirms that it is gone.
+// out stays until its coordinator confirms that it is gone. A group without a believed answer is
+// sampled without commits. For the cluster's thread.
 class GroupPoll {
  public:
   // Kafka must have written a record of the group since that time.
@@ -47,7 +48,7 @@ class GroupPoll {
   void ReadAgain(const TopicNames& late_topics);
   [[nodiscard]] TopicNames TopicsRead() const;
 
-  void Conclude(const WatchedGroup& group, GroupAnswer& answer, Result& result);
+  void AddToResult(const WatchedGroup& group, GroupAnswer& answer, Result& result);
   void NoteRefusals(KnownGroups::value_type& group, const GroupAnswer& answer) const;
   [[nodiscard]] CoordinatorTerm TermOf(const KnownGroup& known, BrokerId broker) const;
   bool Believe(KnownGroup& known, const GroupAnswer& answer) const;

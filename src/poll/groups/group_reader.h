@@ -1,4 +1,5 @@
-// Asks coordinators for groups' commits and members, in batches. It remembers nothing.
+// Asks coordinators for groups' commits and members, in batches. It remembers nothing, and a
+// failure is an error in that group's answer. For the cluster's thread.
 //
 // A coordinator is whoever answers for the group. FindCoordinator is never sent, since it would
 // make a new cluster create __consumer_offsets.

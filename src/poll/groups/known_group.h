@@ -1,4 +1,5 @@
 // What the poller remembers of a group between polls, and how each state follows from the last.
+// Plain values and pure functions, used on the cluster's thread.
 #pragma once
 
 #include <chrono>
@@ -30,8 +31,8 @@ struct CoordinatorTerm {
 // that its predecessor acknowledged. For that time it also refuses to tell where its log ends.
 struct CoordinatorTrust {
   enum class State : std::uint8_t {
-    kNobody,    // No broker has answered for the group yet.
-    kBelieved,  // The broker of `term` has, and is believed.
+    kNobody,      // No broker has answered for the group yet.
+    kBelieved,    // The broker of `term` has, and is believed.
     kCatchingUp,  // It has taken over, and may not have caught up.
   };
 
@@ -95,12 +96,13 @@ struct Refusal {
   Instant retry_at = Instant::min();
 };
 
-// Why a group is asked less than others. Few have any of these.
-struct Setbacks {
+// Requests about a group that are put off, and until when. Few groups have any.
+struct Backoffs {
   Refusal commits;
   Refusal members;
   Instant next_search = Instant::min();
-  // Its series did not fit. Until then it is not asked for, unless it gets its first members.
+  // The group did not fit under the cap on series. Until this time it is not asked for, unless it
+  // gets its first members.
   Instant left_out_until = Instant::min();
   bool left_out_with_members = false;
 };
@@ -123,7 +125,7 @@ struct KnownGroup {
   Instant members_read;
 
   Instant last_answered = Instant::min();  // Believed or not.
-  OnDemand<Setbacks> setbacks;
+  OnDemand<Backoffs> backoffs;
 };
 
 using KnownGroups = std::map<InternedString, KnownGroup, std::less<>>;  // By name.

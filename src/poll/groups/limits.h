@@ -1,4 +1,4 @@
-// The caps on groups and series.
+// The caps on groups and series. It keeps no state, so any thread may call it.
 #pragma once
 
 #include <string>

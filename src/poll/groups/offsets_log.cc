@@ -157,7 +157,7 @@ void OffsetsLog::TakeEnds(const PollContext& poll, const kafka::LogPositions& en
       follower_->Start(id, partition.start);
     }
   }
-  // So that the very first page already names the true source.
+  // Wait for the follower here, so that even the first report names the true source of rebalances.
   if (!started.empty() && announced_ == RebalanceSource::kNone) {
     follower_->Await(started, std::min(poll.deadline, poll.Now() + poll.settings.poll.timeout));
     TakeNews(poll, groups);
@@ -218,12 +218,15 @@ void OffsetsLog::Conclude(const PollContext& poll, Sample& sample) {
     const GroupSample* group = FindSorted(sample.groups, event.group, &GroupSample::name);
     return group != nullptr && !IsOutsideKafka(group->protocol);
   };
-  for (EpochEvent& event : std::exchange(unclaimed_events_, {})) {
+  for (EpochEvent& event : unclaimed_events_) {
     if (sampled(event)) sample.epoch_events.push_back(std::move(event));
   }
-  for (EpochEvent& event : std::exchange(events_, {})) {
-    (sampled(event) ? sample.epoch_events : unclaimed_events_).push_back(std::move(event));
+  unclaimed_events_ = std::vector<EpochEvent>();
+  for (EpochEvent& event : events_) {
+    std::vector<EpochEvent>& destination = sampled(event) ? sample.epoch_events : unclaimed_events_;
+    destination.push_back(std::move(event));
   }
+  events_ = std::vector<EpochEvent>();
 
   const bool reading = std::ranges::any_of(
       partitions_, [](const auto& entry) { return static_cast<bool>(entry.second.position); });

@@ -15,7 +15,8 @@ namespace lagwatch::poll {
 
 // Follows __consumer_offsets, from its end, for the generations of classic groups, which no request
 // tells. The log counts for a group only while it is read, is current, and holds that group's
-// records in a form that is understood. Otherwise the polls count, and the sample says so.
+// records in a form that is understood. Otherwise the polls count, and the sample says so. For the
+// cluster's thread.
 class OffsetsLog {
  public:
   // Carries on from the same positions with a new login.

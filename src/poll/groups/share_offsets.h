@@ -11,7 +11,8 @@
 namespace lagwatch::poll {
 
 // Replaces the commits, which are none, in each answer that is about a share group. Blocks until
-// `deadline` at most.
+// `deadline` at most. A failure becomes the error of that answer's commits. For the cluster's
+// thread.
 void ReadShareOffsets(const PollContext& poll, std::span<const GroupQuery> queries,
                       std::span<GroupAnswer> answers, Instant deadline);
 

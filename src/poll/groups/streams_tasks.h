@@ -1,4 +1,5 @@
-// From a streams group's tasks and topology to the partitions that its members own.
+// From a streams group's tasks and topology to the partitions that its members own. Any thread may
+// call it.
 #pragma once
 
 #include <cstddef>

@@ -3,7 +3,7 @@
 
 #include "render/json/json.h"
 #include "render/json/values.h"
-#include "render/summary.h"
+#include "render/spelling.h"
 
 namespace lagwatch::render {
 namespace {

@@ -3,9 +3,13 @@
 #include <vector>
 
 #include "history/history.h"
+#include "model/report_queries.h"
+#include "model/unknown_lag.h"
+#include "render/group_parts.h"
 #include "render/json/json.h"
 #include "render/json/values.h"
-#include "render/summary.h"
+#include "render/recent_rebalances.h"
+#include "render/spelling.h"
 
 namespace lagwatch::render {
 namespace {

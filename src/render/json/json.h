@@ -1,4 +1,4 @@
-// The JSON of the API and of `describe`. What is unknown is null.
+// The JSON of the API and of `describe`. What is unknown is null. Any thread may call these.
 #pragma once
 
 #include <functional>

@@ -3,9 +3,10 @@
 #include <utility>
 #include <vector>
 
+#include "model/report_queries.h"
 #include "render/json/json.h"
 #include "render/json/values.h"
-#include "render/summary.h"
+#include "render/spelling.h"
 
 namespace lagwatch::render {
 namespace {

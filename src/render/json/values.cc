@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "render/summary.h"
+#include "model/unknown_lag.h"
 
 namespace lagwatch::render {
 namespace {

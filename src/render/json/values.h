@@ -1,4 +1,4 @@
-// What the answers in this folder are made of.
+// The JSON values that the answers in this folder share. Pure functions, for any thread.
 #pragma once
 
 #include <cmath>

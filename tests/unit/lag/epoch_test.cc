@@ -225,15 +225,22 @@ class RandomGroup : public Coordinator {
   bool OneIn(unsigned chances) { return random_() % chances == 0; }
 
   void JoinOrLeave(EpochEvent::Kind protocol) {
-    if (Members() > 0 && OneIn(2)) return Leave();
+    if (Members() > 0 && OneIn(2)) {
+      Leave();
+      return;
+    }
     Join(protocol);
   }
 
   void AnyRebalance() {
-    if (Members() > 1 && Protocol() == kConsumer && OneIn(4)) return LeaveAndDowngrade();
+    if (Members() > 1 && Protocol() == kConsumer && OneIn(4)) {
+      LeaveAndDowngrade();
+      return;
+    }
     if (Members() == 0 && OneIn(3)) {
       Recreate(Protocol());
-      return Join(Protocol());
+      Join(Protocol());
+      return;
     }
     JoinOrLeave(OneIn(3) ? kConsumer : kClassic);
   }

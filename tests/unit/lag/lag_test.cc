@@ -204,7 +204,7 @@ TEST_F(LagInSeconds, IsExactlyZeroOnASilentTopic) {
   };
   Run(3h);
   EXPECT_EQ(statuses, Statuses{Status::kOk});
-  EXPECT_EQ(probes + peeks, 0);
+  EXPECT_EQ(probes + fetches, 0);
 }
 
 TEST_F(LagInSeconds, RecordAfterAnHourOfSilenceIsSecondsOld) {
@@ -222,7 +222,8 @@ TEST_F(LagInSeconds, RisesASecondASecondForHoursWhileAConsumerStands) {
   Run(5min, [&] { log.Write(), Commit() = log.end; });
   Poll(2, write);
   after_each_poll = [&, last = *Lag().seconds]() mutable {
-    ASSERT_NEAR(*Lag().seconds - std::exchange(last, *Lag().seconds), 10, 0.01);
+    ASSERT_NEAR(*Lag().seconds - last, 10, 0.01);
+    last = *Lag().seconds;
   };
   Run(2h, write);
   EXPECT_NEAR(*Lag().seconds, 7220, 10);
@@ -361,13 +362,13 @@ TEST_F(Cost, HealthyGroupsNeedNoQuestionsEvenBesideALaggard) {
   };
   Pass(2h, work);
   Run(90min, work);
-  probes = peeks = 0;
+  probes = fetches = 0;
   after_each_poll = [&] {
     for (const auto& [name, group] : groups) ExpectTrue(0, name);
   };
   Run(1h, work);
   EXPECT_LE(probes, 36) << "of 360 polls";
-  EXPECT_EQ(peeks, 0);
+  EXPECT_EQ(fetches, 0);
 }
 
 TEST_F(Cost, ReaderNearTheEndTakesOneProbeAtAColdStart) {
@@ -384,7 +385,7 @@ TEST_F(Cost, EmptiedPartitionsAreNotProbed) {
     Commit(id) = 10;
   }
   Poll(5);
-  EXPECT_EQ(probes + peeks, 0);
+  EXPECT_EQ(probes + fetches, 0);
   EXPECT_EQ(Lag().lost_offsets, 2000);
 }
 
@@ -441,16 +442,16 @@ TEST_F(Cost, BrokerThatIsDownOrSilentIsLeftAlone) {
   EXPECT_EQ(asked.size(), 1);
 }
 
-TEST_F(Cost, PeeksHaveACapAndAreNotRepeated) {
-  constexpr PartitionId kPartitions = ProbePlanner::kPeeksPerPoll + 20;
+TEST_F(Cost, FetchesHaveACapAndAreNotRepeated) {
+  constexpr PartitionId kPartitions = ProbePlanner::kFetchesPerPoll + 20;
   for (PartitionId id = 0; id < kPartitions; ++id) {
     Partition(id).WriteTransaction(1);
     Commit(id) = Commit(id, kTopic, "audit") = 1;
   }
   Poll();
-  EXPECT_EQ(peeks, ProbePlanner::kPeeksPerPoll);
+  EXPECT_EQ(fetches, ProbePlanner::kFetchesPerPoll);
   Poll(10);
-  EXPECT_EQ(peeks, kPartitions) << "one serves both groups";
+  EXPECT_EQ(fetches, kPartitions) << "one serves both groups";
 }
 
 TEST(Timeline, StaysSmallHoweverLongItIsFed) {

@@ -64,7 +64,10 @@ TEST_F(LateAnswers, DateARewindIntoWhatWasWatched) {
 TEST_F(LateAnswers, SurviveAStepOfTheWallClock) {
   polls_late = [] { return 2; };
   int polls = 0;
-  edit_sample = [&](Sample& sample) { sample.taken.wall += ++polls % 2 == 0 ? 5h : 0h; };
+  edit_sample = [&](Sample& sample) {
+    ++polls;
+    if (polls % 2 == 0) sample.taken.wall += 5h;
+  };
   ExpectToConverge(write);
 }
 

@@ -321,8 +321,9 @@ TEST_F(Life, MembersThatComeAndCrashLeaveTheGroupStopped) {
   int second = 0;
   const Step crash_loop = [&] {
     write();
-    SetMembers(++second % 90 < 30 ? std::vector{Owning(std::to_string(second / 90), {0})}
-                                  : std::vector<Member>{});
+    ++second;
+    SetMembers(second % 90 < 30 ? std::vector{Owning(std::to_string(second / 90), {0})}
+                                : std::vector<Member>{});
   };
   RunUntil(kStopped, crash_loop);
   EXPECT_EQ(Changes(30min, crash_loop), std::vector{kStopped});

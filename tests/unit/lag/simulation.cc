@@ -64,7 +64,11 @@ void Log::DeleteBefore(std::int64_t offset) { Remove(0, start = offset); }
 
 void Log::Compact(std::int64_t from, std::int64_t to) { Remove(from, to); }
 
-void Log::Truncate(std::int64_t offset) { Remove(offset, std::exchange(end, offset)); }
+void Log::Truncate(std::int64_t offset) {
+  const std::int64_t old_end = end;
+  end = offset;
+  Remove(offset, old_end);
+}
 
 const Log::Run* Log::NextReadable(std::int64_t offset) const {
   auto run = std::ranges::upper_bound(runs_, offset, {}, &Run::to);
@@ -190,12 +194,12 @@ void Simulation::Answer(Questions& questions) {
     if (!seen.emplace(question.topic, question.partition, question.kind).second)
       throw std::logic_error("Kafka refuses a request that names a partition twice");
     const Log& log = topics.at(question.topic.ToString()).partitions.at(question.partition);
-    const bool is_peek = question.kind == Question::Kind::kNextReadable;
-    const bool needs_read = is_peek || question.kind == Question::Kind::kProducer;
-    if (is_peek && log.open_from && question.from >= Offset{*log.open_from})
+    const bool is_fetch = question.kind == Question::Kind::kNextReadable;
+    const bool needs_read = is_fetch || question.kind == Question::Kind::kProducer;
+    if (is_fetch && log.open_from && question.from >= Offset{*log.open_from})
       throw std::logic_error("this read would wait for the open transaction");
     probes += question.kind == Question::Kind::kFirstAtTime ? 1 : 0;
-    peeks += is_peek ? 1 : 0;
+    fetches += is_fetch ? 1 : 0;
     if (question.kind == Question::Kind::kSize) {
       question.answered = may_see_sizes;
       question.bytes = log.Bytes();
@@ -213,7 +217,8 @@ void Simulation::Answer(Questions& questions) {
 
 void Simulation::DeliverLateAnswers() {
   for (auto& [broker, request] : slow_requests_) {
-    if (--request.polls_left > 0) continue;
+    --request.polls_left;
+    if (request.polls_left > 0) continue;
     for (const Question& question : request.questions) calculator.LearnLate(question);
   }
   std::erase_if(slow_requests_, [](const auto& entry) { return entry.second.polls_left <= 0; });

@@ -155,7 +155,7 @@ class Simulation {
   std::vector<Question> asked;  // After the last poll.
   std::int64_t rounds = 0;      // Likewise.
   std::int64_t probes = 0;      // Since the start.
-  std::int64_t peeks = 0;
+  std::int64_t fetches = 0;
 
   Calculator calculator;
 

@@ -198,7 +198,7 @@ TEST_F(Faulty, RareCommitsAreExcusedOnceSeenTwiceButTheirEndIsNot) {
   EXPECT_LE(RunUntil(kStopped, write), 16min);
 }
 
-TEST(FirstLook, OldBacklogIsUnknownUntilItMovesOrHasWaited) {
+TEST(WarmUp, OldBacklogIsUnknownUntilItMovesOrHasWaited) {
   Simulation kafka;
   kafka.Partition().Write(100);
   kafka.Commit() = kafka.Commit(0, kTopic, "alive") = 10;
@@ -211,7 +211,7 @@ TEST(FirstLook, OldBacklogIsUnknownUntilItMovesOrHasWaited) {
   EXPECT_LE(kafka.RunUntil(kStopped), kStallAfter);
 }
 
-TEST(FirstLook, OneLateCommitIsNoRhythm) {
+TEST(WarmUp, OneLateCommitIsNoCommitInterval) {
   Simulation kafka;
   kafka.Commit() = kafka.Partition().end;
   kafka.Poll();
@@ -221,7 +221,7 @@ TEST(FirstLook, OneLateCommitIsNoRhythm) {
   EXPECT_LE(kafka.RunUntil(kStopped, write), kInTime);
 }
 
-TEST(FirstLook, WhatCannotBeMeasuredIsUnknownAndSaysWhy) {
+TEST(WarmUp, WhatCannotBeMeasuredIsUnknownAndSaysWhy) {
   Simulation kafka;
   kafka.Partition().Write(5);
   kafka.SetMembers({Owning("a", {0})});
@@ -239,7 +239,7 @@ TEST_F(Transactional, MarkerIsLagButNoWaitAndNoLoss) {
   EXPECT_EQ(Lag().lag_sum, 1);
   EXPECT_EQ(Lag().seconds, 0.0);
   EXPECT_EQ(FlagsOf(Lag()), Flagged{});
-  EXPECT_EQ(peeks, 1);
+  EXPECT_EQ(fetches, 1);
   log.DeleteBefore(log.end);
   Poll();
   EXPECT_EQ(statuses, Statuses{kOk});
@@ -269,7 +269,7 @@ TEST_F(Transactional, OneRealRecordLeftUnreadIsAStall) {
   log.Write();
   EXPECT_LE(RunUntil(kStalled), kInTime);
   EXPECT_NEAR(*Lag().seconds, log.Wait(Commit()), 10);
-  EXPECT_EQ(peeks, 1);
+  EXPECT_EQ(fetches, 1);
 }
 
 TEST_F(Transactional, WithDescribeAloneShortBacklogIsSetAsideUntilItGrows) {

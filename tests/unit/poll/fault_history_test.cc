@@ -132,7 +132,8 @@ class History {
         broker.delays[kSlowRequests.at(Between(0, 2))] = Duration(Between(100, 6000));
         break;
       default:
-        return network_.CutConnections(id);
+        network_.CutConnections(id);
+        return;
     }
     Later([this, id, &broker] {
       broker = {};
@@ -162,23 +163,37 @@ class History {
     const std::string group = AnyGroup();
     const auto known = cluster_.topics.find(topic);
     const int dice = Between(0, 5);
-    if (dice <= 2 && known == cluster_.topics.end()) return cluster_.CreateTopic(topic, 2);
-    if (dice == 0) return cluster_.DeleteTopic(topic);
-    if (dice == 1) return known->second.leaders.push_back(AnyBroker());
-    if (dice == 2) return known->second.leaders.assign(known->second.leaders.size(), AnyBroker());
-    if (!cluster_.groups.contains(group)) return CreateGroup(group);
-    if (dice == 3) return cluster_.DeleteGroup(group);
-    if (cluster_.groups.at(group).kind != Kind::kCommitsOnly)
+    if (dice <= 2 && known == cluster_.topics.end()) {
+      cluster_.CreateTopic(topic, 2);
+    } else if (dice == 0) {
+      cluster_.DeleteTopic(topic);
+    } else if (dice == 1) {
+      known->second.leaders.push_back(AnyBroker());
+    } else if (dice == 2) {
+      known->second.leaders.assign(known->second.leaders.size(), AnyBroker());
+    } else if (!cluster_.groups.contains(group)) {
+      CreateGroup(group);
+    } else if (dice == 3) {
+      cluster_.DeleteGroup(group);
+    } else if (cluster_.groups.at(group).kind != Kind::kCommitsOnly) {
       cluster_.Rebalance(group, Between(0, 3));
+    }
   }
 
   void Disturb() {
     const int dice = Between(0, 5);
-    if (dice <= 1) return MoveCoordinators(Between(0, 5));
-    if (dice == 2) return network_.PauseProcess(Duration(Between(100, 25'000)));
+    if (dice <= 1) {
+      MoveCoordinators(Between(0, 5));
+      return;
+    }
+    if (dice == 2) {
+      network_.PauseProcess(Duration(Between(100, 25'000)));
+      return;
+    }
     if (dice == 3) {
       cluster_.unlisted_topics.insert(AnyTopic());
-      return Later([this] { cluster_.unlisted_topics.clear(); });
+      Later([this] { cluster_.unlisted_topics.clear(); });
+      return;
     }
     cluster_.rewrite_metadata = [liar = AnyBroker(), lie = Between(0, 2)](BrokerId broker,
                                                                           auto& response) {

@@ -320,7 +320,9 @@ TEST_P(BothWaysTest, PauseInMidPollBlamesNoBrokerAndStallsNoGroup) {
   for (const kafka::Api* api :
        {&Metadata::kApi, &kafka::OffsetFetch::kApi, &kafka::ListOffsets::kApi}) {
     network.before_answer = [&, api, due = true](BrokerId, const kafka::Api& asked) mutable {
-      if (asked.key == api->key && std::exchange(due, false)) network.PauseProcess(10min);
+      if (asked.key != api->key || !due) return;
+      due = false;
+      network.PauseProcess(10min);
     };
     for (int poll = 0; poll < 2; ++poll) {
       for (const Broker& broker : Poll().brokers) EXPECT_NE(broker.up, false);

@@ -237,7 +237,8 @@ void SimulatedNetwork::Greet(const Socket& socket) {
   using namespace kafka;
   if (const auto& rebuff = cluster_.brokers.at(socket->broker).rebuff) {
     rebuffs.push_back(cluster_.now);
-    return Deliver(socket, *rebuff);
+    Deliver(socket, *rebuff);
+    return;
   }
   Connection::Ready ready{.session_lifetime = cluster_.session_lifetime};
   for (const Api* api :
@@ -257,7 +258,8 @@ void SimulatedNetwork::Greet(const Socket& socket) {
 void SimulatedNetwork::Answer(const Socket& socket) {
   if (cluster_.now > socket->login_expires) {
     ++expired_logins;
-    return Deliver(socket, ConnectionError{Step::kAnswer, "disconnected"});
+    Deliver(socket, ConnectionError{Step::kAnswer, "disconnected"});
+    return;
   }
   const SimulatedSocket::Request request = std::move(socket->requests.front());
   socket->requests.pop_front();
@@ -268,7 +270,10 @@ void SimulatedNetwork::Answer(const Socket& socket) {
                                             *request.api, request.version, request.body));
   if (cluster_.rewrite_answer) cluster_.rewrite_answer(*body);
   socket->muted_until = cluster_.now + cluster_.brokers.at(socket->broker).throttle;
-  if (body->size() > cluster_.max_answer_bytes) return Deliver(socket, Connection::TooLarge{});
+  if (body->size() > cluster_.max_answer_bytes) {
+    Deliver(socket, Connection::TooLarge{});
+    return;
+  }
   Deliver(socket, Connection::Answer{body, *body});
 }
 

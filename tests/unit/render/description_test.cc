@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "made_view.h"
-#include "render/summary.h"
+#include "model/unknown_lag.h"
 #include "render/text_table.h"
 
 namespace lagwatch::render {

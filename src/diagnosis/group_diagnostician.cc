@@ -1,4 +1,4 @@
-#include "diagnosis/group_case.h"
+#include "diagnosis/group_diagnostician.h"
 
 #include <absl/strings/str_cat.h>
 
@@ -28,7 +28,8 @@ const Member* OwnerOf(const GroupReport& group, const Diagnosis& diagnosis) {
   return row && row->owner ? &group.membership->members[*row->owner] : nullptr;
 }
 
-// Owners and counts change under a cause that stands, so they are added to it afresh in each poll.
+// Adds the culprit's owner and the number of members needed. These can change while the cause stays
+// the same, so they are added afresh in each poll.
 Diagnosis Completed(Diagnosis diagnosis, const GroupReport& group) {
   // A transaction is its producer's fault.
   const Member* owner =
@@ -42,57 +43,57 @@ Diagnosis Completed(Diagnosis diagnosis, const GroupReport& group) {
                                 diagnosis.cause == Cause::kUndetermined;
   const auto members = group.membership ? std::ssize(group.membership->members) : 0;
   if (members_may_help && members > 0 && group.consumers_needed.Or(0) > members) {
-    AddWords(diagnosis, "; it needs ", CountText(*group.consumers_needed, "member"),
-                    " and has ", members);
+    AddWords(diagnosis, "; it needs ", CountText(*group.consumers_needed, "member"), " and has ",
+             members);
   }
   return diagnosis;
 }
 
 }  // namespace
 
-void GroupCase::Examine(GroupReport& group, const ClusterWrites& writes, Moment now) {
-  readers_.Note(group, writes, now.steady, *timing_);
-  const Visit visit{group, writes, now, Paces(group, now.steady)};
-  if (!visit.paces.empty()) baseline_.Change().Follow(group, visit.paces, writes, now, *timing_);
-  FollowCommits(visit);
-  FollowRebalances(visit);
+void GroupDiagnostician::Examine(GroupReport& group, const ClusterWrites& writes, Moment now) {
+  consumers_.Note(group, writes, now.steady, *timing_);
+  const PollFacts poll{group, writes, now, Paces(group, now.steady)};
+  if (!poll.paces.empty()) baseline_.Change().Follow(group, poll.paces, writes, now, *timing_);
+  FollowCommits(poll);
+  FollowRebalances(poll);
   examined_ = now.steady;
 
-  group.consumers_needed = Size(visit);
+  group.consumers_needed = Size(poll);
   if (IsTrouble(group.status)) {
-    group.diagnosis = Diagnose(visit);
+    group.diagnosis = Diagnose(poll);
   } else {
     trouble_.Reset();
   }
   assert(IsTrouble(group.status) == (group.diagnosis != nullptr));
 }
 
-std::vector<Pace> GroupCase::Paces(const GroupReport& group, Instant now) const {
+std::vector<Pace> GroupDiagnostician::Paces(const GroupReport& group, Instant now) const {
   std::vector<Pace> paces;
-  paces.reserve(readers_.All().size());
-  for (const Reader& reader : readers_.All()) {
-    if (reader.Partitions() == 0) continue;
-    const auto pace = reader.GetPace(now, *timing_, group.status == Status::kFallingBehind);
+  paces.reserve(consumers_.All().size());
+  for (const Consumer& consumer : consumers_.All()) {
+    if (consumer.Partitions() == 0) continue;
+    const auto pace = consumer.GetPace(now, *timing_, group.status == Status::kFallingBehind);
     if (!pace) return {};
     paces.push_back(*pace);
   }
   return paces;
 }
 
-const PaceFacts& GroupCase::Facts(const Visit& visit) const {
-  if (!visit.pace_facts) {
-    visit.pace_facts =
-        GatherPaceFacts(visit.group, readers_, visit.writes, *baseline_, visit.now, *timing_);
+const PaceFacts& GroupDiagnostician::Facts(const PollFacts& poll) const {
+  if (!poll.pace_facts) {
+    poll.pace_facts =
+        GatherPaceFacts(poll.group, consumers_, poll.writes, *baseline_, poll.now, *timing_);
   }
-  return *visit.pace_facts;
+  return *poll.pace_facts;
 }
 
-Duration GroupCase::Grace(const GroupReport& group) const {
+Duration GroupDiagnostician::Grace(const GroupReport& group) const {
   return group.standstill ? group.standstill->grace : timing_->stall_after;
 }
 
-void GroupCase::FollowCommits(const Visit& visit) {
-  const GroupReport& group = visit.group;
+void GroupDiagnostician::FollowCommits(const PollFacts& poll) {
+  const GroupReport& group = poll.group;
   const auto& standstill = group.standstill;
   const bool nears_stall =
       standstill && (standstill->inherited_seconds || standstill->length >= standstill->grace / 2);
@@ -101,18 +102,18 @@ void GroupCase::FollowCommits(const Visit& visit) {
     commits_.Reset();
     return;
   }
-  if (commits_ || nears_stall || stalled) commits_.Change().Note(group, visit.now, Grace(group));
+  if (commits_ || nears_stall || stalled) commits_.Change().Note(group, poll.now, Grace(group));
 }
 
-void GroupCase::FollowRebalances(const Visit& visit) {
-  const double rebalancing = visit.group.state == GroupState::kRebalancing ? 1 : 0;
-  const Duration elapsed = visit.now.steady - examined_.Or(visit.now.steady);
+void GroupDiagnostician::FollowRebalances(const PollFacts& poll) {
+  const double rebalancing = poll.group.state == GroupState::kRebalancing ? 1 : 0;
+  const Duration elapsed = poll.now.steady - examined_.Or(poll.now.steady);
   const double weight = std::min(1.0, Seconds(elapsed) / Seconds(2 * timing_->window));
   rebalancing_share_ += weight * (rebalancing - rebalancing_share_);
 }
 
-Maybe<std::int32_t> GroupCase::Size(const Visit& visit) {
-  const GroupReport& group = visit.group;
+Maybe<std::int32_t> GroupDiagnostician::Size(const PollFacts& poll) {
+  const GroupReport& group = poll.group;
   const bool scalable = group.protocol != kNoProtocol && group.membership &&
                         group.membership->assigns_partitions && group.status != Status::kInactive;
   if (!scalable || group.state == GroupState::kUnknown || !IsFresh(group)) return std::nullopt;
@@ -120,10 +121,10 @@ Maybe<std::int32_t> GroupCase::Size(const Visit& visit) {
   SizingFacts facts{.members = static_cast<std::int32_t>(group.membership->members.size()),
                     .shares = group.protocol == kShareProtocol,
                     .has_backlog = AnyBacklog(group),
-                    .paces = visit.paces};
+                    .paces = poll.paces};
   facts.idle_members = facts.shares ? 0 : group.idle_members.Or(0);
   for (const TopicLag& topic : Judged(group)) {
-    const TopicWrites* written = visit.writes.Find(topic.topic);
+    const TopicWrites* written = poll.writes.Find(topic.topic);
     if (written == nullptr) return std::nullopt;
     facts.load.Add(written->GetLoad());
   }
@@ -132,39 +133,40 @@ Maybe<std::int32_t> GroupCase::Size(const Visit& visit) {
   using enum SizingFacts::Situation;
   if (facts.members == 0) {
     facts.situation = kNoMembers;
-  } else if (IsHindered(visit)) {
+  } else if (IsHindered(poll)) {
     facts.situation = kHindered;
-  } else if (!visit.paces.empty()) {
+  } else if (!poll.paces.empty()) {
     facts.situation = kMeasured;
   }
-  return sizing_.Note(facts, visit.now.steady, *timing_);
+  return sizing_.Note(facts, poll.now.steady, *timing_);
 }
 
-// The status comes too late for this: by then an autoscaler would have acted.
-bool GroupCase::IsHindered(const Visit& visit) const {
-  const GroupReport& group = visit.group;
+// Whether the group is held up by something that more members would not mend. This does not wait
+// for the status to say so, because by then an autoscaler would have added members.
+bool GroupDiagnostician::IsHindered(const PollFacts& poll) const {
+  const GroupReport& group = poll.group;
   if (group.status == Status::kBlocked || group.status == Status::kRebalancing) return true;
-  if (group.state == GroupState::kNotReady || HasStandingCommit(group, readers_, *timing_))
+  if (group.state == GroupState::kNotReady || HasStandingCommit(group, consumers_, *timing_))
     return true;
-  if (visit.paces.empty()) return AnyFlagged(group, Flag::kStalled);
+  if (poll.paces.empty()) return AnyFlagged(group, Flag::kStalled);
   const auto strains = [&](const Pace& pace) {
-    return pace.course == Pace::Course::kLosing || IsPressed(pace, *timing_);
+    return pace.direction == Pace::Direction::kLosing || IsPressed(pace, *timing_);
   };
-  if (std::ranges::none_of(visit.paces, strains)) return false;
-  return IsHeldUp(group, timing_->window) || !WouldMembersHelp(Facts(visit));
+  if (std::ranges::none_of(poll.paces, strains)) return false;
+  return IsHeldUp(group, timing_->window) || !WouldMembersHelp(Facts(poll));
 }
 
-std::shared_ptr<const Diagnosis> GroupCase::Diagnose(const Visit& visit) {
-  const GroupReport& group = visit.group;
+std::shared_ptr<const Diagnosis> GroupDiagnostician::Diagnose(const PollFacts& poll) {
+  const GroupReport& group = poll.group;
   Trouble& trouble = trouble_.Change();
-  // A passing rebalance hides the owners, and an outage everything.
+  // Keep the last diagnosis while a short rebalance hides the partitions' owners, or an outage
+  // hides everything.
   const bool hidden = !IsFresh(group) || (group.state == GroupState::kRebalancing &&
                                           group.status != Status::kRebalancing);
   const bool explained = trouble.last && trouble.last->cause != Cause::kUndetermined;
   if (hidden && explained && trouble.status == group.status) return trouble.last;
 
-  const Diagnosis& steady =
-      trouble.steadier.Note(Explain(visit), group, visit.now.steady, *timing_);
+  const Diagnosis& steady = trouble.debouncer.Note(Explain(poll), group, poll.now.steady, *timing_);
   trouble.status = group.status;
   Diagnosis completed = Completed(steady, group);
   if (!trouble.last || *trouble.last != completed)
@@ -172,37 +174,39 @@ std::shared_ptr<const Diagnosis> GroupCase::Diagnose(const Visit& visit) {
   return trouble.last;
 }
 
-Diagnosis GroupCase::Explain(const Visit& visit) const {
-  const GroupReport& group = visit.group;
-  if (auto found = ExplainFromReport(group, visit.now.wall)) return *std::move(found);
+Diagnosis GroupDiagnostician::Explain(const PollFacts& poll) const {
+  const GroupReport& group = poll.group;
+  if (auto found = ExplainFromReport(group, poll.now.wall)) return *std::move(found);
   if (group.state == GroupState::kRebalancing && group.status != Status::kStopped) {
-    return RebalanceStorm(visit).value_or(
+    return RebalanceStorm(poll).value_or(
         Diagnosis{.text = "it is in a rebalance, which hides who reads what"});
   }
   if (commits_) {
-    const std::vector<Progress> partitions = commits_->Look(group, visit.now, Grace(group));
-    auto found = ExplainStall(group, partitions, visit.now.wall);
-    if (found && !StarvesItsPartitions(group, readers_, partitions, visit.now.steady, *timing_))
+    const std::vector<CommitProgress> partitions =
+        commits_->ListProgress(group, poll.now, Grace(group));
+    auto found = ExplainStall(group, partitions, poll.now.wall);
+    if (found && !StarvesItsPartitions(group, consumers_, partitions, poll.now.steady, *timing_))
       return *std::move(found);
   }
-  if (auto found = RebalanceStorm(visit)) return *std::move(found);
-  if (group.state == GroupState::kEmpty && group.protocol != kNoProtocol && visit.paces.empty())
+  if (auto found = RebalanceStorm(poll)) return *std::move(found);
+  if (group.state == GroupState::kEmpty && group.protocol != kNoProtocol && poll.paces.empty())
     return {.cause = Cause::kNoMembers, .text = "it has no members"};
-  // A commit that stands looks like slow reading until it is called a stall.
-  if (!AnyFlagged(group, Flag::kStalled) && HasStandingCommit(group, readers_, *timing_)) {
+  // A commit that has stopped, but not yet for long enough to be a stall, would be mistaken for
+  // slow reading.
+  if (!AnyFlagged(group, Flag::kStalled) && HasStandingCommit(group, consumers_, *timing_)) {
     return {.text = "some commit has stood still for " +
                     ReadableDuration(group.standstill->length) + ", which is not yet a stall"};
   }
-  return ExplainPace(Facts(visit));
+  return ExplainPace(Facts(poll));
 }
 
-std::optional<Diagnosis> GroupCase::RebalanceStorm(const Visit& visit) const {
-  const auto& rebalances = visit.group.recent_rebalances;
+std::optional<Diagnosis> GroupDiagnostician::RebalanceStorm(const PollFacts& poll) const {
+  const auto& rebalances = poll.group.recent_rebalances;
   if (!rebalances || rebalancing_share_ < kStormShare) return std::nullopt;
   const Duration span = timing_->window * 5 / 2;
   std::int64_t count = 0;
   for (const Rebalance& rebalance : *rebalances)
-    count += visit.now.wall - rebalance.time <= span ? rebalance.count : 0;
+    count += poll.now.wall - rebalance.time <= span ? rebalance.count : 0;
   if (count < kStormRebalances) return std::nullopt;
   return Diagnosis{
       .cause = Cause::kRebalancing,

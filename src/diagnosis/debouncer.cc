@@ -1,4 +1,4 @@
-#include "diagnosis/steadier.h"
+#include "diagnosis/debouncer.h"
 
 #include <algorithm>
 #include <tuple>
@@ -17,8 +17,8 @@ bool SameCulprit(const Diagnosis& a, const Diagnosis& b) {
 
 }  // namespace
 
-const Diagnosis& Steadier::Note(Diagnosis found, const GroupReport& group, Instant now,
-                                const Timing& timing) {
+const Diagnosis& Debouncer::Note(Diagnosis found, const GroupReport& group, Instant now,
+                                 const Timing& timing) {
   const bool is_rival = rival_ && SameCulprit(rival_->diagnosis, found);
   const Instant found_since = is_rival ? rival_->since : now;
   const bool lasted = found.cause == Cause::kUndetermined
@@ -36,8 +36,8 @@ const Diagnosis& Steadier::Note(Diagnosis found, const GroupReport& group, Insta
   return shown_;
 }
 
-bool Steadier::IsOutdated(const GroupReport& group) const {
-  // A loss comes of whatever was wrong before it.
+bool Debouncer::IsOutdated(const GroupReport& group) const {
+  // Data loss is the result of earlier trouble, so that trouble's cause still holds.
   const bool loss = group.status == Status::kDataLoss || status_ == Status::kDataLoss;
   // A slow member can leave a partition waiting for long enough to count as a stall.
   const bool starves = shown_.cause == Cause::kSlowMember || shown_.cause == Cause::kSlowGroup ||

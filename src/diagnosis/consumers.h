@@ -13,17 +13,18 @@
 
 namespace lagwatch::diagnosis {
 
-// Between two of a reader's commits, so that the saw of its lag does not enter. For a reader that
-// is behind, both are from after it fell behind, and `read` is as fast as it can go.
+// How fast a consumer reads. It is measured from one commit to a later one, so the rise of lag
+// between commits does not distort it. For a consumer that is behind, both commits are from after
+// it fell behind, so `read` is as fast as it can go.
 struct Pace {
-  enum class Course : std::uint8_t {
+  enum class Direction : std::uint8_t {
     kCurrent,  // Its commits leave no old records.
     kSteady,   // It is behind, by about as much as before.
     kLosing,
     kGaining,
   };
 
-  Course course = Course::kCurrent;
+  Direction direction = Direction::kCurrent;
   double read = 0;  // Offsets a second.
   double written = 0;
   double lag = 0;  // These two are as of its last commit.
@@ -31,8 +32,9 @@ struct Pace {
   bool whole_window = false;  // Otherwise it is over half of one at least.
 };
 
-// One member; or all of a group whose partitions have no owners.
-class Reader {
+// Measures the pace of one member, or of a whole group whose partitions have no owners. For the
+// calculator's thread.
+class Consumer {
  public:
   // Of its partitions, in one poll.
   struct Totals {
@@ -77,14 +79,16 @@ class Reader {
   OnDemand<Marks> marks_;  // None until it has committed, or had nothing to read.
 };
 
-class Readers {
+// All the consumers of one group. Their measurements start again after a rebalance, a rewind or a
+// jump. For the calculator's thread.
+class Consumers {
  public:
   void Note(const GroupReport& group, const ClusterWrites& writes, Instant now,
             const Timing& timing);
 
   // In the order of the group's members, unless `Pooled`. Empty if this poll told nothing.
-  [[nodiscard]] std::span<const Reader> All() const { return readers_; }
-  // There is one reader for the whole group: a share group, or one that commits without joining.
+  [[nodiscard]] std::span<const Consumer> All() const { return consumers_; }
+  // There is one consumer for the whole group: a share group, or one that commits without joining.
   [[nodiscard]] bool Pooled() const { return pooled_; }
   // An index into `All`; none for a partition that nobody has.
   [[nodiscard]] Maybe<std::int32_t> IndexOf(const PartitionLag& row) const {
@@ -92,10 +96,10 @@ class Readers {
   }
 
  private:
-  [[nodiscard]] std::vector<Reader::Totals> AddUp(const GroupReport& group,
-                                                  const ClusterWrites& writes) const;
+  [[nodiscard]] std::vector<Consumer::Totals> AddUp(const GroupReport& group,
+                                                    const ClusterWrites& writes) const;
 
-  std::vector<Reader> readers_;
+  std::vector<Consumer> consumers_;
   Maybe<std::int64_t> rebalances_;
   std::int64_t rewinds_ = 0;
   bool pooled_ = false;

@@ -9,8 +9,9 @@ namespace lagwatch::diagnosis {
 
 // It lasts for one spell of trouble. A first cause is shown at once, and so is one that comes with
 // a new status. Another must be found in every poll for half a window. A cause gives way to
-// `undetermined` only after five times as long, or when the member that it blames has gone.
-class Steadier {
+// `undetermined` only after five times as long, or when the member that it blames has gone. For the
+// calculator's thread.
+class Debouncer {
  public:
   // Returns what to show.
   const Diagnosis& Note(Diagnosis found, const GroupReport& group, Instant now,

@@ -1,4 +1,4 @@
-#include "diagnosis/readers.h"
+#include "diagnosis/consumers.h"
 
 #include <algorithm>
 #include <cassert>
@@ -30,7 +30,7 @@ Maybe<Offset> PositionOf(const PartitionLag& row, const TopicWrites* share_write
 
 }  // namespace
 
-void Reader::Note(Instant now, const Totals& totals, const Timing& timing) {
+void Consumer::Note(Instant now, const Totals& totals, const Timing& timing) {
   const auto advance = static_cast<std::int64_t>(totals.position - position_);
   if (totals.signature != signature_ || advance < 0) {
     *this = {};
@@ -40,7 +40,8 @@ void Reader::Note(Instant now, const Totals& totals, const Timing& timing) {
     return;
   }
   position_ = totals.position;
-  // Between two commits, nothing tells how far it has got.
+  // The consumer has backlog and has not committed since the last poll. Kafka does not show how far
+  // it has read meanwhile, so wait for its next commit.
   if (advance == 0 && totals.has_backlog) return;
   // `describe` folds one sample several times.
   const bool marked = static_cast<bool>(marks_);
@@ -49,7 +50,8 @@ void Reader::Note(Instant now, const Totals& totals, const Timing& timing) {
 
   const Mark mark{now, totals.position, totals.lag, totals.age_seconds};
   const bool was_behind = marks.behind;
-  marks.behind = totals.age_seconds > Seconds(was_behind ? timing.CaughtUpAge() : timing.BehindAge());
+  marks.behind =
+      totals.age_seconds > Seconds(was_behind ? timing.CaughtUpAge() : timing.BehindAge());
   if (marked) marks.last_interval = now - marks.latest.time;
   if (!marked || (marks.behind && !was_behind)) {
     marks.oldest = mark;
@@ -61,10 +63,12 @@ void Reader::Note(Instant now, const Totals& totals, const Timing& timing) {
   marks.latest = mark;
 }
 
-std::optional<Pace> Reader::GetPace(Instant now, const Timing& timing, bool falling_behind) const {
+std::optional<Pace> Consumer::GetPace(Instant now, const Timing& timing,
+                                      bool falling_behind) const {
   const Marks& marks = *marks_;
   const Duration length = marks.latest.time - marks.oldest.time;
-  const bool overdue = now - marks.latest.time > (marks.last_interval * 3 / 2) + (timing.window / 2);
+  const bool overdue =
+      now - marks.latest.time > (marks.last_interval * 3 / 2) + (timing.window / 2);
   if (!marks_ || length < timing.window / 2 || overdue) return std::nullopt;
 
   const auto read = static_cast<double>(marks.latest.position - marks.oldest.position);
@@ -74,40 +78,42 @@ std::optional<Pace> Reader::GetPace(Instant now, const Timing& timing, bool fall
             .age_seconds = marks.latest.age_seconds,
             .whole_window = length >= timing.window};
   if (!marks.behind) return pace;
-  const bool aged = marks.latest.age_seconds - marks.oldest.age_seconds > Seconds(timing.CaughtUpAge());
+  const bool aged =
+      marks.latest.age_seconds - marks.oldest.age_seconds > Seconds(timing.CaughtUpAge());
   if (pace.written > pace.read && (aged || falling_behind)) {
-    pace.course = Pace::Course::kLosing;
+    pace.direction = Pace::Direction::kLosing;
   } else if (pace.read > kClearGain * pace.written) {
-    pace.course = Pace::Course::kGaining;
+    pace.direction = Pace::Direction::kGaining;
   } else {
-    pace.course = Pace::Course::kSteady;
+    pace.direction = Pace::Direction::kSteady;
   }
   return pace;
 }
 
-void Readers::Note(const GroupReport& group, const ClusterWrites& writes, Instant now,
-                   const Timing& timing) {
-  // A rate across a pause or a jump is not that of any reader.
+void Consumers::Note(const GroupReport& group, const ClusterWrites& writes, Instant now,
+                     const Timing& timing) {
+  // A rate that spans a rebalance, a rewind or skipped records would not be the speed of reading.
   const bool disturbed = group.rebalances != rebalances_ || group.rewinds != rewinds_ ||
                          std::ranges::any_of(group.topics, Jumped);
   rebalances_ = group.rebalances;
   rewinds_ = group.rewinds;
   const bool settled =
       group.state != GroupState::kRebalancing && group.state != GroupState::kNotReady;
-  if (disturbed || !settled || !IsFresh(group)) readers_.clear();
+  if (disturbed || !settled || !IsFresh(group)) consumers_.clear();
   if (!settled || !IsFresh(group)) return;
 
   pooled_ = !HasOwners(group);
-  const std::vector<Reader::Totals> totals = AddUp(group, writes);
-  readers_.resize(totals.size());
-  for (auto&& [reader, own] : std::views::zip(readers_, totals)) reader.Note(now, own, timing);
+  const std::vector<Consumer::Totals> totals = AddUp(group, writes);
+  consumers_.resize(totals.size());
+  for (auto&& [consumer, own] : std::views::zip(consumers_, totals))
+    consumer.Note(now, own, timing);
 }
 
-std::vector<Reader::Totals> Readers::AddUp(const GroupReport& group,
-                                           const ClusterWrites& writes) const {
+std::vector<Consumer::Totals> Consumers::AddUp(const GroupReport& group,
+                                               const ClusterWrites& writes) const {
   const std::hash<std::string_view> hash;
   const std::size_t members = group.membership ? group.membership->members.size() : 0;
-  std::vector<Reader::Totals> totals(pooled_ ? 1 : members);
+  std::vector<Consumer::Totals> totals(pooled_ ? 1 : members);
   for (std::size_t index = 0; index < members; ++index)
     totals[pooled_ ? 0 : index].signature += hash(group.membership->members[index].id);
 
@@ -121,7 +127,7 @@ std::vector<Reader::Totals> Readers::AddUp(const GroupReport& group,
       const Maybe<Offset> position = row.lag ? PositionOf(row, share_writes) : std::nullopt;
       if (!index || !position) continue;
       assert(std::cmp_less(*index, totals.size()));
-      Reader::Totals& own = totals[*index];
+      Consumer::Totals& own = totals[*index];
       // Squared, or else partitions 0 and 3 would add up as 1 and 2 do.
       const std::uint64_t key = topic_hash + static_cast<std::uint64_t>(row.partition);
       own.signature += key * key;

@@ -9,19 +9,20 @@
 
 namespace lagwatch::lag {
 
-// When a group has members, as the polls see it.
-class Attendance {
+// Remembers when a group had members, as far as the polls saw. For the calculator's thread.
+class MemberPresence {
  public:
   // Call for each poll that read the group. `membership` is null where only its state is known.
   void Note(Instant now, const std::shared_ptr<const Membership>& membership, GroupState state,
             Maybe<std::int64_t> rebalances);
 
-  // Also true while that is unknown.
+  // Also true while it is unknown whether the group has members.
   [[nodiscard]] bool HasMembers() const { return !empty_; }
   [[nodiscard]] bool SeenWithMembers() const { return longest_stay_ > 0; }
   // Since members came to the empty group. None if it is empty, or was never seen so.
   [[nodiscard]] std::optional<Duration> SinceJoin(Instant now) const;
-  // The time since the last poll in which the group could have been reading.
+  // How long the group could have been reading since the last poll. Zero if it usually has members,
+  // and had none in either poll.
   [[nodiscard]] Duration Worked() const { return worked_; }
   // Whether no member can have been there since the last poll, even for a moment.
   [[nodiscard]] bool WasAway() const;
@@ -30,7 +31,7 @@ class Attendance {
   [[nodiscard]] bool RebalancingSinceFirstSeen() const { return always_rebalancing_; }
 
  private:
-  Maybe<Instant> last_look_;
+  Maybe<Instant> last_poll_;
   Maybe<Instant> joined_;
   Duration worked_{};
   bool empty_ = false;

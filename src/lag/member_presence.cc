@@ -1,4 +1,4 @@
-#include "lag/attendance.h"
+#include "lag/member_presence.h"
 
 #include <algorithm>
 
@@ -14,14 +14,14 @@ constexpr std::uint8_t kPollsOfAStay = 6;
 
 }  // namespace
 
-void Attendance::Note(Instant now, const std::shared_ptr<const Membership>& membership,
-                      GroupState state, Maybe<std::int64_t> rebalances) {
+void MemberPresence::Note(Instant now, const std::shared_ptr<const Membership>& membership,
+                          GroupState state, Maybe<std::int64_t> rebalances) {
   const bool empty = membership ? membership->members.empty() : state == GroupState::kEmpty;
   const bool was_empty = empty_;
-  always_rebalancing_ = AwaitsAssignment(state) && (always_rebalancing_ || !last_look_);
-  // A group that never joins does its work without members.
+  always_rebalancing_ = AwaitsAssignment(state) && (always_rebalancing_ || !last_poll_);
+  // A group that commits without joining is always empty, so for it that does not mean stopped.
   const bool away = empty && was_empty && SeenWithMembers();
-  worked_ = away ? Duration(0) : now - last_look_.Or(now);
+  worked_ = away ? Duration(0) : now - last_poll_.Or(now);
   if (was_empty && !empty) joined_ = now;
   if (empty != was_empty) same_polls_ = 0;
   same_polls_ = std::min<std::uint8_t>(same_polls_ + 1, kPollsOfAStay);
@@ -29,24 +29,24 @@ void Attendance::Note(Instant now, const std::shared_ptr<const Membership>& memb
     longest_stay_ = std::max(longest_stay_, same_polls_);
 
   empty_ = empty;
-  last_look_ = now;
+  last_poll_ = now;
   rebalanced_ = rebalances_ && rebalances > rebalances_;
   rebalances_ = rebalances;
   membership_before_ = membership != membership_ ? membership_ : nullptr;
   membership_ = membership;
 }
 
-std::optional<Duration> Attendance::SinceJoin(Instant now) const {
+std::optional<Duration> MemberPresence::SinceJoin(Instant now) const {
   if (empty_ || !joined_) return std::nullopt;
   return now - *joined_;
 }
 
-bool Attendance::WasAway() const {
+bool MemberPresence::WasAway() const {
   return empty_ && same_polls_ >= kPollsToSettle && !rebalanced_ && longest_stay_ == kPollsOfAStay;
 }
 
-double Attendance::ShareThatLeft() const {
-  // Only the count of rebalances shows a visit between two polls.
+double MemberPresence::ShareThatLeft() const {
+  // Members that joined and left again between two polls show only in the count of rebalances.
   if (empty_ && same_polls_ > kPollsToSettle && rebalanced_) return 1;
   if (!membership_before_ || !membership_ || membership_before_->members.empty()) return 0;
   if (!membership_before_->assigns_partitions) return 0;

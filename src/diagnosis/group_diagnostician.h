@@ -1,4 +1,4 @@
-// All that is remembered of one group, and the order in which the rules are tried on it.
+// Diagnoses one group: all that is remembered of it, and the order in which the rules are tried.
 #pragma once
 
 #include <memory>
@@ -7,20 +7,21 @@
 
 #include "diagnosis/baseline.h"
 #include "diagnosis/commit_watch.h"
+#include "diagnosis/consumers.h"
+#include "diagnosis/debouncer.h"
 #include "diagnosis/pace_facts.h"
-#include "diagnosis/readers.h"
 #include "diagnosis/sizing.h"
-#include "diagnosis/steadier.h"
 #include "diagnosis/timing.h"
 #include "diagnosis/writes.h"
 #include "model/report.h"
 
 namespace lagwatch::diagnosis {
 
-class GroupCase {
+// Where no rule applies, the cause is `undetermined`. For the calculator's thread.
+class GroupDiagnostician {
  public:
   // `timing` must outlive it, or last until SetTiming.
-  explicit GroupCase(const Timing& timing) : timing_(&timing) {}
+  explicit GroupDiagnostician(const Timing& timing) : timing_(&timing) {}
 
   void SetTiming(const Timing& timing) { timing_ = &timing; }
   // Call for each report. Fills in the group's `diagnosis` and `consumers_needed`.
@@ -28,35 +29,35 @@ class GroupCase {
 
  private:
   struct Trouble {
-    Steadier steadier;
+    Debouncer debouncer;
     Status status = Status::kUnknown;
     std::shared_ptr<const Diagnosis> last;
   };
 
   // One poll's view of the group.
-  struct Visit {
+  struct PollFacts {
     const GroupReport& group;
     const ClusterWrites& writes;
     Moment now;
-    std::vector<Pace> paces;  // Of the readers that have partitions. Empty unless all are known.
+    std::vector<Pace> paces;  // Of the consumers that have partitions. Empty unless all are known.
     mutable std::optional<PaceFacts> pace_facts;  // Gathered when first needed.
   };
 
   [[nodiscard]] std::vector<Pace> Paces(const GroupReport& group, Instant now) const;
-  [[nodiscard]] const PaceFacts& Facts(const Visit& visit) const;
-  void FollowCommits(const Visit& visit);
-  void FollowRebalances(const Visit& visit);
+  [[nodiscard]] const PaceFacts& Facts(const PollFacts& poll) const;
+  void FollowCommits(const PollFacts& poll);
+  void FollowRebalances(const PollFacts& poll);
 
-  Maybe<std::int32_t> Size(const Visit& visit);
-  [[nodiscard]] bool IsHindered(const Visit& visit) const;
+  Maybe<std::int32_t> Size(const PollFacts& poll);
+  [[nodiscard]] bool IsHindered(const PollFacts& poll) const;
 
-  std::shared_ptr<const Diagnosis> Diagnose(const Visit& visit);
-  [[nodiscard]] Diagnosis Explain(const Visit& visit) const;
-  [[nodiscard]] std::optional<Diagnosis> RebalanceStorm(const Visit& visit) const;
+  std::shared_ptr<const Diagnosis> Diagnose(const PollFacts& poll);
+  [[nodiscard]] Diagnosis Explain(const PollFacts& poll) const;
+  [[nodiscard]] std::optional<Diagnosis> RebalanceStorm(const PollFacts& poll) const;
   [[nodiscard]] Duration Grace(const GroupReport& group) const;
 
   const Timing* timing_;
-  Readers readers_;
+  Consumers consumers_;
   OnDemand<Baseline> baseline_;
   Sizing sizing_;
   Maybe<Instant> examined_;
