@@ -11,6 +11,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
                     -Wno-missing-field-initializers)
 # Assertions would otherwise put the path of the checkout into the program.
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+# So that the linker can leave out what is never called.
+add_compile_options($<$<CONFIG:Release>:-ffunction-sections>)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

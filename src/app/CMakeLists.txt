@@ -8,7 +8,7 @@ lagwatch_layer(app
 add_executable(lagwatch main.cc)
 target_link_libraries(lagwatch PRIVATE lagwatch_app)
 # Each library that is loaded costs memory, used or not.
-target_link_options(lagwatch PRIVATE LINKER:--as-needed)
+target_link_options(lagwatch PRIVATE LINKER:--as-needed LINKER:--gc-sections)
 
 # librdkafka allocates on one thread and frees on another, which fragments glibc's heaps. The
 # sanitizers bring their own allocator.

@@ -387,22 +387,22 @@ void CommitTracker::MeasureAge(const PartitionLog& log, const TopicContext& cont
 
 CommitTracker::Ahead& CommitTracker::ChangeAhead() {
   standing_ = true;
-  return standing_facts_.Change().ahead.Change();
+  return standing_facts_.ahead.Change();
 }
 
 void CommitTracker::ForgetStandingFacts() {
   standing_ = false;
-  standing_facts_.Reset();
+  standing_facts_ = {};
 }
 
 // Saves the arrival times of a standing commit if Timeline::Thin could lose them, so call it first.
 // Thin keeps the detail for commits that are expected to move, unless it has too many points.
 void CommitTracker::KeepArrivalsIfAtRisk(const PartitionLog& log, const TopicContext& context) {
-  if (!standing_ || standing_facts_->best.position || log.end <= Position(log, context)) return;
+  if (!standing_ || standing_facts_.best || log.end <= Position(log, context)) return;
   if (log.timeline.Size() <= Timeline::kCoarsePoints) return;
   const bool is_reader = backlog_ == Backlog::kWaiting || backlog_ == Backlog::kShort;
   if (is_reader && !IsStale() && log.timeline.Size() <= Timeline::kFinePoints) return;
-  standing_facts_.Change();
+  standing_facts_.best.Change();
   FindArrivals(log, context);
 }
 
@@ -416,9 +416,9 @@ CommitTracker::Arrivals CommitTracker::FindArrivals(const PartitionLog& log,
                     .past_markers = past_markers,
                     .position_arrival = log.timeline.Locate(position, *context.precision),
                     .past_markers_arrival = log.timeline.Locate(past_markers, *context.precision)};
-  if (!standing_facts_) return arrivals;
+  if (!standing_facts_.best) return arrivals;
 
-  Arrivals& best = standing_facts_.Change().best;
+  Arrivals& best = standing_facts_.best.Change();
   Remember(best.position, best.position_arrival, position, arrivals.position_arrival);
   if (past_markers < *log.end)
     Remember(best.past_markers, best.past_markers_arrival, past_markers,
@@ -434,7 +434,7 @@ Offset CommitTracker::ReadTo(const TopicContext& context) const {
 
 Offset CommitTracker::Position(const PartitionLog& log, const TopicContext& context) const {
   const Offset first = std::max(ReadTo(context), log.start.Or(Offset{0}));
-  return standing_facts_ ? std::max(first, GetAhead().readable_from.Or(first)) : first;
+  return standing_facts_.ahead ? std::max(first, GetAhead().readable_from.Or(first)) : first;
 }
 
 // Offsets that were deleted before the commit passed them, unless they were seen to be unreadable.
@@ -454,7 +454,7 @@ bool CommitTracker::LostMayBeMarkers(const PartitionLog& log, const TopicContext
 }
 
 bool CommitTracker::Confirmed(Offset position) const {
-  return passes_markers_ || (standing_facts_ && GetAhead().record == position);
+  return passes_markers_ || (standing_facts_.ahead && GetAhead().record == position);
 }
 
 bool CommitTracker::MayBeMarkers(const PartitionLog& log, Offset position) const {

@@ -173,7 +173,8 @@ class CommitTracker : private CommitStates {
   void CorrectSharePosition(Offset offset);
 
   // What to ask the brokers next; none if nothing would help. Call after an Update with a fresh
-  // log. `may_fetch` allows a request to fetch records, which finds the first readable one.
+  // log. `may_fetch` allows a request to fetch records, which finds the first readable one. It
+  // changes nothing but arrivals that are already kept.
   std::optional<ProbeRequest> NextRequest(const PartitionLog& log, const TopicContext& context,
                                           bool may_fetch);
   void LearnNextReadable(const Question& question, const TopicContext& context);
@@ -223,9 +224,11 @@ class CommitTracker : private CommitStates {
     Arrival past_markers_arrival;
   };
 
-  // Allocated only for a commit that stands still and needs it, and freed when the commit moves.
+  // Each part is allocated only for a commit that stands still and needs it, and is freed when the
+  // commit moves.
   struct StandingFacts {
-    Arrivals best;  // The timeline thins with age, so the best that was ever known is kept here.
+    // The timeline thins with age, so the best that was ever known is kept here.
+    OnDemand<Arrivals> best;
     OnDemand<Ahead> ahead;
   };
 
@@ -248,7 +251,7 @@ class CommitTracker : private CommitStates {
   void EndWait();
   [[nodiscard]] Flags MakeFlags(const Reading& reading) const;
 
-  [[nodiscard]] const Ahead& GetAhead() const { return *standing_facts_->ahead; }
+  [[nodiscard]] const Ahead& GetAhead() const { return *standing_facts_.ahead; }
   Ahead& ChangeAhead();
   void ForgetStandingFacts();
   void KeepArrivalsIfAtRisk(const PartitionLog& log, const TopicContext& context);
@@ -281,9 +284,9 @@ class CommitTracker : private CommitStates {
   Maybe<OffsetCount> lag_;
   Instant measured_;
   Instant waiting_since_ = kNotWaiting;
-  OnDemand<StandingFacts> standing_facts_;  // Only while `standing_`.
+  StandingFacts standing_facts_;  // Empty unless `standing_`.
 };
 
-static_assert(sizeof(CommitTracker) == 64, "a new field must be added to Fields too");
+static_assert(sizeof(CommitTracker) == 72, "a new field must be added to Fields too");
 
 }  // namespace lagwatch::lag

@@ -8,14 +8,15 @@ namespace lagwatch::lag {
 
 PackedTrackers::PackedTrackers(std::vector<CommitTracker> trackers) : rows_(trackers) {
   for (std::size_t index = 0; index < trackers.size(); ++index) {
-    if (trackers[index].standing_facts_)
-      memories_.push_back({index, std::move(trackers[index].standing_facts_)});
+    CommitTracker::StandingFacts& facts = trackers[index].standing_facts_;
+    if (facts.best || facts.ahead) standing_.push_back({index, std::move(facts)});
   }
+  standing_.shrink_to_fit();
 }
 
 std::vector<CommitTracker> PackedTrackers::Unpack() && {
   std::vector<CommitTracker> trackers = rows_.Unpack();
-  for (auto& [index, memory] : memories_) trackers[index].standing_facts_ = std::move(memory);
+  for (auto& [index, facts] : standing_) trackers[index].standing_facts_ = std::move(facts);
   return trackers;
 }
 
@@ -23,10 +24,10 @@ std::optional<ProbeRequest> PackedTrackers::NextRequest(std::size_t index, const
                                                         const TopicContext& context,
                                                         bool may_fetch) {
   CommitTracker tracker = rows_[index];
-  Kept* kept = FindSorted(memories_, index, &Kept::index);
-  if (kept != nullptr) tracker.standing_facts_ = std::move(kept->memory);
+  Kept* kept = FindSorted(standing_, index, &Kept::index);
+  if (kept != nullptr) tracker.standing_facts_ = std::move(kept->facts);
   const std::optional<ProbeRequest> request = tracker.NextRequest(log, context, may_fetch);
-  if (kept != nullptr) kept->memory = std::move(tracker.standing_facts_);
+  if (kept != nullptr) kept->facts = std::move(tracker.standing_facts_);
   return request;
 }
 

@@ -27,11 +27,11 @@ class PackedTrackers {
  private:
   struct Kept {
     std::size_t index = 0;
-    OnDemand<CommitTracker::StandingFacts> memory;
+    CommitTracker::StandingFacts facts;
   };
 
   PackedRows<CommitTracker> rows_;
-  std::vector<Kept> memories_;  // By index. Most trackers have none.
+  std::vector<Kept> standing_;  // By index. Most trackers have none.
 };
 
 }  // namespace lagwatch::lag

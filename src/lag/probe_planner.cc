@@ -17,10 +17,8 @@ constexpr int kPollsBetweenFailedRetentionChecks = 10;
 constexpr int kPollsBetweenSizeChecks = 30;
 constexpr int kPollsBetweenProducerChecks = 30;
 
-// Questions take memory until they are answered, so a round has a cap. But planning a round visits
-// every tracker that has a request, so the cap rises with their number.
-constexpr std::size_t kUsualRound = 2000;
-constexpr std::size_t kAskersPerQuestion = 50;
+// Questions take memory until they are answered, so a long plan is asked in several rounds.
+constexpr std::size_t kQuestionsPerRound = 2000;
 
 void LearnSize(std::int64_t bytes, PartitionLog& log) {
   const OffsetCount held = *log.end - *log.start;
@@ -79,8 +77,7 @@ std::deque<ProbePlanner::Planned> ProbePlanner::GatherRequests() {
     const auto budget =
         log.placement.leader ? probes_left_.find(*log.placement.leader) : probes_left_.end();
     if (budget == probes_left_.end()) return false;
-    const auto request = asker.of_topic->progress->NextRequest(
-        asker.tracker.index, log, asker.of_topic->context, fetches_left_ > 0);
+    const auto request = RequestOf(asker);
     if (!request || (request->kind == Kind::kFirstAtTime && budget->second == 0)) return false;
 
     auto& place = places[&log].at(std::to_underlying(request->kind));
@@ -93,6 +90,7 @@ std::deque<ProbePlanner::Planned> ProbePlanner::GatherRequests() {
       if (request->offset == planned.request.offset) planned.sharers.Change().push_back(asker);
     } else if (request->urgency > planned.request.urgency) {
       planned.request = *request;
+      planned.asker = asker;
     }
     return true;
   };
@@ -111,27 +109,46 @@ Questions ProbePlanner::Ask() {
   if (!retentions_asked_) AskRetentions(questions);
   retentions_asked_ = true;
 
-  std::deque<Planned> plan = GatherRequests();
+  AskFromPlan(questions);
+  if (questions.partitions.empty()) {
+    MakePlan();
+    AskFromPlan(questions);
+  }
+  return questions;
+}
+
+void ProbePlanner::MakePlan() {
+  assert(plan_.empty());
+  plan_ = GatherRequests();
   // A fetch is far slower than a look-up by time and would hold up each of the many rounds, so
   // fetches go last.
   const auto is_fetch = [](const Planned& planned) {
     return planned.request.kind == Kind::kNextReadable;
   };
-  if (!std::ranges::all_of(plan, is_fetch)) std::erase_if(plan, is_fetch);
-  std::ranges::stable_sort(plan, std::greater(),
+  if (!std::ranges::all_of(plan_, is_fetch)) std::erase_if(plan_, is_fetch);
+  std::ranges::stable_sort(plan_, std::greater(),
                            [](const Planned& planned) { return planned.request.urgency; });
+}
 
-  std::size_t askers = 0;
-  for (const PendingProbes& of_topic : pending_) askers += of_topic.trackers.size();
-  const std::size_t most = std::max(kUsualRound, askers / kAskersPerQuestion);
-  questions.partitions.reserve(std::min(most, plan.size()));
-  for (Planned& planned : plan) {
-    if (asked_.size() == most) break;
+void ProbePlanner::AskFromPlan(Questions& questions) {
+  questions.partitions.reserve(std::min(kQuestionsPerRound, plan_.size()));
+  for (; !plan_.empty() && asked_.size() < kQuestionsPerRound; plan_.pop_front()) {
+    Planned& planned = plan_.front();
+    if (planned.request.kind == Kind::kFirstAtTime) {
+      // An answer that has come since the planning may have changed which time is wanted.
+      const std::optional<ProbeRequest> request = RequestOf(planned.asker);
+      if (!request || request->kind != Kind::kFirstAtTime) continue;
+      planned.request = *request;
+    }
     if (!Spend(planned)) continue;
     questions.partitions.push_back(MakeQuestion(planned));
     asked_.push_back(std::move(planned));
   }
-  return questions;
+}
+
+std::optional<ProbeRequest> ProbePlanner::RequestOf(const Asker& asker) const {
+  return asker.of_topic->progress->NextRequest(asker.tracker.index, asker.Log(),
+                                               asker.of_topic->context, fetches_left_ > 0);
 }
 
 bool ProbePlanner::Spend(const Planned& planned) {

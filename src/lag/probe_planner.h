@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "lag/topic_log.h"
@@ -45,7 +46,10 @@ class ProbePlanner {
     OnDemand<std::vector<Asker>> sharers;  // All that an answer about the same offset serves.
   };
 
+  [[nodiscard]] std::optional<ProbeRequest> RequestOf(const Asker& asker) const;
   std::deque<Planned> GatherRequests();
+  void MakePlan();
+  void AskFromPlan(Questions& questions);
   // False if the budget has no room for it.
   bool Spend(const Planned& planned);
   [[nodiscard]] Question MakeQuestion(const Planned& planned) const;
@@ -57,6 +61,7 @@ class ProbePlanner {
   std::map<BrokerId, std::size_t> probes_left_;
   std::size_t fetches_left_ = kFetchesPerPoll;
   bool retentions_asked_ = false;
+  std::deque<Planned> plan_;    // What is left of it, most urgent first.
   std::vector<Planned> asked_;  // In the order of the last round's questions.
 };
 

@@ -37,10 +37,10 @@ struct PartitionSize {
 // What is known of one partition, shared by all the groups that read it.
 struct PartitionLog {
   Placement placement;
+  bool fresh = false;     // This poll read `end`.
+  bool cut_back = false;  // And found it lower than before.
   Maybe<Offset> start;
   Maybe<Offset> end;
-  bool fresh = false;      // This poll read `end`.
-  bool cut_back = false;   // And found it lower than before.
   OffsetCount growth = 0;  // Since the poll before, if both read it.
   Instant start_read;      // These two are no later than the reading.
   Instant end_read;

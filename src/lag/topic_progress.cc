@@ -11,7 +11,7 @@ namespace lagwatch::lag {
 namespace {
 
 constexpr int kPollsPerRateWindow = 3;
-constexpr std::size_t kFewestTrackersToPack = 4;  // Fewer would get no smaller.
+constexpr std::size_t kFewestTrackersToPack = 3;  // Fewer would get no smaller.
 
 // Kafka Streams deletes the records of these topics as soon as it has committed past them.
 bool IsPurgedByItsReader(const std::string& topic) { return topic.ends_with("-repartition"); }

@@ -69,10 +69,6 @@ class InternedString::Table {
 InternedString::InternedString(std::string_view text)
     : entry_(text.empty() ? nullptr : Table::Get().Intern(text)) {}
 
-InternedString::InternedString(const InternedString& other) : entry_(other.entry_) {
-  if (entry_ != nullptr) ++entry_->copies;
-}
-
 void InternedString::Release(Entry* entry) {
   std::uint32_t copies = entry->copies;
   while (copies > 1) {

@@ -28,7 +28,9 @@ class InternedString {
   operator std::string_view() const { return View(); }
   // NOLINTEND(google-explicit-constructor)
 
-  InternedString(const InternedString& other);
+  InternedString(const InternedString& other) : entry_(other.entry_) {
+    if (entry_ != nullptr) ++entry_->copies;
+  }
   InternedString(InternedString&& other) noexcept : entry_(std::exchange(other.entry_, nullptr)) {}
   InternedString& operator=(InternedString other) noexcept {
     std::swap(entry_, other.entry_);

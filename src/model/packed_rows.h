@@ -57,7 +57,8 @@ class PackedRows {
     Iterator(const PackedRows& table, std::size_t index)
         : header_(table.GetHeader()), bytes_(table.bytes_.get()), index_(index) {}
 
-    Row operator*() const {
+    // Inlined, so that columns which the caller does not use are never read.
+    [[gnu::always_inline, gnu::flatten]] Row operator*() const {
       assert(index_ < header_.rows);
       const std::byte* row = bytes_ + sizeof(Header) + (index_ * header_.RowBytes());
       Row result{};
@@ -87,7 +88,7 @@ class PackedRows {
 
   PackedRows() = default;
   // `rows` are by partition, without repeats.
-  explicit PackedRows(std::span<const Row> rows) {
+  [[gnu::flatten]] explicit PackedRows(std::span<const Row> rows) {
     assert(std::ranges::adjacent_find(rows, std::greater_equal(), &Row::partition) == rows.end());
     if (rows.empty()) return;
     const Header header = MakeHeader(rows);

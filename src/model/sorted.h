@@ -26,7 +26,8 @@ void MergeByName(Map& entries, Items& items, Make make, Visit visit, Leave leave
     entry = entries.erase(entry);
   };
   for (auto& item : items) {
-    while (entry != entries.end() && entry->first < item.name) erase();
+    // Equality is the usual case, and far quicker to test.
+    while (entry != entries.end() && entry->first != item.name && entry->first < item.name) erase();
     if (entry == entries.end() || entry->first != item.name)
       entry = entries.emplace_hint(entry, item.name, make(item));
     visit(item, entry->second);
