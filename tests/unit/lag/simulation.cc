@@ -114,8 +114,8 @@ Flagged FlagsOf(const TopicLag& lag) {
   return flagged;
 }
 
-Member Owning(std::string id, std::vector<PartitionId> partitions) {
-  Member member{.id = std::move(id)};
+Member Owning(const std::string& id, std::vector<PartitionId> partitions) {
+  Member member{.id = id};
   if (!partitions.empty()) member.assignments.push_back({kTopic, std::move(partitions)});
   return member;
 }

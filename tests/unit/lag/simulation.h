@@ -103,7 +103,7 @@ using Statuses = std::set<Status>;
 using Flagged = std::map<std::string_view, std::int32_t>;
 
 Flagged FlagsOf(const TopicLag& lag);
-Member Owning(std::string id, std::vector<PartitionId> partitions);
+Member Owning(const std::string& id, std::vector<PartitionId> partitions);
 
 class Simulation {
  public:

@@ -365,8 +365,8 @@ class Rebalances : public testing::Test, public Simulation {
     Poll();
     return *Reported().rebalances;
   }
-  static Member Static(std::string id) {
-    return {.id = std::move(id), .instance_id = "pod-0", .assignments = {{kTopic, {0, 1}}}};
+  static Member Static(const std::string& id) {
+    return {.id = id, .instance_id = "pod-0", .assignments = {{kTopic, {0, 1}}}};
   }
 
   const std::vector<Member> one = {Owning("a", {0, 1})};

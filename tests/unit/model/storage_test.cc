@@ -70,6 +70,7 @@ TEST(PackedRows, AreEqualOnlyIfEveryFieldIs) {
   // The same single byte, in another column.
   EXPECT_FALSE(commits == (PackedRows<Commit>{{1, Offset{0}}}));
   EXPECT_FALSE(commits == (PackedRows<Commit>{{0, Offset{2}}}));
+  // NOLINTNEXTLINE(readability-container-size-empty): the comparison is what is tested.
   EXPECT_FALSE(PackedRows<Commit>{} == (PackedRows<Commit>{Commit{}}));
 }
 
