@@ -8,7 +8,6 @@
 #include <ranges>
 #include <tuple>
 
-#include "log/log.h"
 #include "poll/producers.h"
 #include "poll/topics/offset_queries.h"
 
@@ -23,8 +22,6 @@ constexpr Right kDescribeConfigs{"DescribeConfigs", "topic",
                                  "no retention headroom is reported for it"};
 constexpr Right kDescribeCluster{"Describe", "cluster",
                                  "no retention headroom is reported where retention.bytes is set"};
-constexpr Right kReadTopic{"Read", "topic",
-                           "a few unread records cannot be told from transaction markers"};
 
 constexpr const char* kClusterResource = "kafka-cluster";  // Its name in ACLs.
 
@@ -32,16 +29,6 @@ constexpr std::size_t kRetentionsPerRequest = 500;
 constexpr std::size_t kTimesPerRequest = 500;
 // Twice what a broker allows a look-up in tiered storage by default.
 constexpr Duration kLongestLookUp = std::chrono::seconds(60);
-constexpr Duration kLongestSearchForRecords = std::chrono::seconds(2);
-// librdkafka never frees all of a topic that it has read, and goes through all the partitions that
-// it knows at each step. So a finder is replaced after this many intervals or answers. It is kept
-// for more than one poll so that a slow login is not begun again and again.
-constexpr int kIntervalsPerFinder = 8;
-constexpr std::size_t kAnswersPerFinder = 100;
-// It also takes 4 KB for every partition of such a topic. So large rounds get several finders in
-// turn, but few, as each must log in.
-constexpr std::size_t kPartitionsPerFinder = 300;
-constexpr std::size_t kMostFindersPerRound = 4;
 
 // In the order that ListOffsets needs.
 std::vector<Question*> OfKind(Questions& questions, Kind kind) {
@@ -53,32 +40,6 @@ std::vector<Question*> OfKind(Questions& questions, Kind kind) {
     return std::tie(question->topic, question->partition);
   });
   return chosen;
-}
-
-// `asked` is by topic. No topic is divided.
-std::vector<std::span<Question* const>> SplitAmongFinders(std::span<Question* const> asked,
-                                                          const KnownTopics& topics) {
-  const auto same_topic = [](const Question* a, const Question* b) { return a->topic == b->topic; };
-  const auto size_of_topic = [&](const auto& questions) {
-    const auto topic = topics.watched.find(questions.front()->topic);
-    return topic == topics.watched.end() ? 0 : topic->second.partitions.size();
-  };
-  std::size_t total = 0;
-  for (const auto of_topic : asked | std::views::chunk_by(same_topic))
-    total += size_of_topic(of_topic);
-  const std::size_t enough = std::max(kPartitionsPerFinder, (total / kMostFindersPerRound) + 1);
-
-  std::vector<std::span<Question* const>> shares;
-  std::size_t partitions = enough;
-  for (const auto of_topic : asked | std::views::chunk_by(same_topic)) {
-    if (partitions >= enough) {
-      shares.emplace_back(of_topic);
-      partitions = 0;
-    }
-    shares.back() = {shares.back().begin(), of_topic.end()};
-    partitions += size_of_topic(of_topic);
-  }
-  return shares;
 }
 
 void Fill(Question& question, const FoundOffset& found) {
@@ -193,7 +154,7 @@ void SendStableOffsetQuestions(const PollContext& context, Questions& questions)
 }  // namespace
 
 void Lookups::CloseUnused(const config::Poll& poll, Instant now) {
-  if (now - finder_opened_ >= kIntervalsPerFinder * poll.interval) finder_.reset();
+  next_records_.CloseIfOld(poll, now);
   if (time_client_ && !time_client_->IsBusy() && now - times_last_asked_ > RetryBackoff(poll))
     time_client_.reset();
 }
@@ -201,7 +162,7 @@ void Lookups::CloseUnused(const config::Poll& poll, Instant now) {
 void Lookups::Close() {
   time_client_.reset();
   late_answers_.clear();
-  finder_.reset();
+  next_records_.Close();
 }
 
 void Lookups::Answer(const PollContext& context, const KnownTopics& topics, Questions& questions,
@@ -213,7 +174,7 @@ void Lookups::Answer(const PollContext& context, const KnownTopics& topics, Ques
   AskTimes(context, questions, std::min(wait_for_times, context.deadline));
   context.Client().AwaitQuietly(context.deadline);
   FindProducers(context, OfKind(questions, Kind::kProducer));
-  FindNextRecords(context, topics, questions);
+  next_records_.Answer(context, topics, OfKind(questions, Kind::kNextReadable));
 }
 
 ClusterClient& Lookups::ClientForTimes(const PollContext& context) {
@@ -269,38 +230,6 @@ void Lookups::AskTimes(const PollContext& context, Questions& questions, Instant
   round->awaited = false;
   for (const BrokerId leader : leaders) client.Links().at(leader).DropUnsent();
   for (std::size_t i = 0; i < asked.size(); ++i) *asked[i] = round->questions[i];
-}
-
-void Lookups::FindNextRecords(const PollContext& context, const KnownTopics& topics,
-                              Questions& questions) {
-  std::vector<Question*> asked = OfKind(questions, Kind::kNextReadable);
-  std::erase_if(asked, [&](const Question* question) {
-    return context.errors.RecentlyDenied(kReadTopic, question->topic.ToString());
-  });
-  const Instant deadline = std::min(context.deadline, context.Now() + kLongestSearchForRecords);
-  for (const std::span<Question* const> share : SplitAmongFinders(asked, topics)) {
-    if (context.Now() >= deadline || (!finder_ && !OpenFinder(context))) return;
-    for (const std::string& topic : finder_->Answer(share, deadline))
-      context.errors.ReportDenied(kReadTopic, topic);
-    finder_answers_ += std::ranges::count_if(share, &Question::answered);
-    const bool more_follow = share.back() != asked.back() && context.Now() < deadline;
-    if (more_follow || finder_answers_ >= kAnswersPerFinder) finder_.reset();
-  }
-}
-
-bool Lookups::OpenFinder(const PollContext& context) {
-  const ClusterSession& session = context.session;
-  auto finder =
-      session.login->FindRecords(session.ServersForReaders(), session.TimeoutForReaders());
-  if (!finder) {
-    log::Warn("cannot read records",
-              {{"cluster", context.errors.Cluster()}, {"cause", finder.error()}});
-    return false;
-  }
-  finder_ = std::move(*finder);
-  finder_opened_ = context.Now();
-  finder_answers_ = 0;
-  return true;
 }
 
 }  // namespace lagwatch::poll

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <vector>
 
 #include "model/question.h"
+#include "poll/next_record_search.h"
 #include "poll/poll_context.h"
 #include "poll/topics/topic_reader.h"
 
@@ -34,16 +34,11 @@ class Lookups {
  private:
   ClusterClient& ClientForTimes(const PollContext& context);
   void AskTimes(const PollContext& context, Questions& questions, Instant deadline);
-  void FindNextRecords(const PollContext& context, const KnownTopics& topics, Questions& questions);
-  bool OpenFinder(const PollContext& context);
 
   std::unique_ptr<ClusterClient> time_client_;
   Instant times_last_asked_;
   std::vector<Question> late_answers_;
-
-  std::unique_ptr<kafka::NextRecordFinder> finder_;
-  Instant finder_opened_;
-  std::size_t finder_answers_ = 0;
+  NextRecordSearch next_records_;
 };
 
 }  // namespace lagwatch::poll

@@ -12,11 +12,13 @@
 namespace lagwatch::app {
 namespace {
 
+// librdkafka and OpenSSL are initialised in the first poll, or in the look-ups after it.
+constexpr int kPollsOfStartUp = 2;
+
 Report Calculate(lag::Calculator& calculator, poll::Poller& poller, const config::Cluster& settings,
-                 bool first_poll) {
+                 bool starting) {
   const Sample sample = poller.Take(settings);
-  // librdkafka and OpenSSL have been initialised in it.
-  if (first_poll) ReleaseStartUpPages();
+  if (starting) ReleaseStartUpPages();
   LearnLateAnswers(calculator, poller);
   return calculator.Fold(sample, settings);
 }
@@ -60,16 +62,17 @@ void ClusterWatch::Run(const std::stop_token& stop) {
   config::Cluster settings;
   Instant next = SteadyNow();
   ReleaseStartUpPages();
-  for (bool first_poll = true;; first_poll = false) {
+  for (std::int64_t number = 1;; ++number) {
     poller.Idle(next, [&] { return stop.stop_requested() || HasNewSettings(); });
     if (stop.stop_requested()) return;
     if (const std::scoped_lock lock(mutex_); new_settings_) {
-      settings = *std::exchange(new_settings_, std::nullopt);
+      settings = *std::move(new_settings_);
+      new_settings_.reset();
       next = SteadyNow();
     }
     const Duration interval = settings.poll.interval;
 
-    Report calculated = Calculate(calculator, poller, settings, first_poll);
+    Report calculated = Calculate(calculator, poller, settings, number <= kPollsOfStartUp);
     if (settings.metrics.detail == config::Metrics::Detail::kTroubled) troubled.Choose(calculated);
     auto report = events.Record(std::move(calculated));
     if (stop.stop_requested()) return;

@@ -137,6 +137,10 @@ struct SimulatedCluster {
   std::function<void(BrokerId, kafka::Metadata::Response&)> rewrite_metadata;
   std::function<void(std::string&)> rewrite_answer;
 
+  Duration finder_login{};
+  std::string unfetchable_topic;  // A finder waits for its records in vain.
+  int finders_opened = 0;
+
   int lives = 0;
 };
 

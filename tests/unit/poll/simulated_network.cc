@@ -112,14 +112,28 @@ class SimulatedFollower final : public kafka::LogFollower {
 // Simulated topics have no markers and no gaps.
 class SimulatedFinder final : public kafka::NextRecordFinder {
  public:
-  std::vector<std::string> Answer(std::span<Question* const> questions, Instant) override {
+  explicit SimulatedFinder(SimulatedCluster& cluster)
+      : cluster_(cluster), logged_in_(cluster.now + cluster.finder_login) {
+    ++cluster.finders_opened;
+  }
+
+  std::vector<std::string> Answer(std::span<Question* const> questions, Instant deadline) override {
+    cluster_.now = std::max(cluster_.now, std::min(logged_in_, deadline));
     for (Question* question : questions) {
+      if (logged_in_ > deadline || question->topic == cluster_.unfetchable_topic) {
+        cluster_.now = deadline;
+        continue;
+      }
       question->answered = true;
       question->offset = question->from;
     }
     return {};
   }
   std::optional<ConnectionError> TryConnecting(Instant) override { return std::nullopt; }
+
+ private:
+  SimulatedCluster& cluster_;
+  Instant logged_in_;
 };
 
 }  // namespace
@@ -143,7 +157,7 @@ class SimulatedSession final : public kafka::Session {
 
   Opened<kafka::NextRecordFinder> FindRecords(const std::string&, Duration) override {
     if (network_.threads_run_out) return std::unexpected("cannot start a thread");
-    return std::make_unique<SimulatedFinder>();
+    return std::make_unique<SimulatedFinder>(network_.cluster_);
   }
 
  private:
