@@ -1,3 +1,3 @@
 lagwatch_layer(diagnosis
-  PUBLIC lagwatch_model lagwatch_config absl::node_hash_map
-  PRIVATE absl::strings absl::str_format)
+  PUBLIC lagwatch_model lagwatch_config absl::strings
+  PRIVATE absl::str_format)

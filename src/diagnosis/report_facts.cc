@@ -17,9 +17,8 @@ bool IsFresh(const GroupReport& group) {
 }
 
 bool AnyFlagged(const GroupReport& group, Flag flag) {
-  return std::ranges::any_of(Judged(group), [&](const TopicLag& topic) {
-    return topic.Flagged(flag) > 0;
-  });
+  return std::ranges::any_of(Judged(group),
+                             [&](const TopicLag& topic) { return topic.Flagged(flag) > 0; });
 }
 
 bool AnyBacklog(const GroupReport& group) {

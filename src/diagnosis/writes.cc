@@ -90,12 +90,12 @@ void ClusterWrites::Note(const Report& report, Duration window) {
   for (const TopicReport& topic : report.topics)
     topics_[topic.name].Note(topic, report.taken.steady, window);
   if (topics_.size() == report.topics.size()) return;
-  absl::erase_if(topics_, [&](const auto& entry) {
-    return !std::ranges::binary_search(report.topics, entry.first, {}, &TopicReport::name);
+  std::erase_if(topics_, [&](const auto& entry) {
+    return !std::ranges::binary_search(report.topics, entry.first.View(), {}, &TopicReport::name);
   });
 }
 
-const TopicWrites* ClusterWrites::Find(std::string_view topic) const {
+const TopicWrites* ClusterWrites::Find(const InternedString& topic) const {
   const auto found = topics_.find(topic);
   return found != topics_.end() && found->second.Known() ? &found->second : nullptr;
 }

@@ -1,15 +1,13 @@
 // How fast each partition is written, now and as a rule. It is kept once for all groups.
 #pragma once
 
-#include <absl/container/node_hash_map.h>
-
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "model/report.h"
@@ -89,10 +87,10 @@ class ClusterWrites {
  public:
   void Note(const Report& report, Duration window);
   // Null unless the topic's writes are known.
-  [[nodiscard]] const TopicWrites* Find(std::string_view topic) const;
+  [[nodiscard]] const TopicWrites* Find(const InternedString& topic) const;
 
  private:
-  absl::node_hash_map<std::string, TopicWrites> topics_;
+  std::unordered_map<InternedString, TopicWrites, InternedString::Hash> topics_;
 };
 
 }  // namespace lagwatch::diagnosis

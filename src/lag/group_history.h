@@ -25,7 +25,7 @@
 namespace lagwatch::lag {
 
 // Every group looks up each of its topics at every poll, which in the sorted map is slow.
-using TopicIndex = std::unordered_map<std::string_view, TopicLog*>;
+using TopicIndex = std::unordered_map<InternedString, TopicLog*, InternedString::Hash>;
 
 // What every group is measured against in one poll.
 struct FoldContext {

@@ -5,8 +5,7 @@
 namespace lagwatch::lag {
 namespace {
 
-void AddRuleLabels(const config::GroupRule& rule, std::string_view group,
-                   GroupSettings& settings) {
+void AddRuleLabels(const config::GroupRule& rule, std::string_view group, GroupSettings& settings) {
   if (rule.labels.empty()) return;
   // A pattern that stands in for a missing group has nothing to capture.
   const bool stands_in = group == rule.match.Expression() && rule.expected == true;

@@ -1,6 +1,5 @@
 #include "model/interned_string.h"
 
-#include <absl/container/flat_hash_set.h>
 #include <absl/hash/hash.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <mutex>
 #include <new>
 #include <ostream>
+#include <unordered_set>
 
 namespace lagwatch {
 
@@ -53,9 +53,9 @@ class InternedString::Table {
   static std::string_view TextOf(std::string_view text) { return text; }
   static std::string_view TextOf(const Entry* entry) { return entry->Text(); }
 
-  struct Hash {
+  struct TextHash {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
-    std::size_t operator()(const auto& key) const { return absl::HashOf(TextOf(key)); }
+    std::size_t operator()(const auto& key) const noexcept { return absl::HashOf(TextOf(key)); }
   };
   struct Equal {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
@@ -63,7 +63,7 @@ class InternedString::Table {
   };
 
   std::mutex mutex_;
-  absl::flat_hash_set<Entry*, Hash, Equal> entries_;
+  std::unordered_set<Entry*, TextHash, Equal> entries_;
 };
 
 InternedString::InternedString(std::string_view text)

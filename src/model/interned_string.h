@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <string>
 #include <string_view>
@@ -56,6 +57,13 @@ class InternedString {
   std::strong_ordering operator<=>(const Text& other) const {
     return View() <=> std::string_view(other);
   }
+
+  // Equal texts are one object, so the address serves as their hash.
+  struct Hash {
+    std::size_t operator()(const InternedString& text) const noexcept {
+      return std::hash<const void*>()(text.entry_);
+    }
+  };
 
   friend std::ostream& operator<<(std::ostream& out, const InternedString& text);
   // For absl::StrCat.

@@ -23,7 +23,7 @@ class TroubledPartitions {
 
  private:
   using Partition = std::pair<InternedString, PartitionId>;  // With its topic.
-  using Chosen = std::map<Partition, Instant>;            // Until when.
+  using Chosen = std::map<Partition, Instant>;               // Until when.
 
   static void ChooseFor(const GroupReport& group, Instant until, Chosen& chosen);
 
