@@ -82,7 +82,8 @@ groups:
       # - lagwatch saw it begin.
       # - The clock stops while Kafka is down. So does that of a short standstill once lagwatch has been down for a minute.
       # - lagwatch has started again, and takes up the clock. Not if lag has fallen: then a commit came in between.
-      # - It was not seen before the restart, so it is taken to have begun a usual restart's time earlier.
+      # - It was not seen before the restart, so it is taken to have begun a usual restart's time earlier: 45
+      #   seconds, and less in proportion where the grace period is under two minutes.
       - record: consumergroup:standstill_start:remembered
         expr: |
           (
@@ -102,7 +103,9 @@ groups:
                   and on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_standstill_seconds < 90
                   unless on (namespace, job, cluster_name, consumergroup) kafka_consumergroup_last_progress_timestamp_seconds
               )
-            or time() - 45 - max by (namespace, job, cluster_name, consumergroup) (kafka_consumergroup_standstill_seconds)
+            or time() - max by (namespace, job, cluster_name, consumergroup) (
+              kafka_consumergroup_standstill_seconds + clamp_max(kafka_consumergroup_standstill_grace_seconds * 3 / 8, 45)
+            )
           )
           and consumergroup:active_until:remembered
 

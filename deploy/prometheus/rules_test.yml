@@ -181,6 +181,30 @@ tests:
               diagnosis: undetermined
               runbook_url: docs/alerts.md#lagwatchconsumerstalled
 
+  - name: a restart alone does not use up a short grace period
+    interval: 1m
+    input_series:
+      - {series: 'lagwatch_up{instance="a"}', values: 1 1 stale 1}
+      - {series: 'kafka_consumergroup_info{instance="a", consumergroup="quick"}', values: 1x3}
+      - {series: 'kafka_consumergroup_usage{instance="a", consumergroup="quick", reason="continuous"}', values: 1x3}
+      - {series: 'kafka_consumergroup_active_until_timestamp_seconds{instance="a", consumergroup="quick"}', values: 86400x3}
+      - {series: 'kafka_consumergroup_last_progress_timestamp_seconds{instance="a", consumergroup="quick", topic="orders"}', values: 0 60 stale}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="quick", status="ok"}', values: 1 1 stale}
+      - {series: 'kafka_consumergroup_status{instance="a", consumergroup="quick", status="unknown"}', values: _x3 1}
+      - {series: 'kafka_consumergroup_standstill_lag{instance="a", consumergroup="quick", status="stalled"}', values: _x3 95}
+      - {series: 'kafka_consumergroup_standstill_seconds{instance="a", consumergroup="quick", status="stalled"}', values: _x3 4}
+      - {series: 'kafka_consumergroup_standstill_grace_seconds{instance="a", consumergroup="quick", status="stalled"}', values: _x3 40}
+      - {series: 'kafka_consumergroup_standstill_backlog_seconds{instance="a", consumergroup="quick", status="stalled"}', values: _x3 900}
+    promql_expr_test:
+      - expr: consumergroup:standstill_seconds:max
+        eval_time: 3m
+        exp_samples:
+          - {labels: 'consumergroup:standstill_seconds:max{consumergroup="quick", status="stalled"}', value: 19}
+    alert_rule_test:
+      - alertname: LagwatchConsumerStalled
+        eval_time: 3m
+        exp_alerts: []
+
   - name: a stall only warns while it may be the habit of a group that commits rarely
     interval: 1m
     input_series:

@@ -57,8 +57,10 @@ class Shop:
         for topic in ("orders", "growing"):
             kafka.traffic(topic, 10)
 
-        for group in ("healthy", "moved-on", "moved-on-and-hangs", "dies", "deleted", "reset", "loops", "slow"):
+        for group in ("healthy", "moved-on", "moved-on-and-hangs", "dies", "deleted", "reset", "loops"):
             self._serve(group, "orders", rate=100)
+        # Once it is slow, a batch must still take far less than STALL_AFTER.
+        self._serve("slow", "orders", rate=100, properties={"max.poll.records": 5})
         self._serve("never-settles", "orders")
         self._serve("half-dies", "orders", "payments")
         self._serve("overtaken", "burst")
