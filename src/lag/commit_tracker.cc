@@ -73,7 +73,7 @@ Reading CommitTracker::Update(Maybe<Offset> committed, PartitionLog* log,
     KeepStale(context.oldest_shown, reading);
   }
   if (log != nullptr && !log->cut_back) KeepArrivalsIfAtRisk(*log, context);
-  assert(standing_ || !standing_facts_);
+  assert(standing_ || (!standing_facts_.best && !standing_facts_.ahead));
   if (freshness_ != Freshness::kWithdrawn) {
     reading.backlog = backlog_;
     reading.lost = GetAhead().lost;
